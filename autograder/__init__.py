@@ -1,0 +1,1 @@
+"""Seeded exercises on probabilistic graphical models, graded against an exact solver."""

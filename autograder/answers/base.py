@@ -1,0 +1,75 @@
+"""What every type of answer provides."""
+
+from fractions import Fraction
+from typing import Any, ClassVar, NamedTuple
+
+from msgspec import Struct
+
+LONGEST_ANSWER = 2000
+
+_TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("“”„«»‘’‚`´'", '"') | dict.fromkeys("−–—‐‑", "-") | dict.fromkeys("\u200b\ufeff")
+)
+
+
+class UnreadableError(Exception):
+    """The text has no reading, or more than one. That is never the same as being wrong."""
+
+
+class Verdict(NamedTuple):
+    credit: Fraction
+    """From 0 to 1."""
+    remark: str = ""
+
+
+RIGHT = Verdict(Fraction(1))
+WRONG = Verdict(Fraction(0))
+
+
+class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
+    """A key, with the rules for reading and marking what students type against it."""
+
+    shape: ClassVar[str]
+    """The name that a notebook prints beside the answer's line."""
+    example: ClassVar[str]
+    """How to type an answer. It never depends on the key."""
+
+    def read(self, typed: str) -> Any:
+        """The value that the text spells. No code is run."""
+        if len(typed) > LONGEST_ANSWER:
+            raise UnreadableError(f"It is longer than {LONGEST_ANSWER} characters.")
+        return self.parse(" ".join(typed.translate(_TYPOGRAPHY).split()))
+
+    def parse(self, text: str) -> Any:
+        raise NotImplementedError
+
+    def write(self, value: Any) -> str:
+        """Python text that reads back as the value."""
+        raise NotImplementedError
+
+    def key_value(self) -> Any:
+        """A right answer, as `read` would give it."""
+        raise NotImplementedError
+
+    def key_text(self) -> str:
+        return self.write(self.key_value())
+
+    def display(self, value: Any) -> str:
+        """The value as a person would write it."""
+        return self.write(value)
+
+    def display_key(self) -> str:
+        return self.display(self.key_value())
+
+    def same(self, value: Any, target: Any) -> bool:
+        """Whether a student who gave `value` meant `target`."""
+        return bool(value == target)
+
+    def mark(self, value: Any) -> Verdict:
+        return RIGHT if self.same(value, self.key_value()) else WRONG
+
+
+def unquoted(text: str) -> str:
+    """The text without the quotes that enclose all of it."""
+    inner = text.strip('"')
+    return inner.strip() if text[:1] == text[-1:] == '"' and '"' not in inner else text

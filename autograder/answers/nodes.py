@@ -1,0 +1,144 @@
+"""Sets of nodes and paths."""
+
+import json
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
+
+from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
+
+Nodes = tuple[str, ...]
+
+_ENCLOSED = re.compile(
+    r"(?:set|frozenset|list|tuple|(?:np|numpy)\.array)? ?\((.*)\)|\[(.*)\]|\{(.*)\}"
+)
+_NUMPY_STRING = re.compile(r'(?:np|numpy)\.str_\(("[^"]*")\)')
+_NOTHING = {"", "none", "∅", "ø", "empty", "empty set", "the empty set", "nothing", "no path"}
+_BETWEEN_MEMBERS = r'[ ",;]|\band\b'
+_BETWEEN_STEPS = _BETWEEN_MEMBERS + r"|\bto\b|[-<>→←⟶⟵↔⇒⇐]|=>|<="
+
+
+@lru_cache(maxsize=64)
+def _scanner(nodes: Nodes, separators: str) -> re.Pattern[str]:
+    names = "|".join(map(re.escape, sorted(nodes, key=len, reverse=True)))
+    return re.compile(rf"(?P<node>(?:{names})(?!\w))|{separators}|(?P<other>\w+|.)", re.IGNORECASE)
+
+
+def _listed_nodes(text: str, nodes: Nodes, separators: str) -> list[str]:
+    text = _NUMPY_STRING.sub(r"\1", unquoted(text))
+    while enclosed := _ENCLOSED.fullmatch(text):
+        text = unquoted(enclosed[enclosed.lastindex or 0].strip())
+    if text not in nodes and text.lower() in _NOTHING:
+        return []
+    if brackets := re.search(r"[][(){}]", text):
+        raise UnreadableError(f"Expected one list of nodes, but found {brackets[0]!r}.")
+    listed: list[str] = []
+    for token in _scanner(nodes, separators).finditer(text):
+        if name := token["node"]:
+            listed.append(_spelled(name, nodes))
+        elif (word := token["other"]) and word.isupper() and set(word) <= set(nodes):
+            listed.extend(word)  # ACB
+        elif word and word[0].isalnum():
+            raise UnreadableError(f"The graph has no node {word!r}.")
+        elif word:
+            raise UnreadableError(f"Expected only nodes, but found {word!r}.")
+    if not listed:
+        raise UnreadableError("Expected a list of nodes.")
+    return listed
+
+
+def _spelled(name: str, nodes: Nodes) -> str:
+    alike = [name] if name in nodes else [n for n in nodes if n.casefold() == name.casefold()]
+    if len(alike) != 1:
+        raise UnreadableError(f"The graph has no node {name!r}.")
+    return alike[0]
+
+
+def _python_list(nodes: Sequence[str]) -> str:
+    return json.dumps(nodes, ensure_ascii=False)
+
+
+class NodeSet(AnswerType, frozen=True, tag="node set"):
+    """Earns the share of the key that it names, less the share of the other nodes that it names.
+
+    So listing every node earns nothing, and neither does listing none.
+    """
+
+    key: Nodes
+    nodes: Nodes
+    """All nodes of the graph."""
+
+    shape = "node set"
+    example = 'a set of nodes such as {"X", "Y"}, or set() for none'
+
+    def parse(self, text: str) -> Nodes:
+        return tuple(sorted(set(_listed_nodes(text, self.nodes, _BETWEEN_MEMBERS))))
+
+    def write(self, value: Sequence[str]) -> str:
+        return _python_list(sorted(value))
+
+    def display(self, value: Nodes) -> str:
+        return f"{{{', '.join(value)}}}" if value else "the empty set"
+
+    def key_value(self) -> Nodes:
+        return tuple(sorted(self.key))
+
+    def mark(self, value: Nodes) -> Verdict:
+        missing = [node for node in self.key_value() if node not in value]
+        extra = [node for node in value if node not in self.key]
+        if not missing and not extra:
+            return RIGHT
+        found = Fraction(len(self.key) - len(missing), len(self.key) or 1)
+        # One wrong node costs at least what it would among as many other nodes as the key has.
+        spurious = Fraction(
+            len(extra), min(len(self.nodes) - len(self.key), len(self.key) + 1) or 1
+        )
+        faults = {"Missing": missing, "Not in the set": extra}
+        remark = " ".join(
+            f"{fault}: {', '.join(which)}." for fault, which in faults.items() if which
+        )
+        return Verdict(max(found - spurious, Fraction(0)), remark)
+
+
+class NodePath(AnswerType, frozen=True, tag="path"):
+    """A path, from either end. The empty path says that there is none."""
+
+    accepted: tuple[Nodes, ...]
+    """Every right answer."""
+    nodes: Nodes
+    edges: tuple[tuple[str, str], ...]
+
+    shape = "path"
+    example = 'the nodes in order, such as ["X", "Y", "Z"], or "none"'
+
+    def parse(self, text: str) -> Nodes:
+        path = tuple(_listed_nodes(text, self.nodes, _BETWEEN_STEPS))
+        ends = self.key_value()[:1]
+        backward = path[-1:] == ends != path[:1]
+        return path[::-1] if backward else path
+
+    def write(self, value: Sequence[str]) -> str:
+        return _python_list(value)
+
+    def display(self, value: Nodes) -> str:
+        arrows = dict.fromkeys(self.edges, " → ") | {(b, a): " ← " for a, b in self.edges}
+        steps = "".join(arrows.get(step, " – ") + step[1] for step in pairwise(value))
+        return value[0] + steps if value else "none"
+
+    def key_value(self) -> Nodes:
+        return self.accepted[0]
+
+    def mark(self, value: Nodes) -> Verdict:
+        if value in self.accepted:
+            return RIGHT
+        for one, other in pairwise(value):
+            if (one, other) not in self.edges and (other, one) not in self.edges:
+                return WRONG._replace(remark=f"No edge joins {one} and {other}.")
+        if len(set(value)) < len(value):
+            return WRONG._replace(remark="A path visits no node twice.")
+        key = self.key_value()
+        if value and key and (value[0], value[-1]) != (key[0], key[-1]):
+            return WRONG._replace(remark=f"The path must run from {key[0]} to {key[-1]}.")
+        return WRONG

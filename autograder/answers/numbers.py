@@ -1,0 +1,59 @@
+"""Counts and probabilities."""
+
+import re
+from fractions import Fraction
+
+from autograder.answers.arithmetic import evaluate
+from autograder.answers.base import AnswerType, UnreadableError, unquoted
+from autograder.exact import exact_text, rounded, terminates
+
+_THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+
+
+class Numeric(AnswerType, frozen=True):
+    def parse(self, text: str) -> Fraction:
+        return evaluate(text)
+
+    def write(self, value: Fraction) -> str:
+        return str(value)
+
+    def display(self, value: Fraction) -> str:
+        if terminates(value):
+            return exact_text(value)
+        return f"{value} ≈ {rounded(value, 4)}"
+
+
+class Count(Numeric, frozen=True, tag="count"):
+    key: int
+
+    shape = "count"
+    example = "a whole number, or arithmetic such as 1 + 2 * 2**3"
+
+    def parse(self, text: str) -> Fraction:
+        if _THOUSANDS_OR_DECIMAL.fullmatch(number := unquoted(text)) and number[-3:] != "000":
+            whole = number.replace(".", "")
+            raise UnreadableError(f"{number} has two readings: {whole} and {number}.")
+        return evaluate(text)
+
+    def key_value(self) -> Fraction:
+        return Fraction(self.key)
+
+
+class Probability(Numeric, frozen=True, tag="probability"):
+    """Right when less than one unit off in the last decimal asked for, so rounded up or down."""
+
+    key: Fraction
+    decimals: int = 3
+
+    shape = "probability"
+    example = "a number from 0 to 1, or arithmetic such as 0.2 * 0.5 / 0.7"
+
+    @property
+    def tolerance(self) -> Fraction:
+        return Fraction(1, 10**self.decimals)
+
+    def key_value(self) -> Fraction:
+        return self.key
+
+    def same(self, value: Fraction, target: Fraction) -> bool:
+        return abs(value - target) < self.tolerance and (value > 0 or value == target)

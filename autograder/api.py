@@ -1,0 +1,35 @@
+"""The steps of the command line, for Python programs."""
+
+from autograder.authoring.kind import Kind, all_kinds
+from autograder.errors import InputError
+from autograder.grading.marks import Mark, Result
+from autograder.question import Question, Variant
+from autograder.workflow.course import Assignment, Course
+from autograder.workflow.generate import Written, generate, regenerate, verify
+from autograder.workflow.grade import grade
+from autograder.workflow.results import Grades
+from autograder.workflow.sample import sample
+from autograder.workflow.show import Shown, show
+from autograder.workflow.workers import Workers
+
+__all__ = [
+    "Assignment",
+    "Course",
+    "Grades",
+    "InputError",
+    "Kind",
+    "Mark",
+    "Question",
+    "Result",
+    "Shown",
+    "Variant",
+    "Workers",
+    "Written",
+    "all_kinds",
+    "generate",
+    "grade",
+    "regenerate",
+    "sample",
+    "show",
+    "verify",
+]

@@ -1,0 +1,150 @@
+"""A kind of question: one `draw` function and its wording."""
+
+import inspect
+import json
+import runpy
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from string import ascii_lowercase
+from typing import Any, NamedTuple, get_args
+
+import msgspec
+
+from autograder.authoring.draft import Ask, Draft, RedrawError
+from autograder.authoring.wording import Wording
+from autograder.errors import InputError, unknown
+from autograder.exact import exact_text
+from autograder.question import Mistake, Part, Question, Slot
+from autograder.rng import Rng
+
+MOST_DRAWS = 5000
+
+
+class Option(NamedTuple):
+    default: Any
+    annotation: Any
+
+    @property
+    def limits(self) -> msgspec.Meta:
+        return next(a for a in get_args(self.annotation) if isinstance(a, msgspec.Meta))
+
+
+class Kind:
+    def __init__(self, source: Path) -> None:
+        self.name, self.topic = source.stem, source.parent.name
+        module = runpy.run_path(str(source))
+        self.description = inspect.cleandoc(module["__doc__"])
+        self.summary = self.description.partition("\n")[0]
+        self._draw: Callable[..., Draft] = module["draw"]
+        self.options = {
+            name: Option(parameter.default, parameter.annotation)
+            for name, parameter in inspect.signature(self._draw).parameters.items()
+            if parameter.kind is parameter.KEYWORD_ONLY
+        }
+        self._wording = Wording(source.with_suffix(".md"))
+        self.mistakes = self._wording.named("Mistake")
+
+    def catalogue_entry(self) -> dict[str, Any]:
+        options = {name: option.default for name, option in self.options.items()}
+        entry = {"name": self.name, "topic": self.topic, "summary": self.summary}
+        return {**entry, "options": options, "mistakes": self.mistakes}
+
+    def settle(self, options: Mapping[str, Any], also_valid: Sequence[str] = ()) -> dict[str, Any]:
+        """Check an instructor's options, and keep those that differ from the defaults."""
+        settled = {}
+        for name in sorted(options):
+            if name not in self.options:
+                problem = unknown("option", name, [*self.options, *also_valid])
+                raise InputError(f"{self.name}: {problem}")
+            option = self.options[name]
+            try:
+                value = msgspec.convert(options[name], option.annotation, strict=False)
+            except msgspec.ValidationError:
+                raise InputError(
+                    f"{self.name}: {name} must be a whole number from {option.limits.ge} to "
+                    f"{option.limits.le}, not {options[name]!r}."
+                ) from None
+            if value != option.default:
+                settled[name] = value
+        return settled
+
+    def draft(self, rng: Rng, options: Mapping[str, Any]) -> Draft:
+        unmet: Counter[str] = Counter()
+        for _ in range(MOST_DRAWS):
+            try:
+                return self._draw(rng, **options)
+            except RedrawError as redraw:
+                unmet[str(redraw)] += 1
+            except InputError as error:
+                raise InputError(f"{self.name}: {error}") from None
+        raise InputError(
+            f"{self.name}: {MOST_DRAWS} draws with {dict(options)} gave no good question. "
+            f"Most often it was not true that {unmet.most_common(1)[0][0]}. "
+            "Move the options nearer to their defaults."
+        )
+
+    def question(self, rng: Rng, slot: Slot, number: int) -> Question:
+        """Draw an instance and freeze it with its wording."""
+        draft = self.draft(rng, slot.options)
+        letters = list(ascii_lowercase) if len(draft.parts) > 1 else [""]
+        context = {**draft.context, "letters": letters}
+        return Question(
+            id=f"q{number}",
+            slot=slot,
+            given=json.loads(json.dumps(draft.given, default=exact_text)),
+            python=_python(draft.given),
+            prompt=self._wording.render("Question", context),
+            parts=[self._part(*part, context) for part in zip(letters, draft.parts, strict=False)],
+            solution=self._wording.render("Solution", context),
+        )
+
+    def _part(self, letter: str, ask: Ask, context: Mapping[str, Any]) -> Part:
+        context = {**context, **ask.context, "answer": ask.answer}
+        mistakes = {
+            name: Mistake(
+                [ask.answer.write(value) for value in values],
+                self._wording.render(f"Mistake: {name}", {**context, "values": values}),
+            )
+            for name, values in ask.mistakes.items()
+        }
+        prompt = self._wording.render(f"Part: {ask.wording}", context)
+        return Part(letter, prompt, ask.answer, mistakes, ask.follows)
+
+
+def _python(value: Any, indent: str = "") -> str:
+    """Source text for `given`, with each of its entries and each record in a list on a line."""
+    if isinstance(value, Fraction):
+        return exact_text(value)
+    if not isinstance(value, dict | list | tuple):
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
+    inner = indent + "    "
+    if isinstance(value, dict):
+        items = [f"{_python(key)}: {_python(item, inner)}" for key, item in value.items()]
+        opening, closing, tall = "{", "}", not indent
+    else:
+        items = [_python(item, inner) for item in value]
+        opening, closing, tall = "[", "]", any(isinstance(item, dict) for item in value)
+    if tall:
+        return opening + "".join(f"\n{inner}{item}," for item in items) + f"\n{indent}{closing}"
+    return opening + ", ".join(items) + closing
+
+
+@cache
+def _sources() -> dict[str, Path]:
+    bank = Path(str(files("autograder.question_bank")))
+    return {source.stem: source for source in sorted(bank.glob("*/[a-z]*.py"))}
+
+
+@cache
+def load_kind(name: str) -> Kind:
+    if name not in _sources():
+        raise InputError(unknown("kind", name, _sources()))
+    return Kind(_sources()[name])
+
+
+def all_kinds() -> list[Kind]:
+    return [load_kind(name) for name in _sources()]

@@ -1,0 +1,138 @@
+"""Markdown with holes, parsed once and filled many times."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from autograder.authoring.notation import as_tex, as_words
+from autograder.document import (
+    Block,
+    Code,
+    Document,
+    Emphasis,
+    Equation,
+    Formula,
+    Heading,
+    Items,
+    Paragraph,
+    Row,
+    Table,
+    Text,
+)
+from autograder.document.figure import Figure
+from autograder.errors import InputError
+
+HOLE = "\ue000"
+
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").use(dollarmath_plugin)
+# Loops and conditions make whole sections differ, but their paragraphs and bullets recur.
+_BLOCK_BREAK = re.compile(r"\n\s*\n|\n(?=- )")
+
+
+def fill(markdown: str, values: Sequence[Any]) -> Document:
+    """The document, with the values in its holes."""
+    remaining = iter(values)
+    document: Document = []
+    for piece in _BLOCK_BREAK.split(markdown):
+        for skeleton in _parse(piece):
+            block = _fill_block(skeleton, remaining)
+            last = document[-1] if document else None
+            if isinstance(block, Items) and isinstance(last, Items):
+                last.items.extend(block.items)
+            else:
+                document.append(block)
+    return document
+
+
+@lru_cache(maxsize=4096)
+def _parse(markdown: str) -> Document:
+    return [_block(node) for node in SyntaxTreeNode(_PARSER.parse(markdown)).children]
+
+
+def _block(node: SyntaxTreeNode) -> Block:
+    match node.type:
+        case "paragraph":
+            return Paragraph(_text(node))
+        case "heading":
+            return Heading(_text(node))
+        case "math_block":
+            return Equation(" ".join(node.content.split()))
+        case "bullet_list" | "ordered_list":
+            return Items([_text(item) for item in node.children], node.type == "ordered_list")
+        case "table":
+            rows = [
+                [_text(cell) for cell in row.children]
+                for part in node.children
+                for row in part.children
+            ]
+            return Table(rows[0], rows[1:])
+    raise InputError(f"Wording cannot hold a Markdown {node.type}.")
+
+
+def _text(parent: SyntaxTreeNode) -> Text:
+    text: Text = []
+    for node in parent.children:
+        match node.type:
+            case "inline" | "paragraph":
+                text += _text(node)
+            case "text" | "softbreak" | "hardbreak":
+                words = node.content if node.type == "text" else " "
+                if text and isinstance(text[-1], str):
+                    text[-1] += words
+                elif words:
+                    text.append(words)
+            case "math_inline":
+                text.append(Formula(" ".join(node.content.split())))
+            case "code_inline":
+                text.append(Code(node.content))
+            case "em" | "strong":
+                text.append(Emphasis(_text(node), node.type == "strong"))
+            case _:
+                raise InputError(f"Wording cannot hold a Markdown {node.type}.")
+    return text
+
+
+def _fill_block(skeleton: Block, values: Iterator[Any]) -> Block:
+    match skeleton:
+        case Paragraph([str(only)]) if only == HOLE:
+            value = next(values)
+            return (
+                value if isinstance(value, Figure | Table | Row) else Paragraph([as_words(value)])
+            )
+        case Paragraph(content) | Heading(content):
+            return type(skeleton)(_fill_text(content, values))
+        case Equation(tex):
+            return Equation(_fill_string(tex, values, maths=True))
+        case Items(items, numbered):
+            return Items([_fill_text(item, values) for item in items], numbered)
+        case Table(header, rows):
+            filled = [[_fill_text(cell, values) for cell in row] for row in (header, *rows)]
+            return Table(filled[0], filled[1:])
+    return skeleton
+
+
+def _fill_text(skeleton: Text, values: Iterator[Any]) -> Text:
+    text: Text = []
+    for inline in skeleton:
+        if isinstance(inline, str):
+            text.append(_fill_string(inline, values))
+        elif isinstance(inline, Formula):
+            text.append(Formula(_fill_string(inline.tex, values, maths=True)))
+        elif isinstance(inline, Code):
+            text.append(Code(_fill_string(inline.text, values)))
+        else:
+            text.append(Emphasis(_fill_text(inline.content, values), inline.strong))
+    return text
+
+
+def _fill_string(skeleton: str, values: Iterator[Any], maths: bool = False) -> str:
+    if HOLE not in skeleton:
+        return skeleton
+    write = as_tex if maths else as_words
+    first, *rest = skeleton.split(HOLE)
+    return first + "".join([write(next(values)) + piece for piece in rest])

@@ -1,0 +1,80 @@
+"""How values look in wording: as words, and between dollar signs as mathematics."""
+
+import re
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from autograder.answers import Probability
+from autograder.document import Formula
+from autograder.document.tex import escape
+from autograder.exact import exact_text, rounded, terminates
+from autograder.pgm import DAG, Path, Statement
+
+_ARROWS = {"->": r"\to", "<-": r"\leftarrow", "-": "-"}
+_PLAIN = re.compile(r"[A-Za-z]|\d+(?:\.\d+)?")
+
+
+def as_words(value: Any) -> str:
+    return exact_text(value) if isinstance(value, Fraction) else str(value)
+
+
+def as_tex(value: Any) -> str:
+    """A name, a number, an assignment such as A = 1, a path, or a list of them."""
+    if isinstance(value, str):
+        return value if _PLAIN.fullmatch(value) else rf"\text{{{escape(value)}}}"
+    if isinstance(value, Formula):
+        return value.tex
+    if isinstance(value, Path):
+        return _path(value)
+    if isinstance(value, int):
+        return str(value)
+    if isinstance(value, Fraction):
+        if terminates(value):
+            return exact_text(value)
+        return rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
+    if isinstance(value, Mapping):
+        return ", ".join([f"{as_tex(name)}{{=}}{as_tex(state)}" for name, state in value.items()])
+    return ", ".join([as_tex(item) for item in value if item])
+
+
+def _given(subject: Any, condition: Any = ()) -> Formula:
+    return Formula(as_tex(subject) + (rf" \mid {as_tex(condition)}" if condition else ""))
+
+
+def probability(subject: Any, condition: Any = ()) -> Formula:
+    """p(A | B), or p(A = 1 | B = 0) for assignments."""
+    return Formula(f"p({_given(subject, condition).tex})")
+
+
+def product(terms: Iterable[Any], sign: str = r"\times") -> Formula:
+    return Formula(f" {sign} ".join([as_tex(term) for term in terms]))
+
+
+def factors(graph: DAG, nodes: Iterable[str]) -> Formula:
+    """The product of these nodes' conditionals."""
+    return product([probability(node, graph.parents[node]) for node in nodes], r"\,")
+
+
+def _path(route: Path) -> str:
+    steps = zip(route.arrows, route.nodes[1:], strict=True)
+    tail = "".join([f" {_ARROWS[arrow]} {as_tex(node)}" for arrow, node in steps])
+    return as_tex(route.nodes[0]) + tail
+
+
+def independent(statement: Statement) -> Formula:
+    x, y = (
+        rf"\{{{as_tex(nodes)}\}}" if len(nodes) > 1 else as_tex(nodes)
+        for nodes in (statement.x, statement.y)
+    )
+    return _given(Formula(rf"{x} \perp {y}"), statement.observed)
+
+
+def result(value: Fraction, decimals: int) -> Formula:
+    """The end of a calculation: `= 0.25`, or `≈ 0.333`."""
+    text = rounded(value, decimals)
+    return Formula(f"= {exact_text(value)}" if Fraction(text) == value else rf"\approx {text}")
+
+
+def tolerance(decimals: int) -> Fraction:
+    return Probability(Fraction(0), decimals).tolerance

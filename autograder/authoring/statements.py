@@ -1,0 +1,94 @@
+"""Questions that ask whether each of several separation statements holds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from autograder.answers import YesNo
+from autograder.authoring.draft import Ask, Draft, RedrawError, require
+from autograder.pgm import Graph, Statement
+from autograder.pgm.fallacies import Fallacy, fails
+from autograder.pgm.paths import Ends
+from autograder.rng import Rng
+
+
+class _Goal(NamedTuple):
+    holds: bool
+    observed: int
+    traps: dict[Fallacy, bool]
+    """The wrong methods that must fail on this statement, and those that must not."""
+
+
+def pick_statements(
+    rng: Rng,
+    graph: Graph,
+    ends: Sequence[Ends],
+    *,
+    count: int,
+    observed: Sequence[int],
+    traps: Mapping[bool, Sequence[Fallacy]],
+) -> list[Statement]:
+    """Statements about different `ends`, each with one of the `observed` numbers of nodes.
+
+    `traps[True]` are the wrong methods to be caught by a statement that holds, `traps[False]` by
+    one that does not. Where there are statements enough, each method gets one to itself.
+    """
+    require(len(ends) >= count, "enough pairs of nodes have the right number of paths")
+    goals = _goals(rng.steady(), count, observed, traps)
+    unused = rng.shuffled(ends)
+    chosen = {}
+    for position, goal in sorted(enumerate(goals), key=lambda item: -_rarity(item[1])):
+        for pair in unused:
+            if fitting := list(_fitting(graph, pair, goal)):
+                chosen[position] = rng.choice(fitting)
+                unused.remove(pair)
+                break
+        else:
+            raise RedrawError("every wrong method fails on some statement")
+    return [chosen[position] for position in range(count)]
+
+
+def _goals(
+    plan: Rng, count: int, observed: Sequence[int], traps: Mapping[bool, Sequence[Fallacy]]
+) -> list[_Goal]:
+    # Every pattern of answers but all yes and all no is equally likely.
+    pattern = plan.integer(1, 2**count - 2)
+    goals = [_Goal(bool(pattern >> bit & 1), plan.choice(observed), {}) for bit in range(count)]
+    for holds, fallacies in traps.items():
+        hosts = plan.shuffled([goal for goal in goals if goal.holds == holds])[: len(fallacies)]
+        for number, fallacy in enumerate(fallacies):
+            for host in hosts:
+                host.traps[fallacy] = host is hosts[number % len(hosts)]
+    return goals
+
+
+def _rarity(goal: _Goal) -> int:
+    return sum(goal.traps.values()) * (1 if goal.holds else 2)
+
+
+def _fitting(graph: Graph, ends: Ends, goal: _Goal) -> Iterator[Statement]:
+    others = [node for node in graph.nodes if node not in ends.x and node not in ends.y]
+    for observed in combinations(others, goal.observed):
+        statement = Statement(ends.x, ends.y, observed, ends.paths)
+        if statement.holds == goal.holds and all(
+            fails(fallacy, statement) == wanted for fallacy, wanted in goal.traps.items()
+        ):
+            yield statement
+
+
+def statement_draft(
+    graph: Graph, statements: Sequence[Statement], fallacies: Mapping[str, Fallacy]
+) -> Draft:
+    """One yes/no part for each statement."""
+    parts = [
+        Ask(
+            "statement",
+            YesNo(statement.holds),
+            {name: not statement.holds for name, f in fallacies.items() if fails(f, statement)},
+            statement=statement,
+        )
+        for statement in statements
+    ]
+    asked = [{"x": s.x, "y": s.y, "observed": s.observed} for s in statements]
+    given = {"nodes": graph.nodes, "edges": graph.edges, "statements": asked}
+    return Draft(*parts, given=given, graph=graph, statements=statements)

@@ -1,0 +1,87 @@
+"""Kinds, questions and marks, laid out for the terminal."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.rule import Rule
+from rich.text import Text
+
+from autograder.cli.summaries import printable
+from autograder.exact import trimmed
+from autograder.formats.shells import points
+from autograder.formats.terminal import terminal
+from autograder.grading.marks import Mark
+from autograder.question import Question
+from autograder.workflow.show import Shown
+
+if TYPE_CHECKING:
+    from autograder.authoring.kind import Kind
+
+_COLOURS = {"correct": "green", "wrong": "red", "partial": "yellow", "review": "yellow"}
+_console = Console(markup=False, highlight=False, emoji=False)
+
+
+def _indented(text: str, style: str = "") -> None:
+    _console.print(Padding(Text(printable(text), style), (0, 0, 0, 4), expand=False))
+
+
+def kinds(bank: Iterable["Kind"]) -> None:
+    for kind in bank:
+        _console.print(Text.assemble((kind.name, "bold"), f" ({kind.topic}): {kind.summary}"))
+        for name, option in kind.options.items():
+            limits = option.limits
+            _indented(
+                f"{name} = {option.default}  {limits.description}, {limits.ge} to {limits.le}"
+            )
+        _indented(f"Recognises: {', '.join(kind.mistakes)}", "dim")
+        _console.print()
+
+
+def samples(questions: Iterable[Question]) -> None:
+    for question in questions:
+        _question(question, {})
+        _console.print("\nSolution", style="bold")
+        _console.print(terminal(question.solution))
+
+
+def variants(shown: Iterable[Shown]) -> None:
+    for variant, result in shown:
+        heading = f"Student {variant.student}, variant {variant.code}"
+        if result and result.marks:
+            heading += f": {result.status}, {trimmed(result.score)} of {points(result.max)}"
+        elif result:
+            heading += f": {result.status}"
+        _console.print(heading, style="bold")
+        if result and result.note:
+            _console.print(printable(result.note))
+        for question in variant.questions:
+            _question(question, {mark.name: mark for mark in result.marks} if result else {})
+        _console.print()
+
+
+def _question(question: Question, marks: Mapping[str, Mark]) -> None:
+    title = f"{question.id}: {question.slot.kind}, {points(question.slot.points)}"
+    _console.print(Rule(Text(title), align="left"), terminal(question.prompt))
+    for part in question.parts:
+        name, answer = question.name(part), part.answer
+        _console.print(f"\n{name}", style="bold", end=" ")
+        _console.print(terminal(part.prompt))
+        _indented(f"Key: {answer.display_key()}")
+        if mark := marks.get(name):
+            _mark(mark)
+            continue
+        for mistake, wrong in part.mistakes.items():
+            values = " or ".join(answer.display(answer.read(text)) for text in wrong.values)
+            _indented(f"{mistake} gives {values}", "dim")
+
+
+def _mark(mark: Mark) -> None:
+    for text in mark.typed:
+        _indented(f"Typed: {text}")
+    if mark.read is not None:
+        _indented(f"Read: {mark.shown}")
+    mistakes = f" Fits {' or '.join(mark.mistakes)}." if mark.mistakes else ""
+    verdict = f"{mark.status.capitalize()}, {trimmed(mark.score)} of {trimmed(mark.points)}."
+    _indented(f"{verdict}{mistakes} {mark.remark}".strip(), _COLOURS.get(mark.status, ""))

@@ -1,0 +1,105 @@
+"""What a command says when it is done."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.exact import trimmed
+
+if TYPE_CHECKING:
+    from autograder.workflow.course import Assignment, Course
+    from autograder.workflow.generate import Written
+    from autograder.workflow.results import Grades
+
+_MOST_LISTED = 20
+
+
+def printable(text: str) -> str:
+    """Students' text must not steer the terminal."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
+
+
+def _near(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _list(heading: str, lines: Sequence[str], rest: str = "") -> None:
+    if lines:
+        print(f"\n{heading}")
+    for line in lines[:_MOST_LISTED]:
+        print(f"  {printable(line)}")
+    if len(lines) > _MOST_LISTED:
+        print(f"  ... and {len(lines) - _MOST_LISTED} more{rest}")
+
+
+def _places(places: dict[str, Path]) -> None:
+    for label, path in places.items():
+        print(f"  {label:<{max(map(len, places))}}  {_near(path)}")
+
+
+def created(course: "Course") -> None:
+    print(f"Made a course in {_near(course.root)}. Back up its seed.txt, and keep it secret.")
+    print("Next, in that folder: put your class in roster.csv, edit assignments/hw1.toml, and run")
+    print("  autograder generate hw1")
+
+
+def written(assignment: "Assignment", files: "Written") -> None:
+    drawn = f" ({_counted(len(files.drawn), 'new variant')})" if files.drawn else ""
+    students = _counted(len(files.students), "student")
+    print(f"{assignment.name}: wrote {', '.join(files.formats)} for {students}{drawn}.")
+    _places({"Hand out": assignment.folder("handouts"), "Keep back": assignment.folder("keys")})
+
+
+def verified(differences: Sequence[str]) -> None:
+    if not differences:
+        print("The seed draws exactly what the record holds.")
+    _list(
+        "The record differs from what the seed draws now. The record is what grades; "
+        "check seed.txt and the version of autograder.",
+        differences,
+        "; use --student to see one student's",
+    )
+
+
+def graded(assignment: "Assignment", grades: "Grades") -> None:
+    counts = Counter(result.status for result in grades.students)
+    print(
+        f"{assignment.name}: {counts['graded']} graded, {counts['review']} in review, "
+        f"{counts['missing']} missing, {_counted(len(grades.unmatched), 'file')} not used."
+    )
+    if done := [result for result in grades.students if result.status == "graded"]:
+        mean = sum((result.score for result in done), Fraction(0)) / len(done)
+        print(
+            f"The mean of those graded is {trimmed(mean)} of {trimmed(max(r.max for r in done))}."
+        )
+    folder = assignment.folder("results")
+    _places({"Grades": folder / "grades.csv", "Feedback": folder / "feedback"})
+    _list(
+        f"In review (see `autograder show {assignment.name} --student ID`):",
+        [f"{r.student}: {r.note}" for r in grades.students if r.status == "review"],
+        " in grades.csv",
+    )
+    _list("Not used:", [f"{u.file}: {u.reason}" for u in grades.unmatched], " in unmatched.csv")
+
+
+def demo(assignment: "Assignment", grades: "Grades") -> None:
+    print(f"Made a course in {_near(assignment.course.root)}, with a simulated class.\n")
+    graded(assignment, grades)
+    marked = [result for result in grades.students if result.marks]
+    student = max(marked, key=lambda result: sum(bool(m.mistakes) for m in result.marks)).student
+    print("\nOpen these:")
+    _places(
+        {
+            "A student's notebook": assignment.handout(student, ".ipynb"),
+            "The same to print": assignment.handout(student, ".html"),
+            "Its key": assignment.key(student, ".html"),
+            "Their feedback": assignment.feedback(student),
+            "The assignment file": assignment.file,
+        }
+    )

@@ -1,0 +1,150 @@
+"""Placing a graph on the page.
+
+Graphviz places the nodes: in layers for a DAG, by springs otherwise. An edge is straight, as in a
+textbook, unless it would graze a node; then it follows Graphviz's curve, which goes around.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import combinations, pairwise
+from math import atan2, ceil, cos, dist, sin
+from typing import NamedTuple
+
+from pygraphviz import AGraph
+
+from autograder.document.figure import RADIUS, Point, toward
+
+Pairs = tuple[tuple[int, int], ...]
+Route = Sequence[Point]
+
+CLEARANCE = RADIUS + 5
+_MARGIN = RADIUS + 2
+_SPRING_STARTS = 8
+_TALLEST = 190
+
+
+class Layout(NamedTuple):
+    width: int
+    height: int
+    centres: list[tuple[int, int]]
+    routes: list[tuple[Point, ...]]
+
+
+class _Drawing(NamedTuple):
+    centres: list[Point]
+    routes: list[Route]
+    """From centre to centre."""
+
+
+@lru_cache(maxsize=256)
+def layout(nodes: int, edges: Pairs, directed: bool) -> Layout:
+    """Where to draw the nodes, numbered from zero, and the edges."""
+    drawing = _layered(nodes, edges) if directed else _sprung(nodes, edges)
+    points = [*drawing.centres, *[point for route in drawing.routes for point in route]]
+    xs, ys = zip(*points, strict=True)
+    left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
+    centres = [(round(x - left), round(y - top)) for x, y in drawing.centres]
+    routes = []
+    for (tail, head), route in zip(edges, drawing.routes, strict=True):
+        start, end = centres[tail], centres[head]
+        bends = [(round(x - left, 1), round(y - top, 1)) for x, y in route[1:-1]]
+        bends = [bend for bend in bends if min(dist(bend, start), dist(bend, end)) > RADIUS + 2]
+        first, last = (bends[0], bends[-1]) if bends else (end, start)
+        routes.append((toward(start, first, RADIUS), *bends, toward(end, last, RADIUS)))
+    return Layout(ceil(max(xs) - left + _MARGIN), ceil(max(ys) - top + _MARGIN), centres, routes)
+
+
+def _layered(nodes: int, edges: Pairs) -> _Drawing:
+    drawing = _graphviz("dot", "nodesep=0.45; ranksep=0.36", nodes, edges)
+    xs, ys = zip(*drawing.centres, strict=True)
+    if max(ys) - min(ys) > max(_TALLEST, max(xs) - min(xs)):
+        return _turned(drawing, atan2(-1, 0))
+    return drawing
+
+
+def _sprung(nodes: int, edges: Pairs) -> _Drawing:
+    tried = []
+    for start in range(1, _SPRING_STARTS + 1):
+        drawing = _graphviz("neato", f"start={start}; splines=true; edge[len=0.8]", nodes, edges)
+        crowded = sum(dist(*pair) < 3 * RADIUS for pair in combinations(drawing.centres, 2))
+        faults = crowded + crossings(drawing.routes)
+        tried.append((faults, start, drawing))
+        if not faults:
+            break
+    best = min(tried)[-1]
+    one, other = max(
+        combinations(best.centres, 2), key=lambda pair: dist(*pair), default=((0, 0),) * 2
+    )
+    return _turned(best, -atan2(other[1] - one[1], other[0] - one[0]))
+
+
+def _turned(drawing: _Drawing, angle: float) -> _Drawing:
+    def turn(points: Route) -> list[Point]:
+        return [(x * across - y * along, x * along + y * across) for x, y in points]
+
+    across, along = round(cos(angle), 6), round(sin(angle), 6)
+    return _Drawing(turn(drawing.centres), [turn(route) for route in drawing.routes])
+
+
+def _graphviz(program: str, settings: str, nodes: int, edges: Pairs) -> _Drawing:
+    # Labels would make Graphviz load fonts, which is slow and depends on the machine.
+    source = (
+        f"digraph {{ {settings}; edge[dir=none]; "
+        f'node[shape=circle, fixedsize=true, label="", width={2 * RADIUS / 72}]; '
+        f"{'; '.join(map(str, range(nodes)))}; {'; '.join(f'{a} -> {b}' for a, b in edges)} }}"
+    )
+    with AGraph(string=source) as graph:
+        plain = graph.draw(format="plain", prog=program).decode()
+    centres: list[Point] = []
+    curves: dict[tuple[int, int], list[str]] = {}
+    for line in plain.splitlines():
+        match line.split():
+            case ["node", _, x, y, *_]:
+                centres += _points([x, y])
+            case ["edge", tail, head, _, *coordinates, _, _]:
+                curves[int(tail), int(head)] = coordinates
+    routes: list[Route] = []
+    for edge in edges:
+        start, end = centres[edge[0]], centres[edge[1]]
+        others = [centre for number, centre in enumerate(centres) if number not in edge]
+        if all(distance_to_segment(centre, start, end) >= CLEARANCE for centre in others):
+            routes.append((start, end))
+        else:
+            routes.append((start, *_flattened(_points(curves[edge])), end))
+    return _Drawing(centres, routes)
+
+
+def _points(inches: Sequence[str]) -> list[Point]:
+    pairs = zip(inches[::2], inches[1::2], strict=True)
+    return [(72 * float(x), -72 * float(y)) for x, y in pairs]
+
+
+def _flattened(controls: Sequence[Point], pieces: int = 6) -> list[Point]:
+    """Points along a chain of cubic Bezier curves."""
+    points = []
+    for first in range(0, len(controls) - 1, 3):
+        (ax, ay), (bx, by), (cx, cy), (dx, dy) = controls[first : first + 4]
+        for piece in range(1, pieces + 1):
+            t, s = piece / pieces, 1 - piece / pieces
+            a, b, c, d = s * s * s, 3 * s * s * t, 3 * s * t * t, t * t * t
+            points.append((a * ax + b * bx + c * cx + d * dx, a * ay + b * by + c * cy + d * dy))
+    return points
+
+
+def distance_to_segment(point: Point, start: Point, end: Point) -> float:
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    share = ((point[0] - start[0]) * dx + (point[1] - start[1]) * dy) / (dx * dx + dy * dy or 1)
+    share = 0 if share < 0 else 1 if share > 1 else share
+    return dist(point, (start[0] + share * dx, start[1] + share * dy))
+
+
+def crossings(routes: Sequence[Route]) -> int:
+    def side(a: Point, b: Point, c: Point) -> float:
+        return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+
+    return sum(
+        side(a, b, c) * side(a, b, d) < 0 and side(c, d, a) * side(c, d, b) < 0
+        for one, other in combinations(routes, 2)
+        for a, b in pairwise(one)
+        for c, d in pairwise(other)
+    )

@@ -1,0 +1,27 @@
+"""Writing exact fractions. Floats are avoided: they round some halves the wrong way."""
+
+from fractions import Fraction
+
+
+def rounded(value: Fraction, places: int) -> str:
+    """The value with this many decimals, halves rounded away from zero."""
+    numerator, denominator = value.as_integer_ratio()
+    units = (2 * abs(numerator) * 10**places + denominator) // (2 * denominator)
+    whole, decimals = divmod(units, 10**places)
+    sign = "-" if numerator < 0 and units else ""
+    return f"{sign}{whole}.{decimals:0{places}}" if places else f"{sign}{whole}"
+
+
+def trimmed(value: Fraction, places: int = 2) -> str:
+    """The value with at most this many decimals."""
+    return rounded(value, places).rstrip("0").rstrip(".")
+
+
+def terminates(value: Fraction) -> bool:
+    """Whether twenty decimals write the value exactly."""
+    return 10**20 % value.denominator == 0
+
+
+def exact_text(value: Fraction) -> str:
+    """`0.35` where a decimal is exact, else `1/3`."""
+    return trimmed(value, 20) if terminates(value) else str(value)

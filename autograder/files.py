@@ -1,0 +1,39 @@
+"""Writing files whole or not at all, under names that are safe on every system."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+UNFINISHED = ".unfinished-"
+
+_UNSAFE = re.compile(r"[^\w@+'.-]|^[.-]|\.$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)).", re.I)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file that becomes `path` once the block has written it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(UNFINISHED + os.urandom(6).hex())
+    try:
+        yield scratch
+        scratch.replace(path)
+    except BaseException:
+        scratch.unlink(missing_ok=True)
+        raise
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def file_name(text: str) -> str:
+    """One path component for any text. Different texts get different names."""
+    return _UNSAFE.sub(lambda unsafe: _percent_encoded(unsafe[0]), text)
+
+
+def _percent_encoded(character: str) -> str:
+    return f"%{ord(character):02X}" if character.isascii() else quote(character)

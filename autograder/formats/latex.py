@@ -1,0 +1,127 @@
+"""LaTeX that stands alone and compiles with pdflatex. Figures use pict2e: TikZ is far slower."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from autograder.document import (
+    Block,
+    Code,
+    Document,
+    Emphasis,
+    Equation,
+    Formula,
+    Heading,
+    Inline,
+    Items,
+    Paragraph,
+    Row,
+    Table,
+    Text,
+)
+from autograder.document.figure import RADIUS, Figure, Point, strokes
+from autograder.document.tex import escape
+from autograder.formats.shells import Shells
+
+_WIDEST_FIGURE = 440
+_WIDEST_ASIDE = 190
+
+
+class _Tex(str):
+    """Text that is already LaTeX."""
+
+
+def source(template: str, overrides: Path | None, **context: Any) -> str:
+    return _shells(overrides).render(template, **context)
+
+
+@cache
+def _shells(overrides: Path | None) -> Shells:
+    return Shells(
+        overrides,
+        {"document": latex},
+        finalize=lambda value: value if isinstance(value, _Tex) else escape(str(value)),
+        # Braces are TeX's own.
+        block_start_string="<%",
+        block_end_string="%>",
+        variable_start_string="<<",
+        variable_end_string=">>",
+        comment_start_string="<#",
+        comment_end_string="#>",
+    )
+
+
+def latex(document: Document) -> str:
+    pieces: list[str] = []
+    aside = False
+    for block in document:
+        opens = isinstance(block, Figure) and block.small
+        if aside and (opens or isinstance(block, Heading)):
+            pieces.append(r"\end{beside}")
+        aside = opens or (aside and not isinstance(block, Heading))
+        pieces.append(_block(block))
+    return _Tex("\n\n".join([*pieces, r"\end{beside}"] if aside else pieces))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph(content):
+            return _text(content)
+        case Heading(content):
+            return rf"\step{{{_text(content)}}}"
+        case Equation(tex):
+            return rf"\equationline{{{tex}}}"
+        case Items(items, numbered):
+            name = "enumerate" if numbered else "itemize"
+            lines = "".join([f"\\item {_text(item)}\n" for item in items])
+            return f"\\begin{{{name}}}\n{lines}\\end{{{name}}}"
+        case Figure(small=True):
+            return f"\\begin{{beside}}{{{_picture(block)}}}"
+        case Figure() | Table():
+            return _block(Row([block]))
+        case Row(items):
+            boxes = [_picture(item) if isinstance(item, Figure) else _table(item) for item in items]
+            lines = "".join([f"\\exhibit{{{box}}}\n" for box in boxes])
+            return f"\\begin{{exhibits}}\n{lines}\\end{{exhibits}}"
+
+
+def _table(table: Table) -> str:
+    header, *rows = [" & ".join(map(_text, row)) + " \\\\\n" for row in (table.header, *table.rows)]
+    return (
+        f"\\begin{{tabular}}{{{'c' * len(table.header)}}}\\toprule\n"
+        f"{header}\\midrule\n{''.join(rows)}\\bottomrule\\end{{tabular}}"
+    )
+
+
+def _picture(figure: Figure) -> str:
+    def pairs(points: tuple[Point, ...]) -> str:
+        return "".join([f"({x:g},{figure.height - y:g})" for x, y in points])
+
+    natural, widest = (0.7, _WIDEST_ASIDE) if figure.small else (0.85, _WIDEST_FIGURE)
+    scale = min(natural, widest / figure.width)
+    lines = [f"\\begin{{graph}}{{{scale:.2f}}}{{{figure.width}}}{{{figure.height}}}"]
+    for line in figure.lines:
+        thickness, shaft, head = strokes(line)
+        arrow = f"\\polygon*{pairs(head)}" if head else ""
+        lines.append(f"\\linethickness{{{thickness:g}\\unitlength}}\\polyline{pairs(shaft)}{arrow}")
+    for vertex in figure.vertices:
+        command = "observed" if vertex.shaded else "unobserved"
+        place = pairs(((vertex.x, vertex.y),))
+        lines.append(f"\\put{place}{{\\{command}{{{2 * RADIUS}}}{{{escape(vertex.name)}}}}}")
+    return "%\n".join([*lines, "\\end{graph}"])
+
+
+def _text(text: Text) -> str:
+    return "".join([_inline(inline) for inline in text])
+
+
+def _inline(inline: Inline) -> str:
+    match inline:
+        case str():
+            return escape(inline)
+        case Formula(tex):
+            return f"${tex}$"
+        case Code(text):
+            return rf"\texttt{{{escape(text)}}}"
+        case Emphasis(content, strong):
+            return rf"\{'textbf' if strong else 'emph'}{{{_text(content)}}}"

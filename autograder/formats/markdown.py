@@ -1,0 +1,75 @@
+"""A document as the Markdown of a notebook cell."""
+
+import re
+from base64 import b64encode
+
+from autograder.document import (
+    Block,
+    Code,
+    Document,
+    Emphasis,
+    Equation,
+    Formula,
+    Heading,
+    Inline,
+    Items,
+    Paragraph,
+    Row,
+    Table,
+    Text,
+)
+from autograder.document.figure import Figure
+from autograder.formats.png import png
+
+_SPECIAL = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+]")
+
+
+def escape(text: str) -> str:
+    # A dollar sign, however escaped, would start a formula in some viewer, unless it stands alone.
+    return _SPECIAL.sub(
+        lambda match: "<span>$</span>" if match[0] == "$" else f"&#{ord(match[0])};",
+        text.replace("\n", " "),
+    )
+
+
+def markdown(document: Document) -> str:
+    return "\n\n".join([_block(block) for block in document])
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph(content):
+            return _text(content)
+        case Heading(content):
+            return f"### {_text(content)}"
+        case Equation(tex):
+            return f"$${tex}$$"
+        case Items(items, numbered):
+            return "\n".join([f"{'1.' if numbered else '-'} {_text(item)}" for item in items])
+        case Table(header, rows):
+            lines = [" | ".join(map(_text, row)) for row in (header, *rows)]
+            lines.insert(1, " | ".join([":-:"] * len(header)))
+            return "\n".join([f"| {line} |" for line in lines])
+        case Figure():
+            # Colab shows neither attachments nor SVG, and nbstripout removes stored outputs.
+            address = f"data:image/png;base64,{b64encode(png(block)).decode()}"
+            return f"![The graph, described below]({address})\n\n{escape(block.description)}"
+        case Row(items):
+            return markdown(list(items))
+
+
+def _text(text: Text) -> str:
+    return "".join([_inline(inline) for inline in text])
+
+
+def _inline(inline: Inline) -> str:
+    match inline:
+        case str():
+            return escape(inline)
+        case Formula(tex):
+            return f"${tex}$"
+        case Code(text):
+            return f"<code>{escape(text)}</code>"
+        case Emphasis(content, strong):
+            stars = "**" if strong else "*"
+            return f"{stars}{_text(content)}{stars}"

@@ -1,0 +1,58 @@
+"""The Jinja shells around documents. A course's templates/ folder overrides any of them."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from pathlib import Path
+from traceback import extract_tb
+from typing import Any
+
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FileSystemLoader,
+    PackageLoader,
+    StrictUndefined,
+    TemplateError,
+)
+
+from autograder.errors import InputError
+from autograder.exact import trimmed
+
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July"),
+    *("August", "September", "October", "November", "December"),
+)
+
+
+def points(value: Any) -> str:
+    return f"{trimmed(value)} {'point' if value == 1 else 'points'}"
+
+
+def _moment(when: datetime) -> str:
+    # strftime's %B would follow the locale.
+    return f"{when.day} {_MONTHS[when.month - 1]} {when.year}, {when:%H:%M}"
+
+
+class Shells:
+    def __init__(
+        self, overrides: Path | None, filters: Mapping[str, Callable[..., str]], **settings: Any
+    ) -> None:
+        own = [FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
+        self._environment = Environment(
+            loader=ChoiceLoader([*own, PackageLoader("autograder.templates", ".")]),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+            auto_reload=False,
+            **settings,
+        )
+        self._environment.filters.update(filters, points=points, number=trimmed, moment=_moment)
+
+    def render(self, name: str, /, **context: Any) -> str:
+        try:
+            return self._environment.get_template(name).render(context)
+        except TemplateError as error:
+            frames = [f for f in extract_tb(error.__traceback__) if not f.filename.endswith(".py")]
+            where = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else name
+            raise InputError(f"{where}: {error}. Correct or remove this template.") from None

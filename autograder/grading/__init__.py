@@ -1,0 +1,1 @@
+"""Finding answers in a notebook and marking them against the record."""

@@ -1,0 +1,102 @@
+"""Marking a variant. The record holds all that is needed, so no kind has code here."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from autograder.answers import UnreadableError
+from autograder.answers.arithmetic import evaluate
+from autograder.grading.marks import Mark
+from autograder.grading.reading import Reading, read_part
+from autograder.grading.responses import Sheet
+from autograder.question import Part, Question, Variant
+
+
+def mark_variant(variant: Variant, sheets: Sequence[Sheet]) -> list[list[Mark]]:
+    """The marks of each question."""
+    marks = [
+        mark_question(question, [read_part(question, part, sheets) for part in question.parts])
+        for question in variant.questions
+    ]
+    _keep_best_mistakes(variant.questions, marks)
+    return marks
+
+
+def mark_question(question: Question, readings: Sequence[Reading]) -> list[Mark]:
+    points = question.points_per_part
+    earlier: dict[str, tuple[Reading, Mark]] = {}
+    for part, reading in zip(question.parts, readings, strict=True):
+        mark = _mark_part(question.name(part), points, part, reading)
+        if part.follows and mark.status == "wrong":
+            _follow_through(part, reading, mark, earlier)
+        earlier[part.letter] = reading, mark
+    return [mark for _, mark in earlier.values()]
+
+
+def _mark_part(name: str, points: Fraction, part: Part, reading: Reading) -> Mark:
+    answer, value, typed = part.answer, reading.value, list(reading.typed)
+    if reading.doubt:
+        return Mark(name, "review", points, typed=typed, remark=reading.doubt)
+    if value is None:
+        return Mark(name, "blank", points)
+    credit, remark = answer.mark(value)
+    mark = Mark(name, "correct", points, points, typed, answer.write(value), answer.display(value))
+    if credit != 1:
+        mark.status, mark.score, mark.remark = (
+            "partial" if credit else "wrong",
+            points * credit,
+            remark,
+        )
+        mark.mistakes = [
+            mistake
+            for mistake, wrong in part.mistakes.items()
+            if any(answer.same(value, answer.read(text)) for text in wrong.values)
+        ]
+    return mark
+
+
+def _follow_through(
+    part: Part, reading: Reading, mark: Mark, earlier: Mapping[str, tuple[Reading, Mark]]
+) -> None:
+    """Give full marks for the right step from the student's own earlier answers.
+
+    One of those must be right or a named mistake: invented inputs earn nothing.
+    """
+    inputs = {letter: earlier[letter] for letter in re.findall(r"\b[a-z]\b", part.follows)}
+    letters = " and ".join(f"({letter})" for letter in inputs)
+    statuses = {used.status for _, used in inputs.values()}
+    if "blank" in statuses or not reading.value:
+        return
+    if "review" in statuses:
+        mark.status, mark.remark = "review", f"It may follow from {letters}, once those are read."
+        return
+    try:
+        expected = evaluate(part.follows, {letter: r.value for letter, (r, _) in inputs.items()})
+    except UnreadableError:
+        return
+    grounded = "correct" in statuses or any(used.mistakes for _, used in inputs.values())
+    if grounded and part.answer.same(reading.value, expected):
+        mark.status, mark.score, mark.mistakes = "correct", mark.points, []
+        mark.carried_forward = True
+        mark.remark = f"It follows from your answers to {letters}, so it earns full marks."
+
+
+def _keep_best_mistakes(questions: Sequence[Question], marks: Sequence[Sequence[Mark]]) -> None:
+    """Where several mistakes fit, the question's other parts decide, and then other questions."""
+    support = [_support(question, own) for question, own in zip(questions, marks, strict=True)]
+    for within, own in zip(support, marks, strict=True):
+        for mark in own:
+            if len(mark.mistakes) > 1:
+                rank = {m: (within[m], sum(other[m] for other in support)) for m in mark.mistakes}
+                mark.mistakes = [m for m in mark.mistakes if rank[m] == max(rank.values())]
+
+
+def _support(question: Question, marks: Sequence[Mark]) -> Counter[str]:
+    """For each wrong method, the answers that it predicts less those that it does not."""
+    support: Counter[str] = Counter()
+    for part, mark in zip(question.parts, marks, strict=True):
+        if mark.read is not None:
+            for mistake in part.mistakes:
+                support[mistake] += 1 if mistake in mark.mistakes else -1
+    return support

@@ -1,0 +1,44 @@
+"""Marks, and a student's result."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from string import ascii_lowercase
+from typing import Literal
+
+from msgspec import Struct
+
+Status = Literal["graded", "missing", "review"]
+
+
+class Mark(Struct, gc=False, omit_defaults=True):
+    name: str
+    status: Literal["correct", "partial", "wrong", "blank", "review"]
+    points: Fraction
+    score: Fraction = Fraction(0)
+    typed: list[str] = []
+    read: str | None = None
+    """The answer as it was understood, in the form that a key has."""
+    shown: str = ""
+    """The same as a person would write it."""
+    remark: str = ""
+    mistakes: list[str] = []
+    """The named mistakes that best explain the answer. More than one means a tie."""
+    carried_forward: bool = False
+
+    @property
+    def question(self) -> str:
+        return self.name.rstrip(ascii_lowercase)
+
+
+class Result(Struct, gc=False):
+    student: str
+    status: Status
+    variant: str
+    score: Fraction
+    max: Fraction
+    marks: list[Mark]
+    note: str = ""
+
+
+def total(marks: Iterable[Mark]) -> Fraction:
+    return sum([mark.score for mark in marks if mark.score], Fraction(0))

@@ -1,0 +1,1 @@
+"""The files that come from a learning system: rosters and archives of submissions."""

@@ -1,0 +1,94 @@
+"""The files inside what was handed in, which may be a zip, or a zip in a zip."""
+
+import lzma
+import shutil
+import zlib
+from collections.abc import Iterator
+from pathlib import Path, PurePath, PurePosixPath
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
+from zipfile import BadZipFile, ZipFile
+
+LARGEST_FILE = 64 * 2**20
+LARGEST_UNPACKED = 8 * 2**30
+MOST_MEMBERS = 200_000
+DEEPEST_ARCHIVE = 3
+
+_CLUTTER = {"__macosx", ".ds_store", ".ipynb_checkpoints", ".git", "thumbs.db", "desktop.ini"}
+_OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
+_DAMAGE = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error, lzma.LZMAError)
+
+
+class Member(NamedTuple):
+    name: str
+    content: bytes = b""
+    refusal: str = ""
+
+
+def is_clutter(path: PurePath) -> bool:
+    return path.name.startswith("._") or any(part.lower() in _CLUTTER for part in path.parts)
+
+
+def members(name: str, path: Path) -> Iterator[Member]:
+    """The file itself, or each file in it if it is a zip. No name in a zip becomes a path."""
+    try:
+        with path.open("rb") as stream:
+            yield from _Unpacker().unpack(name, stream, depth=0)
+    except OSError as error:
+        yield Member(name, refusal=f"It cannot be read: {error.strerror}.")
+
+
+class _Unpacker:
+    def __init__(self) -> None:
+        self._bytes_left, self._members_left = LARGEST_UNPACKED, MOST_MEMBERS
+
+    def unpack(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Member]:
+        is_zip = stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+        stream.seek(0)
+        if not is_zip:
+            yield _whole(name, stream)
+        elif depth == DEEPEST_ARCHIVE:
+            yield Member(name, refusal=f"Zips are nested more than {DEEPEST_ARCHIVE} deep.")
+        elif depth == 0:
+            yield from self._archive(name, stream, depth)
+        else:
+            with TemporaryFile() as copy:  # Seeking in a compressed stream starts it over.
+                shutil.copyfileobj(stream, copy)
+                yield from self._archive(name, copy, depth)
+
+    def _archive(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Member]:
+        try:
+            archive = ZipFile(stream)
+        except _DAMAGE:
+            yield Member(name, refusal="It is a zip that is damaged or cut off. Ask for it again.")
+            return
+        paths = {i: PurePosixPath(i.filename.replace("\\", "/")) for i in archive.infolist()}
+        wanted = [info for info, path in paths.items() if not (info.is_dir() or is_clutter(path))]
+        size = sum(info.file_size for info in wanted)
+        if not _OFFICE_MEMBERS.isdisjoint(archive.namelist()):
+            yield Member(name, refusal="It is an office document, not a notebook.")
+        elif not wanted:
+            yield Member(name, refusal="It is a zip with no file in it.")
+        elif size > self._bytes_left or len(wanted) > self._members_left:
+            limit = f"{LARGEST_UNPACKED // 2**30} GB or {MOST_MEMBERS:,} files"
+            yield Member(name, refusal=f"It unpacks to more than the limit of {limit}.")
+        else:
+            self._bytes_left -= size
+            self._members_left -= len(wanted)
+            for info in wanted:
+                inner = f"{name}/{paths[info]}"
+                try:
+                    with archive.open(info) as member:
+                        yield from self.unpack(inner, member, depth + 1)
+                except _DAMAGE:
+                    yield Member(inner, refusal="It cannot be unpacked: damaged, or encrypted.")
+
+
+def _whole(name: str, stream: IO[bytes]) -> Member:
+    content = stream.read(2**20)
+    if len(content) == 2**20:  # Asking for the limit at once would reserve that much every time.
+        content += stream.read(LARGEST_FILE + 1 - len(content))
+    if len(content) > LARGEST_FILE:
+        limit = f"{LARGEST_FILE // 2**20} MB"
+        return Member(name, refusal=f"It is over the limit of {limit}. Ask for it without outputs.")
+    return Member(name, content)

@@ -1,0 +1,28 @@
+"""Graphs, separation, discrete networks and exact inference. Knows nothing of courses."""
+
+from autograder.pgm.graphs import DAG, Graph, UndirectedGraph
+from autograder.pgm.networks import BayesianNetwork, MarkovNetwork, Potential, Variable
+from autograder.pgm.parameters import free_parameters
+from autograder.pgm.paths import Path, Statement, Step, paths_between
+from autograder.pgm.random_models import random_dag, random_graph, random_network
+from autograder.pgm.separation import open_path, separated
+
+__all__ = [
+    "DAG",
+    "BayesianNetwork",
+    "Graph",
+    "MarkovNetwork",
+    "Path",
+    "Potential",
+    "Statement",
+    "Step",
+    "UndirectedGraph",
+    "Variable",
+    "free_parameters",
+    "open_path",
+    "paths_between",
+    "random_dag",
+    "random_graph",
+    "random_network",
+    "separated",
+]

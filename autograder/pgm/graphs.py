@@ -1,0 +1,103 @@
+"""Directed acyclic and undirected graphs.
+
+Every method returns nodes in the graph's own order, never a set's, so that no draw and no output
+follows the hash seed.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import ClassVar
+
+from autograder.errors import InputError, unknown
+
+Nodes = tuple[str, ...]
+Edge = tuple[str, str]
+
+
+class Graph:
+    """What the two types of graph share."""
+
+    directed: ClassVar[bool]
+
+    def __init__(self, nodes: Iterable[str], edges: Iterable[Sequence[str]] = ()) -> None:
+        self.nodes: Nodes = tuple(nodes)
+        self.edges: tuple[Edge, ...] = tuple((tail, head) for tail, head in edges)
+        self.neighbours: dict[str, list[str]] = {node: [] for node in self.nodes}
+        if len(self.neighbours) < len(self.nodes):
+            repeated = next(node for node in self.nodes if self.nodes.count(node) > 1)
+            raise InputError(f"The node {repeated!r} is listed twice.")
+        for tail, head in self.edges:
+            self.check_nodes((tail, head))
+            if tail == head:
+                raise InputError(f"An edge joins {tail!r} to itself.")
+            if head in self.neighbours[tail]:
+                raise InputError(f"Two edges join {tail!r} and {head!r}.")
+            self.neighbours[tail].append(head)
+            self.neighbours[head].append(tail)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({list(self.nodes)}, {list(self.edges)})"
+
+    def check_nodes(self, nodes: Iterable[str]) -> None:
+        if isinstance(nodes, str):
+            raise InputError(f"Give a collection of nodes, such as [{nodes!r}], not a string.")
+        for node in nodes:
+            if node not in self.neighbours:
+                raise InputError(unknown("node", node, self.nodes))
+
+    def component(self, nodes: Collection[str], without: Collection[str] = ()) -> Nodes:
+        """All that can be reached from the nodes, along or against edges, avoiding `without`."""
+        return self._reach(nodes, {**self.neighbours, **dict.fromkeys(without, ())}, without)
+
+    def _reach(
+        self,
+        start: Collection[str],
+        following: Mapping[str, Sequence[str]],
+        excluded: Collection[str] = (),
+    ) -> Nodes:
+        self.check_nodes(start)
+        reached, frontier = set(start), list(start)
+        while frontier:
+            for node in following[frontier.pop()]:
+                if node not in reached:
+                    reached.add(node)
+                    frontier.append(node)
+        return tuple([node for node in self.nodes if node in reached and node not in excluded])
+
+
+class UndirectedGraph(Graph):
+    directed = False
+
+
+class DAG(Graph):
+    """A directed acyclic graph. Edges are pairs, parent first."""
+
+    directed = True
+
+    def __init__(self, nodes: Iterable[str], edges: Iterable[Sequence[str]] = ()) -> None:
+        super().__init__(nodes, edges)
+        self.parents: dict[str, list[str]] = {node: [] for node in self.nodes}
+        self.children: dict[str, list[str]] = {node: [] for node in self.nodes}
+        for parent, child in self.edges:
+            self.parents[child].append(parent)
+            self.children[parent].append(child)
+        self._descendants: dict[str, Nodes] = {}
+        try:
+            self.topological_order: Nodes = tuple(TopologicalSorter(self.parents).static_order())
+        except CycleError as error:
+            raise InputError(f"The graph has a cycle: {' -> '.join(error.args[1])}.") from None
+
+    def is_collider(self, before: str, node: str, after: str) -> bool:
+        """Whether both edges of `before - node - after` point at `node`."""
+        parents = self.parents[node]
+        return before in parents and after in parents
+
+    def ancestral_set(self, nodes: Collection[str]) -> Nodes:
+        """The nodes and all their ancestors."""
+        return self._reach(nodes, self.parents)
+
+    def descendants(self, node: str) -> Nodes:
+        """Children, their children and so on; not the node itself."""
+        if node not in self._descendants:
+            self._descendants[node] = self._reach([node], self.children, excluded=[node])
+        return self._descendants[node]

@@ -1,0 +1,117 @@
+"""The stored record. A question is drawn once and frozen here; all else reads this plain data."""
+
+from datetime import datetime
+from fractions import Fraction
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from autograder.answers import Answer
+from autograder.document import Document
+
+FORMAT = 1
+"""The version of the stored formats."""
+
+
+class Mistake(Struct, frozen=True, gc=False):
+    """What a named wrong method gives on one part."""
+
+    values: list[str]
+    """Text that a student could type. A method can leave a choice, hence several."""
+    explanation: Document
+
+
+class Part(Struct, frozen=True, gc=False, omit_defaults=True):
+    letter: str
+    """Empty if the question has one part."""
+    prompt: Document
+    answer: Answer
+    mistakes: dict[str, Mistake]
+    follows: str = ""
+    """Arithmetic on the letters of earlier parts that gives this one, such as `a / b`."""
+
+
+class Slot(Struct, frozen=True, gc=False):
+    """One question of an assignment, before it is drawn."""
+
+    kind: str
+    options: dict[str, Any]
+    """Those that differ from the kind's defaults, in alphabetical order."""
+    repeat: int
+    """How many questions of this kind with these options come before it."""
+    points: Fraction
+
+    @property
+    def identity(self) -> str:
+        """What decides the draw. Neither position nor points do."""
+        options = ", ".join(f"{name}={value}" for name, value in self.options.items())
+        return f"{self.kind}({options})#{self.repeat}"
+
+
+class Question(Struct, frozen=True, gc=False):
+    id: str
+    slot: Slot
+    given: dict[str, Any]
+    """All that is needed to solve the question without reading its wording."""
+    python: str
+    """`given` as a Python expression, with numbers as numbers."""
+    prompt: Document
+    parts: list[Part]
+    solution: Document
+
+    @property
+    def number(self) -> str:
+        return self.id.removeprefix("q")
+
+    @property
+    def points_per_part(self) -> Fraction:
+        return self.slot.points / len(self.parts)
+
+    def name(self, part: Part) -> str:
+        """What the student assigns to, such as `q3a`."""
+        return self.id + part.letter
+
+
+class Variant(Struct, frozen=True, gc=False):
+    """One student's questions."""
+
+    format: int
+    code: str
+    assignment: str
+    student: str
+    questions: list[Question]
+
+    @property
+    def points(self) -> Fraction:
+        return sum((question.slot.points for question in self.questions), Fraction(0))
+
+
+class Cover(Struct, frozen=True, gc=False):
+    """What heads every document of an assignment."""
+
+    course: str
+    title: str
+    due: datetime | None
+    time_zone: str
+
+
+class Release(Struct, frozen=True):
+    """An assignment as it was last generated."""
+
+    format: int
+    assignment: str
+    cover: Cover
+    slots: list[Slot]
+    source_digest: str
+    """Of the assignment file, to tell cheaply that it has not been edited since."""
+    formats: list[str]
+    """Those that have been written."""
+    variants: dict[str, str]
+    """Each student's current variant code."""
+
+    def priced(self, variant: Variant) -> Variant:
+        """The variant at this release's points. A question since removed keeps its own."""
+        slots = {slot.identity: slot for slot in self.slots}
+        questions = [replace(q, slot=slots.get(q.slot.identity, q.slot)) for q in variant.questions]
+        return replace(variant, questions=questions)

@@ -1,0 +1,103 @@
+"""A course folder, and where everything in it is."""
+
+import os
+import secrets
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from autograder.errors import InputError, unknown
+from autograder.files import file_name, replacing, write_atomically
+from autograder.lms.roster import Student, read_roster
+from autograder.workflow.settings import CourseSettings, read_text, read_toml
+
+Location = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @classmethod
+    def open(cls, folder: Location | None = None) -> "Course":
+        """The course in this folder or, given none, in the nearest one upward."""
+        start = Path(folder or ".").resolve()
+        for root in [start] if folder else [start, *start.parents]:
+            if (root / "course.toml").is_file():
+                return cls(root)
+        raise InputError(
+            f"There is no course.toml in {start}{'' if folder else ' or above it'}. "
+            "Name a course with --course DIR, or make one with `autograder init DIR`."
+        )
+
+    @classmethod
+    def create(cls, folder: Location, seed: str | None = None) -> "Course":
+        """Copy the sample course into a new or empty folder. The seed defaults to a secret one."""
+        root = Path(folder).resolve()
+        if root.exists() and (root.is_file() or any(p.name != ".git" for p in root.iterdir())):
+            raise InputError(f"{root} is not an empty folder. Name a new one.")
+        seed = secrets.token_hex(16) if seed is None else seed.strip()
+        if not seed:
+            raise InputError("The seed is empty. Leave out --seed to draw a secret one.")
+        with replacing(root / "seed.txt") as scratch:
+            scratch.touch(mode=0o600)
+            scratch.write_bytes(f"{seed}\n".encode())
+        sample = Path(str(files("autograder.sample_course")))
+        for source in sample.rglob("*"):
+            if source.is_file() and source.suffix not in (".py", ".pyc"):
+                # A wheel leaves dotfiles out.
+                name = source.relative_to(sample).as_posix().replace("gitignore", ".gitignore")
+                write_atomically(root / name, source.read_bytes())
+        return cls(root)
+
+    def settings(self) -> CourseSettings:
+        return read_toml(self.root / "course.toml", CourseSettings)
+
+    def seed(self) -> str:
+        path = self.root / "seed.txt"
+        if not (seed := read_text(path).strip() if path.is_file() else ""):
+            raise InputError(
+                f"{path} is missing or empty. Restore it from your backup: "
+                "a new seed would draw different questions."
+            )
+        return seed
+
+    def roster(self) -> list[Student]:
+        return read_roster(self.root / "roster.csv")
+
+    @property
+    def templates(self) -> Path:
+        return self.root / "templates"
+
+    def assignment(self, name: str) -> "Assignment":
+        """The assignment of this name, whether it has a file, a release or both."""
+        known = {path.stem for path in (self.root / "assignments").glob("*.toml")}
+        known |= {path.parent.name for path in (self.root / "releases").glob("*/release.json")}
+        name = Path(name).name.removesuffix(".toml")
+        if name not in known:
+            problem = unknown("assignment", name, sorted(known))
+            raise InputError(f"{self.root / 'assignments'}: {problem}")
+        return Assignment(self, name)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    course: Course
+    name: str
+
+    @property
+    def file(self) -> Path:
+        return self.course.root / "assignments" / f"{self.name}.toml"
+
+    def folder(self, purpose: str) -> Path:
+        """Its place under releases, handouts, keys, submissions or results."""
+        return self.course.root.joinpath(purpose, self.name)
+
+    def handout(self, student: str, suffix: str) -> Path:
+        return self.folder("handouts").joinpath(file_name(student), self.name + suffix)
+
+    def key(self, student: str, suffix: str) -> Path:
+        return self.folder("keys").joinpath(file_name(student), f"{self.name}-key{suffix}")
+
+    def feedback(self, student: str) -> Path:
+        return self.folder("results").joinpath("feedback", f"{file_name(student)}.html")

@@ -1,0 +1,34 @@
+"""The main job from start to end, on the sample course and a simulated class."""
+
+from pathlib import Path
+
+from autograder.files import write_atomically
+from autograder.workflow.course import Assignment, Course, Location
+from autograder.workflow.generate import generate
+from autograder.workflow.grade import grade
+from autograder.workflow.results import Grades
+from autograder.workflow.show import show
+from autograder.workflow.simulate import fill_in, simulated_answers
+from autograder.workflow.workers import ONE_PROCESS, Workers
+
+_INBOX = "simulated-class"
+
+
+def demo(folder: Location, *, workers: Workers = ONE_PROCESS) -> tuple[Assignment, Grades]:
+    """Makes the course unless the folder is an earlier demo's."""
+    earlier = Path(folder, _INBOX).is_dir()
+    course = Course.open(folder) if earlier else Course.create(folder)
+    assignment, inbox = course.assignment("hw1"), course.root / _INBOX
+    inbox.mkdir(exist_ok=True)
+    generate(assignment, ["notebook", "latex", "html"], workers=workers)
+    variants = [shown.variant for shown in show(assignment)]
+    # The last student hands in nothing, and the one before a file that was cut off.
+    for position, variant in enumerate(variants[:-1]):
+        answers = simulated_answers(variant, skill=45 + position * 17 % 56)
+        if position == 3:
+            answers[variant.questions[0].name(variant.questions[0].parts[0])] = '"not sure"'
+        handout = assignment.handout(variant.student, ".ipynb")
+        content = fill_in(handout.read_bytes(), answers)
+        cut = len(content) // 2 if variant is variants[-2] else None
+        write_atomically(inbox / handout.parent.name / handout.name, content[:cut])
+    return assignment, grade(assignment, [inbox], workers=workers)

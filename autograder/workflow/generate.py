@@ -1,0 +1,125 @@
+"""Generating an assignment, and generating it again."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from msgspec import structs
+
+from autograder.errors import InputError
+from autograder.question import Slot
+from autograder.workflow.course import Assignment
+from autograder.workflow.draw import draw_questions, freeze, substance
+from autograder.workflow.plan import plan
+from autograder.workflow.publish import check_formats, publish, withdraw
+from autograder.workflow.record import (
+    encode,
+    load_release,
+    load_variant,
+    release_path,
+    save_release,
+    select,
+    variant_path,
+)
+from autograder.workflow.workers import ONE_PROCESS, Workers
+
+DEFAULT_FORMATS = ("notebook", "latex")
+
+
+class Written(NamedTuple):
+    students: list[str]
+    formats: list[str]
+    drawn: list[str]
+    """The students whose variants are new."""
+
+
+def generate(
+    assignment: Assignment,
+    formats: Iterable[str] = DEFAULT_FORMATS,
+    *,
+    replace: bool = False,
+    workers: Workers = ONE_PROCESS,
+) -> Written:
+    """Freeze a variant for each student who has none, then write handouts and keys.
+
+    `replace` draws for everyone again. Earlier variants stay in the record, and still grade.
+    """
+    formats, release, seed = check_formats(formats), plan(assignment), assignment.course.seed()
+    students = sorted(student.id for student in assignment.course.roster())
+    before = load_release(assignment) if release_path(assignment).exists() else release
+    if not replace and _identities(before.slots) != _identities(release.slots):
+        raise InputError(
+            f"The questions in {assignment.file} have changed since they were generated. "
+            "Undo the change, or run again with --replace. What was handed out will still grade."
+        )
+    kept = {
+        student: code
+        for student, code in before.variants.items()
+        if not replace and variant_path(assignment, code).exists()
+    }
+    new = [student for student in students if student not in kept]
+    codes = workers.map(partial(freeze, assignment, seed, release.slots), new, "Drawing")
+    variants = dict(sorted([*kept.items(), *zip(new, codes, strict=True)]))
+    _check_distinct(variants)
+    for student, code in before.variants.items():
+        if variants.get(student) != code:
+            withdraw(assignment, student)
+    written = sorted({*before.formats, *formats})
+    release = structs.replace(release, formats=written, variants=variants)
+    save_release(assignment, release)
+    publish(assignment, release, [variants[student] for student in students], formats, workers)
+    drawn = [student for student in new if before.variants.get(student) != variants[student]]
+    return Written(students, formats, drawn)
+
+
+def _identities(slots: Sequence[Slot]) -> list[str]:
+    return [slot.identity for slot in slots]
+
+
+def _check_distinct(variants: dict[str, str]) -> None:
+    # `freeze` avoids the codes on disk, but two workers could reach for one at the same moment.
+    if len(set(variants.values())) < len(variants):
+        raise InputError("Two students drew the same variant code. Run the command again.")
+
+
+def regenerate(
+    assignment: Assignment,
+    formats: Iterable[str] | None = None,
+    *,
+    student: str | None = None,
+    workers: Workers = ONE_PROCESS,
+) -> Written:
+    """Write the files again from the record, by default in each format generated so far."""
+    release = load_release(assignment)
+    formats, variants = check_formats(formats or release.formats), select(release, student)
+    publish(assignment, release, list(variants.values()), formats, workers)
+    return Written(list(variants), formats, [])
+
+
+def verify(
+    assignment: Assignment, *, student: str | None = None, workers: Workers = ONE_PROCESS
+) -> list[str]:
+    """Draw again from the seed, and name each difference from the record."""
+    release = load_release(assignment)
+    step = partial(_differences, assignment, assignment.course.seed(), release.slots)
+    found = workers.map(step, list(select(release, student).items()), "Verifying")
+    return [difference for differences in found for difference in differences]
+
+
+def _differences(
+    assignment: Assignment, seed: str, slots: Sequence[Slot], entry: tuple[str, str]
+) -> list[str]:
+    student, code = entry
+    variant = load_variant(assignment, code)
+    if (variant.student, variant.code, len(variant.questions)) != (student, code, len(slots)):
+        return [f"{student}: {variant_path(assignment, code)} is not this student's whole variant"]
+    differences = []
+    redrawn = draw_questions(assignment, seed, slots, student)
+    for stored, fresh in zip(variant.questions, redrawn, strict=True):
+        old, new = substance(stored), substance(fresh)
+        aspects = [aspect for aspect in old if encode(old[aspect]) != encode(new[aspect])]
+        if not aspects and encode(structs.replace(stored, slot=fresh.slot)) != encode(fresh):
+            aspects = ["wording or pictures"]
+        if aspects:
+            differences.append(f"{student}, {stored.id} ({stored.slot.kind}): {', '.join(aspects)}")
+    return differences

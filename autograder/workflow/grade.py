@@ -1,0 +1,88 @@
+"""Grading all that an assignment holds. Results are derived, so this can always be run again."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import partial
+from itertools import chain
+
+from msgspec.structs import replace
+
+from autograder.files import write_atomically
+from autograder.formats import html
+from autograder.grading.marking import mark_question, mark_variant
+from autograder.grading.marks import Mark, Result, Status, total
+from autograder.grading.reading import Reading
+from autograder.question import FORMAT, Release
+from autograder.workflow.course import Assignment, Location
+from autograder.workflow.matching import Matcher, Work
+from autograder.workflow.plan import with_current_points
+from autograder.workflow.record import load_variant
+from autograder.workflow.results import Grades, save_grades
+from autograder.workflow.submissions import arrivals, held, read_held, take_in
+from autograder.workflow.workers import ONE_PROCESS, Workers
+
+
+def grade(
+    assignment: Assignment, paths: Iterable[Location] = (), *, workers: Workers = ONE_PROCESS
+) -> Grades:
+    """Keep a copy of each file that the paths name, mark all that is held, and save results."""
+    release, roster = with_current_points(assignment), assignment.course.roster()
+    matcher = Matcher(assignment, release, roster)
+    keep = partial(take_in, assignment.folder("submissions"))
+    matcher.add(chain(*workers.map(keep, arrivals(assignment, paths), "Taking in")))
+    matcher.add(chain(*workers.map(partial(read_held, assignment), held(assignment), "Reading")))
+    step = partial(_grade_student, assignment, replace(release, variants={}))
+    results = workers.map(step, list(matcher.work.values()), "Marking")
+    grades = Grades(FORMAT, results, matcher.unmatched)
+    save_grades(assignment, grades, roster)
+    return grades
+
+
+def _grade_student(assignment: Assignment, release: Release, work: Work) -> Result:
+    student = work.student.id
+    if not (work.files and work.variant):
+        most = sum((slot.points for slot in release.slots), Fraction(0))
+        notes = [*work.doubts, *[f"{name} could not be used." for name in work.unusable]]
+        notes += [] if work.variant else ["No variant has been generated for this student."]
+        status: Status = "review" if work.files else "missing"
+        return Result(student, status, work.variant, Fraction(0), most, [], " ".join(notes))
+    variant = release.priced(load_variant(assignment, work.variant))
+    if work.doubts:
+        doubt = Reading(doubt="Staff have to settle which file is yours.")
+        by_question = [mark_question(q, [doubt] * len(q.parts)) for q in variant.questions]
+    else:
+        by_question = mark_variant(variant, work.sheets)
+    marks = list(chain(*by_question))
+    result = Result(
+        student,
+        "review" if any(mark.status == "review" for mark in marks) else "graded",
+        variant.code,
+        total(marks),
+        variant.points,
+        marks,
+        _note(work, marks),
+    )
+    questions = [
+        (question, total(own), list(zip(question.parts, own, strict=True)))
+        for question, own in zip(variant.questions, by_question, strict=True)
+    ]
+    context = {"cover": release.cover, "variant": variant, "result": result, "questions": questions}
+    page = html.page(
+        "feedback.html", assignment.course.templates, name=work.student.name, **context
+    )
+    write_atomically(assignment.feedback(student), page)
+    return result
+
+
+def _note(work: Work, marks: list[Mark]) -> str:
+    pending = [mark.name for mark in marks if mark.status == "review"]
+    notes = list(work.doubts)
+    if pending and not work.doubts:
+        notes.append(f"To review: {', '.join(pending)}.")
+    if work.doubts or (pending and len(work.files) > 1):
+        notes.append(
+            f"Move out any file that does not count: {', '.join(dict.fromkeys(work.files))}."
+        )
+    if all(mark.status == "blank" for mark in marks):
+        notes.append("Handed in untouched: no part is answered.")
+    return " ".join([*notes, *[f"{name} could not be used." for name in work.unusable]])

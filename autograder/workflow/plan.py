@@ -1,0 +1,76 @@
+"""An assignment file, read into a release that has no variants yet."""
+
+from collections import Counter
+from hashlib import sha256
+from typing import Any
+
+from msgspec.structs import replace
+
+from autograder.errors import InputError
+from autograder.question import FORMAT, Cover, Release, Slot
+from autograder.workflow.course import Assignment
+from autograder.workflow.record import load_release
+from autograder.workflow.settings import (
+    MOST_QUESTIONS,
+    AssignmentSettings,
+    Request,
+    convert,
+    local_time,
+    lower_keys,
+    read_text,
+    read_toml,
+    time_zone,
+)
+
+
+def plan(assignment: Assignment) -> Release:
+    path, course = assignment.file, assignment.course.settings()
+    if not path.is_file():
+        raise InputError(f"{path} is missing. Restore it, or use `regenerate`, which needs none.")
+    settings = read_toml(path, AssignmentSettings)
+    zone = time_zone(course.time_zone, str(assignment.course.root / "course.toml"))
+    local_time(settings.opens, zone, f"{path}: opens")
+    due = local_time(settings.due, zone, f"{path}: due")
+    cover = Cover(course.title, settings.title or assignment.name, due, course.time_zone)
+    slots = _slots(settings.question, str(path))
+    return Release(FORMAT, assignment.name, cover, slots, _digest(assignment), [], {})
+
+
+def with_current_points(assignment: Assignment) -> Release:
+    """The release, at the points that the assignment file now gives its questions."""
+    release = load_release(assignment)
+    if not assignment.file.is_file() or _digest(assignment) == release.source_digest:
+        return release
+    current = {slot.identity: slot for slot in plan(assignment).slots}
+    return replace(release, slots=[current.get(slot.identity, slot) for slot in release.slots])
+
+
+def _digest(assignment: Assignment) -> str:
+    return sha256(read_text(assignment.file).encode()).hexdigest()
+
+
+def _slots(tables: list[dict[str, Any]], file: str) -> list[Slot]:
+    # The bank takes longer to import than a class takes to grade.
+    from autograder.authoring.kind import load_kind
+
+    slots: list[Slot] = []
+    repeats: Counter[str] = Counter()
+    for number, table in enumerate(tables, start=1):
+        where = f"{file}, [[question]] {number}"
+        table = lower_keys(table, where)
+        request = convert(table, Request, where)
+        options = {key: table[key] for key in table if key not in Request.__struct_fields__}
+        try:
+            kind = load_kind(request.kind.strip().lower())
+            settled = kind.settle(options, also_valid=Request.__struct_fields__)
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from None
+        first = Slot(kind.name, settled, 0, request.exact_points)
+        for _ in range(request.count):
+            slots.append(replace(first, repeat=repeats[first.identity]))
+            repeats[first.identity] += 1
+        if len(slots) > MOST_QUESTIONS:
+            raise InputError(f"{where}: an assignment has at most {MOST_QUESTIONS} questions.")
+    if not slots:
+        raise InputError(f'{file} has no question. Add [[question]] and kind = "independence".')
+    return slots

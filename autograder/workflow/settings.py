@@ -1,0 +1,108 @@
+"""The TOML files that an instructor types."""
+
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime, time
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+import msgspec
+from msgspec import Meta, Struct
+
+from autograder.errors import InputError, unknown
+
+S = TypeVar("S", bound=Struct)
+
+LARGEST_SETTINGS = 2**20
+MOST_QUESTIONS = 200
+
+
+class CourseSettings(Struct):
+    title: str = "Probabilistic graphical models"
+    time_zone: str = "UTC"
+
+
+class Request(Struct):
+    """One `[[question]]` table. Its other keys are options of the kind."""
+
+    kind: str
+    points: Annotated[float, Meta(ge=0, le=1000)] = 1
+    count: Annotated[int, Meta(ge=1, le=MOST_QUESTIONS)] = 1
+
+    @property
+    def exact_points(self) -> Fraction:
+        return Fraction(str(self.points))
+
+
+class AssignmentSettings(Struct):
+    question: list[dict[str, Any]] = []
+    title: str = ""
+    due: Any = None
+    opens: Any = None
+    exam: bool = False
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > LARGEST_SETTINGS:
+        raise InputError(f"{path} is larger than the limit of {LARGEST_SETTINGS // 2**20} MB.")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_toml(path: Path, schema: type[S]) -> S:
+    try:
+        table = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+    table = lower_keys(table, str(path))
+    for key in table:
+        if key not in schema.__struct_fields__:
+            raise InputError(f"{path}: {unknown('setting', key, schema.__struct_fields__)}")
+    return convert(table, schema, str(path))
+
+
+def lower_keys(table: Mapping[str, Any], where: str) -> dict[str, Any]:
+    lowered: dict[str, Any] = {}
+    for key, value in table.items():
+        if (plain := key.lower().replace("-", "_")) in lowered:
+            raise InputError(f"{where}: {plain} is set twice. Remove one.")
+        lowered[plain] = value
+    return lowered
+
+
+def convert(table: Mapping[str, Any], schema: type[S], where: str) -> S:
+    try:
+        return msgspec.convert(table, schema, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, field = str(error).partition(" - at `$.")
+        if field.startswith("question"):
+            problem = "Begin each question with [[question]], in double brackets"
+        problem = problem.replace("Object missing required field", "Add the setting")
+        raise InputError(f"{where}: {field.replace('`', ': ')}{problem}.") from None
+
+
+def time_zone(name: str, where: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        problem = unknown("time zone", name, sorted(available_timezones()))
+        raise InputError(f"{where}: {problem}") from None
+
+
+def local_time(value: Any, zone: ZoneInfo, where: str) -> datetime | None:
+    """The time on the course's clocks. A date alone means 23:59 on that day."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = (datetime if ":" in value else date).fromisoformat(value.strip())
+    if isinstance(value, datetime):
+        return value.astimezone(zone).replace(tzinfo=None) if value.tzinfo else value
+    if isinstance(value, date):
+        return datetime.combine(value, time(23, 59))
+    if value is not None:
+        raise InputError(f"{where}: write the date as 2030-01-31T23:59:00, not as {value!r}.")
+    return None

@@ -1,0 +1,50 @@
+"""Running a step for each student, on as many processes as asked."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+Track = Callable[[Iterable[Any], str, int], Iterable[Any]]
+"""Passes results through, given what the step is called and how many there will be."""
+
+_FEWEST_PER_PROCESS = 3
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int = 1
+    track: Track = lambda results, description, total: results
+
+    def map(self, step: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
+        processes = min(self.jobs, len(items) // _FEWEST_PER_PROCESS)
+        if processes <= 1:
+            return list(self.track(map(step, items), description, len(items)))
+        pool = ProcessPoolExecutor(processes, initializer=_follow_parent)
+        try:
+            results = pool.map(step, items, chunksize=min(1 + len(items) // (16 * processes), 50))
+            return list(self.track(results, description, len(items)))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
+
+
+ONE_PROCESS = Workers()

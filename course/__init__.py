@@ -1,0 +1,1 @@
+"""The sample course that `autograder init` copies."""

@@ -1,0 +1,1 @@
+"""The built-in kinds: `<topic>/<kind>.py` draws a question and `<kind>.md` words it."""

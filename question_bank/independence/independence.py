@@ -1,0 +1,44 @@
+"""Decide whether a DAG guarantees each of several conditional independences.
+
+Every statement has the same number of paths to check, and its two sides are never adjacent.
+"""
+
+from typing import Annotated
+
+from autograder.authoring import Draft, Rng, between, pick_statements, require, statement_draft
+from autograder.pgm import fallacies, random_dag
+from autograder.pgm.paths import ends_with_paths
+
+MISTAKES = {
+    "collider-as-chain": fallacies.collider_as_chain,
+    "descendant-forgotten": fallacies.descendant_forgotten,
+    "shortest-path-only": fallacies.shortest_path_only,
+    "directed-paths-only": fallacies.directed_paths_only,
+}
+# What catches a forgotten descendant also catches a student who follows only arrows.
+TRAPS = {
+    True: [fallacies.collider_as_chain],
+    False: [fallacies.descendant_forgotten, fallacies.shortest_path_only],
+}
+
+
+def draw(
+    rng: Rng,
+    *,
+    nodes: Annotated[int, between(6, 12, "Nodes in the graph")] = 7,
+    statements: Annotated[int, between(2, 6, "Statements to decide")] = 4,
+    paths: Annotated[int, between(2, 4, "Paths to check for each statement")] = 2,
+    set_size: Annotated[int, between(1, 2, "Nodes on the right of each statement")] = 1,
+) -> Draft:
+    graph = random_dag(rng, nodes, edges=nodes if paths == 2 else nodes + 1)
+    require(
+        any(len(graph.parents[node]) > 1 and graph.children[node] for node in graph.nodes),
+        "a collider has a descendant",
+    )
+    ends = ends_with_paths(graph, [paths], range(paths + 1, 3 * paths), set_size)
+    chosen = pick_statements(rng, graph, ends, count=statements, observed=(1, 2), traps=TRAPS)
+    failures = {tuple(fallacies.fails(f, s) for s in chosen) for f in MISTAKES.values()}
+    # One false statement has to catch three methods at once; two can tell them apart.
+    if sum(not statement.holds for statement in chosen) > 1:
+        require(len(failures) == len(MISTAKES), "the wrong methods give different answers")
+    return statement_draft(graph, chosen, MISTAKES)

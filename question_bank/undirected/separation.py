@@ -1,0 +1,29 @@
+"""Decide whether sets of nodes separate two nodes of an undirected graph.
+
+The two nodes are never adjacent, and the observed nodes always block at least one path.
+"""
+
+from typing import Annotated
+
+from autograder.authoring import Draft, Rng, between, pick_statements, statement_draft
+from autograder.pgm import fallacies, random_graph
+from autograder.pgm.paths import ends_with_paths
+
+MISTAKES = {
+    "observed-opens-path": fallacies.observed_opens_path,
+    "one-path-checked": fallacies.shortest_path_only,
+}
+TRAPS = {True: [fallacies.observed_opens_path], False: [fallacies.shortest_path_only]}
+
+
+def draw(
+    rng: Rng,
+    *,
+    nodes: Annotated[int, between(6, 12, "Nodes in the graph")] = 8,
+    statements: Annotated[int, between(2, 6, "Statements to decide")] = 4,
+    observed: Annotated[int, between(2, 3, "Observed nodes in each statement")] = 2,
+) -> Draft:
+    graph = random_graph(rng, nodes, edges=nodes + 2)
+    ends = ends_with_paths(graph, paths=(3, 4), inner_nodes=range(6, 13))
+    chosen = pick_statements(rng, graph, ends, count=statements, observed=[observed], traps=TRAPS)
+    return statement_draft(graph, chosen, MISTAKES)
