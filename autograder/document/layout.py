@@ -1,10 +1,11 @@
 """Placing a graph on the page.
 
-Graphviz places the nodes: in layers for a DAG, by springs otherwise. An edge is straight, as in a
-textbook, unless it would graze a node; then it follows Graphviz's curve, which goes around.
+Graphviz places the nodes: in layers for a DAG, and by springs for an undirected graph or where
+layers would cross. An edge is straight, as in a textbook, unless it would graze a node; then it
+follows Graphviz's curve, which goes around.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, pairwise
 from math import atan2, ceil, cos, dist, sin
@@ -19,7 +20,7 @@ Route = Sequence[Point]
 
 CLEARANCE = RADIUS + 5
 _MARGIN = RADIUS + 2
-_SPRING_STARTS = 8
+_SPRING_STARTS = 6
 _TALLEST = 190
 
 
@@ -39,7 +40,7 @@ class _Drawing(NamedTuple):
 @lru_cache(maxsize=256)
 def layout(nodes: int, edges: Pairs, directed: bool) -> Layout:
     """Where to draw the nodes, numbered from zero, and the edges."""
-    drawing = _layered(nodes, edges) if directed else _sprung(nodes, edges)
+    drawing = _best(nodes, edges, directed)
     points = [*drawing.centres, *[point for route in drawing.routes for point in route]]
     xs, ys = zip(*points, strict=True)
     left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
@@ -62,20 +63,37 @@ def _layered(nodes: int, edges: Pairs) -> _Drawing:
     return drawing
 
 
-def _sprung(nodes: int, edges: Pairs) -> _Drawing:
-    tried = []
-    for start in range(1, _SPRING_STARTS + 1):
-        drawing = _graphviz("neato", f"start={start}; splines=true; edge[len=0.8]", nodes, edges)
-        crowded = sum(dist(*pair) < 3 * RADIUS for pair in combinations(drawing.centres, 2))
-        faults = crowded + crossings(drawing.routes)
-        tried.append((faults, start, drawing))
-        if not faults:
-            break
-    best = min(tried)[-1]
+def _faults(drawing: _Drawing) -> int:
+    crowded = sum(dist(*pair) < 3 * RADIUS for pair in combinations(drawing.centres, 2))
+    return crowded + crossings(drawing.routes)
+
+
+def _best(nodes: int, edges: Pairs, directed: bool) -> _Drawing:
+    """The first drawing without a fault, or else the first with the fewest."""
+    tried: list[tuple[int, _Drawing]] = []
+    for drawing in _attempts(nodes, edges, directed):
+        if not (faults := _faults(drawing)):
+            return drawing
+        tried.append((faults, drawing))
+    return min(tried, key=lambda attempt: attempt[0])[1]
+
+
+def _attempts(nodes: int, edges: Pairs, directed: bool) -> Iterator[_Drawing]:
+    for start in range(_SPRING_STARTS):
+        if start == (0 if directed else 2):
+            yield _layered(nodes, edges)
+        drawing = _sprung(nodes, edges, start + 1)
+        # Only the layered layout routes edges around nodes.
+        if all(len(route) == 2 for route in drawing.routes):
+            yield drawing
+
+
+def _sprung(nodes: int, edges: Pairs, start: int) -> _Drawing:
+    drawing = _graphviz("neato", f"start={start}; edge[len=0.8]", nodes, edges)
     one, other = max(
-        combinations(best.centres, 2), key=lambda pair: dist(*pair), default=((0, 0),) * 2
+        combinations(drawing.centres, 2), key=lambda pair: dist(*pair), default=((0, 0),) * 2
     )
-    return _turned(best, -atan2(other[1] - one[1], other[0] - one[0]))
+    return _turned(drawing, -atan2(other[1] - one[1], other[0] - one[0]))
 
 
 def _turned(drawing: _Drawing, angle: float) -> _Drawing:

@@ -15,7 +15,10 @@ _ATOM = re.compile(
 )
 _FIRST_STAND_IN = 900000
 _STAND_IN = re.compile(r"<mrow><mn>(9\d{5})</mn></mrow>")
-_TIGHT_EQUALS = '<mo lspace="0.06em" rspace="0.06em">=</mo>'
+_SPACING = {
+    "<mrow><mo>&#x0003D;</mo></mrow>": '<mo lspace="0.06em" rspace="0.06em">=</mo>',  # {=}
+    "<mi>&#x027C2;</mi>": "<mo>⊥</mo>",
+}
 
 
 @lru_cache(maxsize=8192)
@@ -41,7 +44,7 @@ def _shape(tex: str, block: bool) -> str:
 
     converted = convert(tex, display="block" if block else "inline")
     converted = converted.replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
-    # In TeX, {=} takes the space from around the sign.
-    converted = converted.replace("<mrow><mo>&#x0003D;</mo></mrow>", _TIGHT_EQUALS)
+    for loose, as_in_tex in _SPACING.items():
+        converted = converted.replace(loose, as_in_tex)
     converted = converted.replace("{", "{{").replace("}", "}}")
     return _STAND_IN.sub(lambda match: f"{{{int(match[1]) - _FIRST_STAND_IN}}}", converted)

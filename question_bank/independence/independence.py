@@ -5,7 +5,15 @@ Every statement has the same number of paths to check, and its two sides are nev
 
 from typing import Annotated
 
-from autograder.authoring import Draft, Rng, between, pick_statements, require, statement_draft
+from autograder.authoring import (
+    Draft,
+    Rng,
+    between,
+    check_options,
+    pick_statements,
+    require,
+    statement_draft,
+)
 from autograder.pgm import fallacies, random_dag
 from autograder.pgm.paths import ends_with_paths
 
@@ -27,10 +35,12 @@ def draw(
     *,
     nodes: Annotated[int, between(6, 12, "Nodes in the graph")] = 7,
     statements: Annotated[int, between(2, 6, "Statements to decide")] = 4,
-    paths: Annotated[int, between(2, 4, "Paths to check for each statement")] = 2,
+    paths: Annotated[int, between(2, 3, "Paths to check for each statement")] = 2,
     set_size: Annotated[int, between(1, 2, "Nodes on the right of each statement")] = 1,
 ) -> Draft:
-    graph = random_dag(rng, nodes, edges=nodes if paths == 2 else nodes + 1)
+    fewest = 3 + paths + set_size
+    check_options(nodes >= fewest, f"these paths and set_size need at least {fewest} nodes.")
+    graph = random_dag(rng, nodes, edges=nodes + paths - 2)
     require(
         any(len(graph.parents[node]) > 1 and graph.children[node] for node in graph.nodes),
         "a collider has a descendant",

@@ -5,7 +5,14 @@ The two nodes are never adjacent, and the observed nodes always block at least o
 
 from typing import Annotated
 
-from autograder.authoring import Draft, Rng, between, pick_statements, statement_draft
+from autograder.authoring import (
+    Draft,
+    Rng,
+    between,
+    check_options,
+    pick_statements,
+    statement_draft,
+)
 from autograder.pgm import fallacies, random_graph
 from autograder.pgm.paths import ends_with_paths
 
@@ -23,7 +30,10 @@ def draw(
     statements: Annotated[int, between(2, 6, "Statements to decide")] = 4,
     observed: Annotated[int, between(2, 3, "Observed nodes in each statement")] = 2,
 ) -> Draft:
-    graph = random_graph(rng, nodes, edges=nodes + 2)
-    ends = ends_with_paths(graph, paths=(3, 4), inner_nodes=range(6, 13))
+    check_options(nodes >= statements + 2, f"{statements} statements need {statements + 2} nodes.")
+    check_options(nodes >= observed + 4, f"{observed} observed nodes need {observed + 4} nodes.")
+    cycles = 3 if nodes > 7 else 2
+    graph = random_graph(rng, nodes, edges=nodes - 1 + cycles)
+    ends = ends_with_paths(graph, (cycles, cycles + 1), range(2 * cycles, 4 * cycles + 1))
     chosen = pick_statements(rng, graph, ends, count=statements, observed=[observed], traps=TRAPS)
     return statement_draft(graph, chosen, MISTAKES)
