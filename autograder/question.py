@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from fractions import Fraction
-from typing import Any
+from typing import Any, Final, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from autograder.answers import Answer
 from autograder.document import Document
 
-FORMAT = 1
+FORMAT: Final = 1
 """The version of the stored formats."""
 
 
@@ -76,7 +76,7 @@ class Question(Struct, frozen=True, gc=False):
 class Variant(Struct, frozen=True, gc=False):
     """One student's questions."""
 
-    format: int
+    format: Literal[1]
     code: str
     assignment: str
     student: str
@@ -99,7 +99,7 @@ class Cover(Struct, frozen=True, gc=False):
 class Release(Struct, frozen=True):
     """An assignment as it was last generated."""
 
-    format: int
+    format: Literal[1]
     assignment: str
     cover: Cover
     slots: list[Slot]

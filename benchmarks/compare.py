@@ -39,7 +39,9 @@ def our_round(course, students):
 def peer_seconds(python, folder, students):
     grading = [python, HERE / "nbgrader_route.py", folder / "nbgrader", str(students)]
     return {
-        "generate": run([python, HERE / "plain_script.py", folder / "plain", str(students)]).seconds,
+        "generate": run(
+            [python, HERE / "plain_script.py", folder / "plain", str(students)]
+        ).seconds,
         "grade": float(subprocess.check_output(grading)),
         "--help": median(run([python.parent / "nbgrader", "--help"]) for _ in range(9)).seconds,
     }
@@ -56,7 +58,9 @@ def main():
         rounds = [our_round(folder / "course", students) for _ in range(arguments.rounds)]
         ours = {command: median(costs[command] for costs in rounds) for command in rounds[0]}
         ours["--help"] = median(run([AUTOGRADER, "--help"]) for _ in range(9))
-        peers = peer_seconds(arguments.peers.absolute(), folder, students) if arguments.peers else {}
+        peers = (
+            peer_seconds(arguments.peers.absolute(), folder, students) if arguments.peers else {}
+        )
     print(f"{students} students, {CORES} cores\n")
     print("| Command | Seconds | Peak MB | Peer's seconds | Times as fast |\n|---|--:|--:|--:|--:|")
     for command, (seconds, megabytes) in ours.items():

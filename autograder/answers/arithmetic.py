@@ -22,6 +22,7 @@ _NUMERAL = re.compile(
 )
 _WITH_COMMAS = re.compile(r"(?<![\w.,])\d+(?:,\d+)+(?![.,])", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+")
+_PLAIN = re.compile(r"(\d{1,30})(?:/([1-9]\d{0,30}))?", re.ASCII)
 _CALL = re.compile(r"[A-Za-z]\w* ?\(")
 
 _OPERATORS: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] = {
@@ -40,6 +41,8 @@ _TOO_LARGE = f"It makes a number of more than {MOST_DIGITS} digits."
 
 def evaluate(text: str, variables: Mapping[str, Fraction] | None = None) -> Fraction:
     """The exact value of text such as `0,375`, `37.5%`, `1 + 2*2^3` or `Fraction(3, 8)`."""
+    if plain := _PLAIN.fullmatch(text):
+        return Fraction(int(plain[1]), int(plain[2] or 1))
     values = dict(variables or {})
 
     def name_numeral(numeral: re.Match[str]) -> str:

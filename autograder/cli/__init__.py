@@ -1,9 +1,10 @@
 """The `autograder` command."""
 
+import gc
 import io
 import sys
 
-from autograder.cli.commands import app
+from autograder.cli.commands import autograder
 from autograder.errors import InputError
 
 
@@ -11,8 +12,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(50_000)  # Commands make many small objects and hardly a cycle.
     try:
-        app(prog_name="autograder")
+        autograder(prog_name="autograder")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

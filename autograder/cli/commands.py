@@ -4,10 +4,9 @@ import json
 import os
 import sys
 from collections.abc import Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Exit, Option, Typer
+from click import IntRange, argument, group, option, version_option
 
 from autograder.errors import InputError
 
@@ -15,30 +14,19 @@ if TYPE_CHECKING:
     from autograder.workflow.course import Assignment
     from autograder.workflow.workers import Workers
 
-app = Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+assignment_argument = argument("name", metavar="ASSIGNMENT")
+course_option = option(
+    "--course", metavar="DIR", help="Default: the nearest folder upward with a course.toml."
 )
-
-Name = Annotated[str, Argument(metavar="ASSIGNMENT", help="hw1 for assignments/hw1.toml.")]
-CourseFolder = Annotated[
-    Path | None,
-    Option(
-        "--course", metavar="DIR", help="Default: the nearest folder upward with a course.toml."
-    ),
-]
-Jobs = Annotated[
-    int | None, Option("--jobs", "-j", min=1, metavar="N", help="Processes. Default: one per core.")
-]
-AsJson = Annotated[bool, Option("--json", help="Print only JSON.")]
-OneStudent = Annotated[str | None, Option("--student", metavar="ID", help="Only this student.")]
+jobs_option = option(
+    "--jobs", "-j", type=IntRange(min=1), metavar="N", help="Processes. Default: one per core."
+)
+json_option = option("--json", "as_json", is_flag=True, help="Print only JSON.")
+student_option = option("--student", metavar="ID", help="Only this student.")
 _FORMATS = "Any of notebook, latex, pdf and html, with commas between."
 
 
-def _assignment(course: Path | None, name: str) -> "Assignment":
+def _assignment(course: str | None, name: str) -> "Assignment":
     from autograder.workflow.course import Course
 
     return Course.open(course).assignment(name)
@@ -55,7 +43,7 @@ def _workers(jobs: int | None) -> "Workers":
     return Workers(jobs or cores or 1, track)
 
 
-def _split(formats: list[str]) -> list[str]:
+def _split(formats: Iterable[str]) -> list[str]:
     return [name for listed in formats for name in listed.split(",")]
 
 
@@ -63,58 +51,47 @@ def _print_json_list(items: Iterable[Any]) -> None:
     print("[" + ",\n".join(map(json.dumps, items)) + "]")
 
 
-def _version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"autograder {version('pgm-autograder')}")
-        raise Exit
-
-
-@app.callback()
-def overview(
-    version: Annotated[
-        bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
+@group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@version_option(package_name="pgm-autograder")
+def autograder() -> None:
     """Draw each student their own exercises on graphical models, and grade them exactly.
 
-    Start with `autograder demo`. Then: init, generate, hand out, grade.
+    Start with `autograder demo`. For a real course: init, generate, hand out, grade.
     """
 
 
-@app.command()
-def demo(
-    folder: Annotated[Path, Argument(metavar="[DIR]", help="A new folder.")] = Path(
-        "autograder-demo"
-    ),
-    jobs: Jobs = None,
-) -> None:
-    """Make a course, simulate a class and grade it."""
+@autograder.command()
+@argument("folder", metavar="[DIR]", default="autograder-demo")
+@jobs_option
+def demo(folder: str, jobs: int | None) -> None:
+    """Make a course, simulate a class and grade it.
+
+    DIR is a new folder, by default autograder-demo. The demo ends by saying what to open.
+    """
     from autograder.cli import summaries
     from autograder.workflow.demo import demo
 
     summaries.demo(*demo(folder, workers=_workers(jobs)))
 
 
-@app.command()
-def init(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
-    seed: Annotated[
-        str | None,
-        Option(metavar="TEXT", help="Whoever guesses it has every key. Default: a secret one."),
-    ] = None,
-) -> None:
-    """Start a course from the sample."""
+@autograder.command()
+@argument("folder", metavar="DIR")
+@option("--seed", metavar="TEXT", help="Whoever guesses it has every key. Default: a secret one.")
+def init(folder: str, seed: str | None) -> None:
+    """Start a course from the sample.
+
+    DIR is a new or empty folder.
+    """
     from autograder.cli import summaries
     from autograder.workflow.course import Course
 
     summaries.created(Course.create(folder, seed))
 
 
-@app.command()
-def kinds(as_json: AsJson = False) -> None:
-    """List the kinds of question, with their options and mistakes."""
+@autograder.command()
+@json_option
+def kinds(as_json: bool) -> None:
+    """List the kinds of question and their options."""
     from autograder.authoring.kind import all_kinds
 
     if as_json:
@@ -125,22 +102,23 @@ def kinds(as_json: AsJson = False) -> None:
         listings.kinds(all_kinds())
 
 
-@app.command()
-def sample(
-    kind: Annotated[str, Argument(metavar="KIND", help="One of `autograder kinds`.")],
-    count: Annotated[int, Option("-n", min=1, max=10_000, metavar="N", help="How many.")] = 1,
-    seed: Annotated[str, Option(metavar="TEXT", help="Any text.")] = "sample",
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="OPTION=VALUE", help="May be repeated.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Preview a kind of question, with its solution."""
+@autograder.command()
+@argument("kind")
+@option("-n", "count", type=IntRange(1, 10_000), default=1, metavar="N", help="How many.")
+@option("--seed", default="sample", metavar="TEXT", help="Any text. Other seeds, other questions.")
+@option("--set", "settings", multiple=True, metavar="OPTION=VALUE", help="May be repeated.")
+@json_option
+def sample(kind: str, count: int, seed: str, settings: tuple[str, ...], as_json: bool) -> None:
+    """Preview a kind of question, with its solution.
+
+    \b
+    Example: autograder sample independence --set nodes=8
+    """
     from autograder.workflow.sample import sample
     from autograder.workflow.views import question_json
 
     options = {}
-    for setting in settings or []:
+    for setting in settings:
         name, equals, value = setting.partition("=")
         if not equals:
             raise InputError(f"--set takes OPTION=VALUE, such as nodes=8, not {setting!r}.")
@@ -154,66 +132,76 @@ def sample(
         listings.samples(questions)
 
 
-@app.command()
+@autograder.command()
+@assignment_argument
+@option("--format", "formats", multiple=True, help=f"{_FORMATS} Default: notebook,latex.")
+@option(
+    "--replace",
+    is_flag=True,
+    help="Draw anew, as changed questions need. Old handouts still grade.",
+)
+@course_option
+@jobs_option
 def generate(
-    name: Name,
-    formats: Annotated[
-        list[str] | None,
-        Option("--format", metavar="LIST", help=f"{_FORMATS} Default: notebook,latex."),
-    ] = None,
-    replace: Annotated[
-        bool,
-        Option("--replace", help="Draw anew after changing questions. Old handouts still grade."),
-    ] = False,
-    course: CourseFolder = None,
-    jobs: Jobs = None,
+    name: str, formats: tuple[str, ...], replace: bool, course: str | None, jobs: int | None
 ) -> None:
-    """Draw a variant for each new student; write handouts and keys."""
+    """Draw variants, and write handouts and keys.
+
+    ASSIGNMENT is hw1 for assignments/hw1.toml. A student who has a variant keeps it, so run this
+    again after adding students or editing dates and points.
+    """
     from autograder.cli import summaries
     from autograder.workflow.generate import DEFAULT_FORMATS, generate
 
-    assignment, chosen = _assignment(course, name), _split(formats or []) or DEFAULT_FORMATS
+    assignment, chosen = _assignment(course, name), _split(formats) or DEFAULT_FORMATS
     written = generate(assignment, chosen, replace=replace, workers=_workers(jobs))
     summaries.written(assignment, written)
 
 
-@app.command()
+@autograder.command()
+@assignment_argument
+@student_option
+@option("--format", "formats", multiple=True, help=f"{_FORMATS} Default: those generated so far.")
+@option("--verify", "check", is_flag=True, help="Also redraw from the seed; exit 1 if it differs.")
+@course_option
+@jobs_option
 def regenerate(
-    name: Name,
-    student: OneStudent = None,
-    formats: Annotated[
-        list[str] | None,
-        Option("--format", metavar="LIST", help=f"{_FORMATS} Default: those generated so far."),
-    ] = None,
-    check: Annotated[
-        bool, Option("--verify", help="Also redraw from the seed, and exit 1 if anything differs.")
-    ] = False,
-    course: CourseFolder = None,
-    jobs: Jobs = None,
+    name: str,
+    student: str | None,
+    formats: tuple[str, ...],
+    check: bool,
+    course: str | None,
+    jobs: int | None,
 ) -> None:
-    """Write handouts and keys again from the record."""
+    """Write handouts and keys again from the record.
+
+    The questions and keys are always the same, and so are the bytes, given the same templates and
+    tools.
+    """
     from autograder.cli import summaries
     from autograder.workflow.generate import regenerate, verify
 
     assignment, workers = _assignment(course, name), _workers(jobs)
     differences = verify(assignment, student=student, workers=workers) if check else []
-    written = regenerate(assignment, _split(formats or []), student=student, workers=workers)
+    written = regenerate(assignment, _split(formats), student=student, workers=workers)
     summaries.written(assignment, written)
     if check:
         summaries.verified(differences)
     if differences:
-        raise Exit(1)
+        sys.exit(1)
 
 
-@app.command()
-def show(
-    name: Name,
-    student: OneStudent = None,
-    as_json: AsJson = False,
-    course: CourseFolder = None,
-    jobs: Annotated[int | None, Option("--jobs", hidden=True)] = None,
-) -> None:
-    """Show questions and keys and, after grading, each answer and its mark."""
+@autograder.command()
+@assignment_argument
+@student_option
+@json_option
+@course_option
+@option("--jobs", type=int, hidden=True, expose_value=False)
+def show(name: str, student: str | None, as_json: bool, course: str | None) -> None:
+    """Show questions, keys and marks.
+
+    After grading, each answer is shown as it was typed, as it was read, and with its mark.
+    """
     from autograder.workflow.show import show
     from autograder.workflow.views import shown_json
 
@@ -226,23 +214,26 @@ def show(
         listings.variants(shown)
 
 
-@app.command()
+@autograder.command()
+@assignment_argument
+@argument("paths", metavar="[PATH]...", nargs=-1)
+@json_option
+@course_option
+@jobs_option
 def grade(
-    name: Name,
-    paths: Annotated[
-        list[Path] | None, Argument(metavar="[PATH]...", help="Notebooks, folders or zips.")
-    ] = None,
-    as_json: AsJson = False,
-    course: CourseFolder = None,
-    jobs: Jobs = None,
+    name: str, paths: tuple[str, ...], as_json: bool, course: str | None, jobs: int | None
 ) -> None:
-    """Take in submissions, mark all that is held, and write grades and feedback."""
+    """Mark submissions, and write grades and feedback.
+
+    Each PATH is a notebook, a folder or a zip. A copy of every file is kept in submissions/, and
+    all that is there gets marked, so late work can be added with another run.
+    """
     from autograder.cli import summaries
     from autograder.workflow.grade import grade
     from autograder.workflow.views import grades_json
 
     assignment = _assignment(course, name)
-    grades = grade(assignment, paths or [], workers=_workers(jobs))
+    grades = grade(assignment, paths, workers=_workers(jobs))
     if as_json:
         print(json.dumps(grades_json(grades)))
     else:

@@ -1,19 +1,19 @@
-"""A picture of a graph. Lengths are in points, from the top left corner."""
+"""A picture of a graph. Lengths are whole tenths of a point, from the top left corner."""
 
-from functools import lru_cache
 from math import dist
 
 from msgspec import Struct
 
-Point = tuple[float, float]
+Point = tuple[int, int]
 
-RADIUS = 13
-ARROW_LENGTH = 8
-ARROW_HALF_WIDTH = 3
-THIN = 1.0
-THICK = 2.8
+POINT = 10
+RADIUS = 13 * POINT
+THIN = POINT
+THICK = 28
 SHADE = 190
 """The grey of an observed node, from 0 for black to 255 for white."""
+
+_ARROW_LENGTH = {THIN: 8 * POINT, THICK: 11 * POINT}
 
 
 class Vertex(Struct, frozen=True, array_like=True, gc=False):
@@ -42,25 +42,21 @@ class Figure(Struct, frozen=True, array_like=True, gc=False, tag="figure"):
     """An aside to the text that follows, as in a worked solution."""
 
 
-def toward(start: Point, target: Point, length: float) -> Point:
-    share = length / dist(start, target)
-    return (
-        round(start[0] + (target[0] - start[0]) * share, 1),
-        round(start[1] + (target[1] - start[1]) * share, 1),
-    )
+def toward(start: Point, target: Point, length: int) -> Point:
+    (x, y), share = start, length / dist(start, target)
+    return round(x + (target[0] - x) * share), round(y + (target[1] - y) * share)
 
 
-@lru_cache(maxsize=512)
-def strokes(line: Line) -> tuple[float, tuple[Point, ...], tuple[Point, ...]]:
+def strokes(line: Line) -> tuple[int, tuple[Point, ...], tuple[Point, ...]]:
     """The thickness, the points of the shaft and the corners of the arrowhead, if there is one."""
-    thickness, grown = (THICK, 1.35) if line.marked else (THIN, 1.0)
+    thickness = THICK if line.marked else THIN
     if not line.arrow:
         return thickness, line.points, ()
     *shaft, tip = line.points
-    while len(shaft) > 1 and dist(shaft[-1], tip) < ARROW_LENGTH * grown:
+    while len(shaft) > 1 and dist(shaft[-1], tip) < _ARROW_LENGTH[thickness]:
         shaft.pop()
-    x, y = toward(tip, shaft[-1], ARROW_LENGTH * grown)
-    spread = ARROW_HALF_WIDTH / ARROW_LENGTH
-    dx, dy = (tip[1] - y) * spread, (x - tip[0]) * spread
-    head = (tip, (round(x + dx, 1), round(y + dy, 1)), (round(x - dx, 1), round(y - dy, 1)))
-    return thickness, (*shaft, toward((x, y), tip, 1)), head
+    x, y = toward(tip, shaft[-1], _ARROW_LENGTH[thickness])
+    dx, dy = tip[0] - x, tip[1] - y
+    wide, high = dy * 3 // 8, dx * 3 // 8
+    head = (tip, (x + wide, y - high), (x - wide, y + high))
+    return thickness, (*shaft, (x + dx // 8, y + dy // 8)), head

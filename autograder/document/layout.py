@@ -8,26 +8,27 @@ follows Graphviz's curve, which goes around.
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, pairwise
-from math import atan2, ceil, cos, dist, sin
+from math import atan2, cos, dist, sin
 from typing import NamedTuple
 
 from pygraphviz import AGraph
 
-from autograder.document.figure import RADIUS, Point, toward
+from autograder.document.figure import POINT, RADIUS, Point, toward
 
 Pairs = tuple[tuple[int, int], ...]
 Route = Sequence[Point]
 
-CLEARANCE = RADIUS + 5
-_MARGIN = RADIUS + 2
+CLEARANCE = RADIUS + 5 * POINT
+_MARGIN = RADIUS + 2 * POINT
 _SPRING_STARTS = 6
-_TALLEST = 190
+_TALLEST = 190 * POINT
+_INCH = 72 * POINT
 
 
 class Layout(NamedTuple):
     width: int
     height: int
-    centres: list[tuple[int, int]]
+    centres: list[Point]
     routes: list[tuple[Point, ...]]
 
 
@@ -44,15 +45,15 @@ def layout(nodes: int, edges: Pairs, directed: bool) -> Layout:
     points = [*drawing.centres, *[point for route in drawing.routes for point in route]]
     xs, ys = zip(*points, strict=True)
     left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
-    centres = [(round(x - left), round(y - top)) for x, y in drawing.centres]
+    centres = [(x - left, y - top) for x, y in drawing.centres]
     routes = []
     for (tail, head), route in zip(edges, drawing.routes, strict=True):
         start, end = centres[tail], centres[head]
-        bends = [(round(x - left, 1), round(y - top, 1)) for x, y in route[1:-1]]
-        bends = [bend for bend in bends if min(dist(bend, start), dist(bend, end)) > RADIUS + 2]
+        bends = [(x - left, y - top) for x, y in route[1:-1]]
+        bends = [bend for bend in bends if min(dist(bend, start), dist(bend, end)) > _MARGIN]
         first, last = (bends[0], bends[-1]) if bends else (end, start)
         routes.append((toward(start, first, RADIUS), *bends, toward(end, last, RADIUS)))
-    return Layout(ceil(max(xs) - left + _MARGIN), ceil(max(ys) - top + _MARGIN), centres, routes)
+    return Layout(max(xs) - left + _MARGIN, max(ys) - top + _MARGIN, centres, routes)
 
 
 def _layered(nodes: int, edges: Pairs) -> _Drawing:
@@ -98,7 +99,7 @@ def _sprung(nodes: int, edges: Pairs, start: int) -> _Drawing:
 
 def _turned(drawing: _Drawing, angle: float) -> _Drawing:
     def turn(points: Route) -> list[Point]:
-        return [(x * across - y * along, x * along + y * across) for x, y in points]
+        return [(round(x * across - y * along), round(x * along + y * across)) for x, y in points]
 
     across, along = round(cos(angle), 6), round(sin(angle), 6)
     return _Drawing(turn(drawing.centres), [turn(route) for route in drawing.routes])
@@ -108,7 +109,7 @@ def _graphviz(program: str, settings: str, nodes: int, edges: Pairs) -> _Drawing
     # Labels would make Graphviz load fonts, which is slow and depends on the machine.
     source = (
         f"digraph {{ {settings}; edge[dir=none]; "
-        f'node[shape=circle, fixedsize=true, label="", width={2 * RADIUS / 72}]; '
+        f'node[shape=circle, fixedsize=true, label="", width={2 * RADIUS / _INCH}]; '
         f"{'; '.join(map(str, range(nodes)))}; {'; '.join(f'{a} -> {b}' for a, b in edges)} }}"
     )
     with AGraph(string=source) as graph:
@@ -134,7 +135,7 @@ def _graphviz(program: str, settings: str, nodes: int, edges: Pairs) -> _Drawing
 
 def _points(inches: Sequence[str]) -> list[Point]:
     pairs = zip(inches[::2], inches[1::2], strict=True)
-    return [(72 * float(x), -72 * float(y)) for x, y in pairs]
+    return [(round(_INCH * float(x)), -round(_INCH * float(y))) for x, y in pairs]
 
 
 def _flattened(controls: Sequence[Point], pieces: int = 6) -> list[Point]:
@@ -145,7 +146,8 @@ def _flattened(controls: Sequence[Point], pieces: int = 6) -> list[Point]:
         for piece in range(1, pieces + 1):
             t, s = piece / pieces, 1 - piece / pieces
             a, b, c, d = s * s * s, 3 * s * s * t, 3 * s * t * t, t * t * t
-            points.append((a * ax + b * bx + c * cx + d * dx, a * ay + b * by + c * cy + d * dy))
+            x, y = a * ax + b * bx + c * cx + d * dx, a * ay + b * by + c * cy + d * dy
+            points.append((round(x), round(y)))
     return points
 
 

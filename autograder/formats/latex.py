@@ -1,6 +1,6 @@
 """LaTeX that stands alone and compiles with pdflatex. Figures use pict2e: TikZ is far slower."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from autograder.document import (
     Table,
     Text,
 )
-from autograder.document.figure import RADIUS, Figure, Point, strokes
+from autograder.document.figure import POINT, RADIUS, Figure, Line, Point, strokes
 from autograder.document.tex import escape
 from autograder.formats.shells import Shells
 
@@ -94,21 +94,26 @@ def _table(table: Table) -> str:
 
 
 def _picture(figure: Figure) -> str:
-    def pairs(points: tuple[Point, ...]) -> str:
-        return "".join([f"({x:g},{figure.height - y:g})" for x, y in points])
-
     natural, widest = (0.7, _WIDEST_ASIDE) if figure.small else (0.85, _WIDEST_FIGURE)
-    scale = min(natural, widest / figure.width)
-    lines = [f"\\begin{{graph}}{{{scale:.2f}}}{{{figure.width}}}{{{figure.height}}}"]
-    for line in figure.lines:
-        thickness, shaft, head = strokes(line)
-        arrow = f"\\polygon*{pairs(head)}" if head else ""
-        lines.append(f"\\linethickness{{{thickness:g}\\unitlength}}\\polyline{pairs(shaft)}{arrow}")
+    unit = min(natural / POINT, widest / figure.width)
+    # TeX's y runs upward, so the picture hangs below its origin.
+    lines = [f"\\begin{{graph}}{{{unit:.4f}}}{{{figure.width}}}{{{figure.height}}}"]
+    lines += map(_line, figure.lines)
     for vertex in figure.vertices:
-        command = "observed" if vertex.shaded else "unobserved"
-        place = pairs(((vertex.x, vertex.y),))
-        lines.append(f"\\put{place}{{\\{command}{{{2 * RADIUS}}}{{{escape(vertex.name)}}}}}")
+        node = f"\\{'observed' if vertex.shaded else 'unobserved'}{{{2 * RADIUS}}}"
+        lines.append(f"\\put({vertex.x},{-vertex.y}){{{node}{{{escape(vertex.name)}}}}}")
     return "%\n".join([*lines, "\\end{graph}"])
+
+
+@lru_cache(maxsize=512)
+def _line(line: Line) -> str:
+    thickness, shaft, head = strokes(line)
+    arrow = f"\\polygon*{_pairs(head)}" if head else ""
+    return f"\\linethickness{{{thickness}\\unitlength}}\\polyline{_pairs(shaft)}{arrow}"
+
+
+def _pairs(points: tuple[Point, ...]) -> str:
+    return "".join([f"({x},{-y})" for x, y in points])
 
 
 def _text(text: Text) -> str:

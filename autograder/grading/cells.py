@@ -12,6 +12,7 @@ _SIGNATURES = {
     rb"(?i:<!doctype html|<html)": "a saved web page",
     rb"\\documentclass": "a LaTeX file",
 }
+_PICTURE = re.compile(r"\(data:image/[a-z]+;base64,[A-Za-z0-9+/=]*+")
 
 
 class UnusableError(Exception):
@@ -40,8 +41,12 @@ def read_cells(content: bytes) -> list[Cell]:
 
 def _source(stored: Any) -> str:
     text = "".join(map(str, stored)) if isinstance(stored, list) else str(stored or "")
-    # JSON can spell half a surrogate pair, which no file that we write could hold.
-    return text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+    if "(data:image/" in text:
+        text = _PICTURE.sub("(", text)
+    if not text.isascii():
+        # JSON can spell half a surrogate pair, which no file that we write could hold.
+        text = text.encode(errors="replace").decode()
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _diagnosis(content: bytes, error: Exception) -> str:

@@ -15,6 +15,7 @@ from autograder.grading.lines import STRING, Line, logical_lines
 
 _PART = r"q\d{1,4}[a-z]?"
 _MENTION = re.compile(r"[qQ]\d")
+_DYNAMIC = re.compile(r"exec|globals|locals|vars")
 _PROSE_MENTION = re.compile(r"[qQ]\d+_?[a-zA-Z]?[*`\s]*=")
 _VARIANT = re.compile(rf"Variant ({variant_code.PATTERN})\b")
 _ECHO = re.compile(rf'^show_answer\("({_PART})", \1, "[\w /]+"\)(?: *#.*)?$', re.MULTILINE)
@@ -57,13 +58,12 @@ class Sheet(Struct, gc=False):
 
 
 def find_responses(cells: Sequence[Cell]) -> Sheet:
-    codes: Counter[str] = Counter()
+    codes: list[str] = []
     responses: defaultdict[str, Response] = defaultdict(Response)
     for is_code, source in cells:
-        codes.update(_VARIANT.findall(source))
-        if is_code and (_MENTION.search(source) or "exec" in source or "()" in source):
-            # Without the line that names the variant, most cells are alike across a class.
-            findings = _in_code(_ECHO.sub("", source))
+        codes += _VARIANT.findall(source)
+        if is_code and _may_answer(source):
+            findings = _in_code(_impersonal(source))
         elif not is_code and _PROSE_MENTION.search(source):
             findings = tuple(_in_prose(source))
         else:
@@ -72,8 +72,17 @@ def find_responses(cells: Sequence[Cell]) -> Sheet:
             getattr(responses[name], role).append(text)
     _settle_computed(responses, cells)
     dynamic = responses.pop("", Response()).computed
-    valid = [code for code, _ in codes.most_common() if variant_code.is_valid(code)]
+    valid = [code for code, _ in Counter(codes).most_common() if variant_code.is_valid(code)]
     return Sheet(valid, dict(responses), dynamic)
+
+
+def _may_answer(code: str) -> bool:
+    return bool(_MENTION.search(code) or _DYNAMIC.search(code))
+
+
+def _impersonal(source: str) -> str:
+    """Without the line that echoes the answer and names the variant, cells recur across a class."""
+    return _ECHO.sub("", source)
 
 
 def _settle_computed(responses: dict[str, Response], cells: Sequence[Cell]) -> None:
@@ -90,9 +99,7 @@ def _settle_computed(responses: dict[str, Response], cells: Sequence[Cell]) -> N
 
 
 def _bound_names(cells: Sequence[Cell]) -> set[str]:
-    return {
-        name for cell in cells if cell.is_code for name in _bound_in(_ECHO.sub("", cell.source))
-    }
+    return {name for cell in cells if cell.is_code for name in _bound_in(_impersonal(cell.source))}
 
 
 @lru_cache(maxsize=512)
@@ -143,7 +150,7 @@ def _in_code(source: str) -> tuple[tuple[str, Role, str], ...]:
 
 
 def _changes(code: str, statement: str) -> Iterator[tuple[str, Role, str]]:
-    if not (_MENTION.search(code) or "exec" in code or "()" in code):
+    if not _may_answer(code):
         return
     bound, exposed, dynamic = effects(code)
     if dynamic:

@@ -82,10 +82,23 @@ class DAG(Graph):
             self.parents[child].append(parent)
             self.children[parent].append(child)
         self._descendants: dict[str, Nodes] = {}
-        try:
-            self.topological_order: Nodes = tuple(TopologicalSorter(self.parents).static_order())
-        except CycleError as error:
-            raise InputError(f"The graph has a cycle: {' -> '.join(error.args[1])}.") from None
+        self.topological_order = self._sort()
+
+    def _sort(self) -> Nodes:
+        # Kahn's algorithm. graphlib is several times slower, and drawing builds many DAGs.
+        waiting = {node: len(parents) for node, parents in self.parents.items()}
+        order = [node for node in self.nodes if not waiting[node]]
+        for node in order:
+            for child in self.children[node]:
+                waiting[child] -= 1
+                if not waiting[child]:
+                    order.append(child)
+        if len(order) < len(self.nodes):
+            try:
+                TopologicalSorter(self.parents).prepare()
+            except CycleError as error:
+                raise InputError(f"The graph has a cycle: {' -> '.join(error.args[1])}.") from None
+        return tuple(order)
 
     def is_collider(self, before: str, node: str, after: str) -> bool:
         """Whether both edges of `before - node - after` point at `node`."""

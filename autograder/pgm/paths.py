@@ -67,9 +67,10 @@ class Path:
         return not self.colliders and set(self.arrows) in ({"->"}, {"<-"})
 
     def is_open(self, observed: Collection[str]) -> bool:
-        return self.noncolliders.isdisjoint(observed) and not any(
-            openers.isdisjoint(observed) for openers in self.colliders.values()
-        )
+        for openers in self.colliders.values():
+            if openers.isdisjoint(observed):
+                return False
+        return self.noncolliders.isdisjoint(observed)
 
     def steps(self, observed: Collection[str]) -> list[Step]:
         """The verdict of each inner node."""

@@ -1,5 +1,6 @@
 """Storing and loading releases, variants and results, as versioned JSON."""
 
+import re
 from collections.abc import Hashable
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -18,10 +19,7 @@ from autograder.workflow.course import Assignment
 T = TypeVar("T")
 
 encode = msgspec.json.Encoder(enc_hook=str).encode
-
-
-class _Versioned(Struct):
-    format: int
+_VERSION = re.compile(rb'\s*\{\s*"format":\s*(\d{1,9})')
 
 
 @lru_cache(maxsize=256)
@@ -56,11 +54,13 @@ def _is_record(value: Any) -> bool:
 def load(path: Path, schema: type[T], remedy: str) -> T:
     try:
         content = path.read_bytes()
-        if (version := _decoder(_Versioned).decode(content).format) != FORMAT:
-            raise InputError(f"{path} has format {version}. Upgrade autograder to open it.")
-        record: T = _decoder(cast(Hashable, schema)).decode(content)
     except FileNotFoundError:
         raise InputError(f"{path} is missing. {remedy}") from None
+    # The version comes first in the file, so that it can be checked before the rest is read.
+    if (version := _VERSION.match(content)) and int(version[1]) != FORMAT:
+        raise InputError(f"{path} has format {int(version[1])}. Upgrade autograder to open it.")
+    try:
+        record: T = _decoder(cast(Hashable, schema)).decode(content)
     except (msgspec.DecodeError, UnicodeDecodeError, ZeroDivisionError) as error:
         raise InputError(f"{path} is damaged ({error}). {remedy}") from None
     return record

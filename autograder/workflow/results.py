@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import groupby
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
@@ -23,7 +24,7 @@ _FORMULA = re.compile(r"^(?=\s*[-=+@])|^(?=[\t\r])")
 
 
 class Grades(Struct):
-    format: int
+    format: Literal[1]
     students: list[Result]
     """In the roster's order."""
     unmatched: list[Unmatched]
