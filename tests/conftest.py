@@ -1,0 +1,54 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+from support import Classroom
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Count a skipped test as a failure.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture
+def room(tmp_path):
+    """A course of three students, with nothing generated yet."""
+    return Classroom(tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def _released(tmp_path_factory):
+    room = Classroom(tmp_path_factory.mktemp("released") / "course")
+    room.generate()
+    return room
+
+
+@pytest.fixture
+def released(_released, tmp_path):
+    """The same, with hw1 generated."""
+    return Classroom(shutil.copytree(_released.root, tmp_path / "course"), exists=True)
+
+
+@pytest.fixture(scope="session")
+def pdflatex():
+    return shutil.which("pdflatex") or pytest.skip("needs pdflatex, from TeX")
+
+
+@pytest.fixture
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None) or pytest.skip("needs Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

@@ -1,0 +1,152 @@
+"""What every kind in the bank must meet. A new kind is tested by being there."""
+
+import json
+import subprocess
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+from hashlib import sha256
+from itertools import product
+from pathlib import Path
+
+import nbformat
+import oracles
+import pytest
+
+from autograder import api
+from autograder.answers import Probability, YesNo
+from autograder.exact import rounded
+from autograder.workflow.draw import substance
+from autograder.workflow.record import encode
+
+KINDS = {kind.name: kind for kind in api.all_kinds()}
+DIGESTS = json.loads(Path(__file__).with_name("digests.json").read_text())
+
+pytestmark = pytest.mark.parametrize("kind", KINDS)
+
+
+@cache
+def questions(kind):
+    return api.sample(kind, 200, seed="bank")
+
+
+def check_key(question):
+    every_right_answer = getattr(oracles, question.slot.kind)(question.given)
+    for part, right in zip(question.parts, every_right_answer, strict=True):
+        assert eval(part.answer.key_text().replace("/", "*Fraction(1)/")) in right
+        for value in right:
+            assert part.answer.mark(part.answer.read(str(value))).credit == 1
+
+
+def test_a_second_solver_finds_the_same_key(kind):
+    for question in questions(kind):
+        check_key(question)
+
+
+def test_options_at_their_limits_work_or_are_refused_at_once(kind):
+    options = KINDS[kind].options
+    drawn = 0
+    for corner in product(*[(option.limits.ge, option.limits.le) for option in options.values()]):
+        try:
+            sampled = api.sample(kind, 2, options=dict(zip(options, corner, strict=True)))
+        except api.InputError as error:
+            assert "gave no good question" not in str(error)
+            continue
+        drawn += 1
+        # The full table of the largest networks is beyond the second solver.
+        if kind != "parameters" or corner[0] < 8:
+            check_key(sampled[0])
+    assert drawn >= 2
+
+
+def test_any_change_to_the_generator_is_deliberate(kind):
+    digest = sha256(encode([substance(question) for question in questions(kind)[:50]])).hexdigest()
+    assert digest == DIGESTS.get(kind), "If the change is meant, put the new digest in digests.json"
+
+
+def test_variants_differ(kind):
+    assert len({json.dumps(question.given) for question in questions(kind)}) >= 198
+
+
+def test_no_constant_answer_pays(kind):
+    for parts in zip(*[question.parts for question in questions(kind)], strict=True):
+        ((_, count),) = Counter(part.answer.key_text() for part in parts).most_common(1)
+        assert count / len(parts) <= (0.6 if isinstance(parts[0].answer, YesNo) else 0.25)
+    for question in questions(kind):
+        verdicts = [p.answer.key for p in question.parts if isinstance(p.answer, YesNo)]
+        assert set(verdicts) in (set(), {True, False})
+
+
+def test_every_instance_catches_every_wrong_method(kind):
+    for question in questions(kind):
+        assert {name for part in question.parts for name in part.mistakes} == set(
+            KINDS[kind].mistakes
+        )
+
+
+def test_a_rounded_key_passes_and_no_rounded_mistake_does(kind):
+    for part in (part for question in questions(kind) for part in question.parts):
+        answer = part.answer
+        wrong = [answer.read(text) for mistake in part.mistakes.values() for text in mistake.values]
+        if isinstance(answer, Probability):
+            assert answer.mark(Fraction(rounded(answer.key, answer.decimals))).credit == 1
+            wrong += [Fraction(0), *[Fraction(rounded(value, answer.decimals)) for value in wrong]]
+        assert all(answer.mark(value).credit < 1 for value in wrong)
+
+
+def test_the_python_data_is_the_given_data(kind):
+    def same(python, given):
+        if isinstance(given, dict):
+            return python.keys() == given.keys() and all(same(python[k], given[k]) for k in given)
+        if isinstance(given, list):
+            return all(same(*pair) for pair in zip(python, given, strict=True))
+        return python == (float(Fraction(given)) if isinstance(python, float) else given)
+
+    assert all(same(eval(q.python, {}), q.given) for q in questions(kind))
+
+
+def test_a_class_is_marked_as_its_methods_deserve(kind, room):
+    """Twelve simulated students each leave it blank, get it right, or use each wrong method."""
+    methods = ["blank", "key", *KINDS[kind].mistakes]
+    students = [f"{method}.{n}" for method in methods for n in range(12)]
+    room.enrol(*students)
+    room.hw1.file.write_text(f'[[question]]\nkind = "{kind}"')
+    room.generate()
+    for n, student in enumerate(students):
+        method, parts = student.partition(".")[0], room.parts(student)
+        answers = dict.fromkeys(parts, "...") if method == "blank" else {}
+        for name, part in parts.items():
+            if wrong := part.mistakes.get(method):
+                answers[name] = wrong.values[n % len(wrong.values)]
+        room.hand_in(room.notebook(student, **answers), f"{n}.ipynb")
+    results, unmatched = room.grade()
+    assert not unmatched
+    for student, result in results.items():
+        method, statuses = student.partition(".")[0], {mark.status for mark in result.marks}
+        assert result.status == "graded"
+        if method in ("blank", "key"):
+            assert (statuses, result.score) == (
+                ({"blank"}, 0) if method == "blank" else ({"correct"}, 1)
+            )
+            continue
+        assert result.score < 1
+        assert all(method in mark.mistakes for mark in result.marks if mark.status != "correct")
+        page = room.hw1.feedback(student).read_text(encoding="utf-8")
+        assert f"mistake: {method.replace('-', ' ')}" in page
+
+
+def test_every_format_renders(kind, room, pdflatex):
+    room.enrol("s1")
+    room.hw1.file.write_text(f'[[question]]\nkind = "{kind}"\ncount = 40')
+    room.generate("notebook", "latex", "html")
+    nbformat.validate(json.loads(room.hw1.handout("s1", ".ipynb").read_bytes()))
+    for place in (room.hw1.handout, room.hw1.key):
+        page = place("s1", ".html").read_text(encoding="utf-8")
+        assert page.count("<h2>") == 40
+        assert not {"\\", "\ue000", "$"} & set(page)
+        source = place("s1", ".tex")
+        command = [pdflatex, "-interaction=batchmode", "-halt-on-error", source.name]
+        subprocess.run(command, cwd=source.parent, capture_output=True, check=True)
+        log = source.with_suffix(".log").read_text(errors="replace")
+        assert "Overfull" not in log
+        assert "Missing character" not in log
