@@ -1,5 +1,6 @@
 """The stored record. A question is drawn once and frozen here; all else reads this plain data."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from fractions import Fraction
 from typing import Any, Final, Literal
@@ -111,7 +112,24 @@ class Release(Struct, frozen=True):
     """Each student's current variant code."""
 
     def priced(self, variant: Variant) -> Variant:
-        """The variant at this release's points. A question since removed keeps its own."""
-        slots = {slot.identity: slot for slot in self.slots}
-        questions = [replace(q, slot=slots.get(q.slot.identity, q.slot)) for q in variant.questions]
+        """The variant at this release's points."""
+        slots = repriced([question.slot for question in variant.questions], self.slots)
+        questions = [replace(q, slot=s) for q, s in zip(variant.questions, slots, strict=True)]
         return replace(variant, questions=questions)
+
+
+def repriced(slots: Sequence[Slot], current: Sequence[Slot]) -> list[Slot]:
+    """The slots at the points of their counterparts in a later version of the assignment.
+
+    That is the same question or, if its options were edited, the next new one of its kind. A
+    question that was removed keeps its points.
+    """
+    unclaimed = {slot.identity: slot for slot in current}
+    counterparts = [unclaimed.pop(slot.identity, None) for slot in slots]
+    priced = []
+    for slot, counterpart in zip(slots, counterparts, strict=True):
+        if counterpart is None:
+            edited = (identity for identity, new in unclaimed.items() if new.kind == slot.kind)
+            counterpart = unclaimed.pop(next(edited, ""), slot)
+        priced.append(replace(slot, points=counterpart.points))
+    return priced

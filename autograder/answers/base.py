@@ -20,6 +20,7 @@ class Verdict(NamedTuple):
     credit: Fraction
     """From 0 to 1."""
     remark: str = ""
+    for_staff: bool = False
 
 
 RIGHT = Verdict(Fraction(1))

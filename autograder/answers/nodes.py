@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
 
@@ -18,6 +18,7 @@ _NUMPY_STRING = re.compile(r'(?:np|numpy)\.str_\(("[^"]*")\)')
 _NOTHING = {"", "none", "∅", "ø", "empty", "empty set", "the empty set", "nothing", "no path"}
 _BETWEEN_MEMBERS = r'[ ",;]|\band\b'
 _BETWEEN_STEPS = _BETWEEN_MEMBERS + r"|\bto\b|[-<>→←⟶⟵↔⇒⇐]|=>|<="
+_LIST_OF_ROUTES = re.compile(r"[-→←].*(?:[,;]|\band\b).*[-→←]")
 
 
 @lru_cache(maxsize=64)
@@ -114,7 +115,10 @@ class NodePath(AnswerType, frozen=True, tag="path"):
     example = 'the nodes in order, such as ["X", "Y", "Z"], or "none"'
 
     def parse(self, text: str) -> Nodes:
-        path = tuple(_listed_nodes(text, self.nodes, _BETWEEN_STEPS))
+        # Edge by edge, as in "A-C, C-B", each inner node is written twice in a row.
+        path = tuple(node for node, _ in groupby(_listed_nodes(text, self.nodes, _BETWEEN_STEPS)))
+        if len(set(path)) < len(path) and _LIST_OF_ROUTES.search(text):
+            raise UnreadableError("Expected one path, with its nodes in order.")
         ends = self.key_value()[:1]
         backward = path[-1:] == ends != path[:1]
         return path[::-1] if backward else path

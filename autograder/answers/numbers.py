@@ -4,10 +4,14 @@ import re
 from fractions import Fraction
 
 from autograder.answers.arithmetic import evaluate
-from autograder.answers.base import AnswerType, UnreadableError, unquoted
+from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
 from autograder.exact import exact_text, rounded, terminates
 
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+
+
+def _exact_and_rounded(value: Fraction, places: int) -> str:
+    return exact_text(value) if terminates(value) else f"{value} ≈ {rounded(value, places)}"
 
 
 class Numeric(AnswerType, frozen=True):
@@ -18,9 +22,7 @@ class Numeric(AnswerType, frozen=True):
         return str(value)
 
     def display(self, value: Fraction) -> str:
-        if terminates(value):
-            return exact_text(value)
-        return f"{value} ≈ {rounded(value, 4)}"
+        return _exact_and_rounded(value, 4)
 
 
 class Count(Numeric, frozen=True, tag="count"):
@@ -54,6 +56,20 @@ class Probability(Numeric, frozen=True, tag="probability"):
 
     def key_value(self) -> Fraction:
         return self.key
+
+    def display(self, value: Fraction) -> str:
+        return _exact_and_rounded(value, self.decimals + 1)
+
+    def mark(self, value: Fraction) -> Verdict:
+        if self.same(value, self.key):
+            return RIGHT
+        if value > 1 and self.same(value / 100, self.key):
+            return WRONG._replace(remark="It is right if it is a percentage.", for_staff=True)
+        if not 0 <= value <= 1:
+            return WRONG._replace(remark="A probability lies between 0 and 1.")
+        if any(value == Fraction(rounded(self.key, fewer)) for fewer in range(2, self.decimals)):
+            return WRONG._replace(remark=f"It is rounded too far: give {self.decimals} decimals.")
+        return WRONG
 
     def same(self, value: Fraction, target: Fraction) -> bool:
         return abs(value - target) < self.tolerance and (value > 0 or value == target)

@@ -14,6 +14,7 @@ _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
+_FOLDED = {"metadata": {"jupyter": {"source_hidden": True}}}
 
 
 @cache
@@ -29,13 +30,13 @@ def notebook(cover: Cover, variant: Variant, overrides: Path | None) -> bytes:
             return {"cell_type": "markdown", **common}
         return {"cell_type": "code", "execution_count": None, **common, "outputs": []}
 
-    setup = cell("notebook/setup.py.j2", "setup") | {
-        "metadata": {"jupyter": {"source_hidden": True}}
-    }
+    setup = cell("notebook/setup.py.j2", "setup") | _FOLDED
     cells = [cell("notebook/title.md.j2", "title"), setup]
     for question in variant.questions:
         cells.append(cell("notebook/question.md.j2", f"{question.id}-text", question=question))
-        cells.append(cell("notebook/given.py.j2", f"{question.id}-given", question=question))
+        cells.append(
+            cell("notebook/given.py.j2", f"{question.id}-given", question=question) | _FOLDED
+        )
         for part in question.parts:
             name = question.name(part)
             cells.append(cell("notebook/part.md.j2", f"{name}-part", question=question, part=part))

@@ -8,7 +8,6 @@ _SIGNATURES = {
     rb"%PDF": "a PDF",
     rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf": "an office document",
     rb"\x89PNG|\xff\xd8\xff|GIF8": "a picture",
-    rb"\x1f\x8b|Rar!|7z\xbc\xaf": "an archive other than zip",
     rb"(?i:<!doctype html|<html)": "a saved web page",
     rb"\\documentclass": "a LaTeX file",
 }
@@ -53,6 +52,8 @@ def _diagnosis(content: bytes, error: Exception) -> str:
     start = content[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
     if not start.strip(b"\0"):
         return "It is empty."
+    if re.match(rb"\x1f\x8b|Rar!|7z\xbc\xaf", start):
+        return "It is an archive other than zip. Unpack it, and grade the folder."
     for signature, what in _SIGNATURES.items():
         if re.match(signature, start):
             return f"It is {what}, not a notebook. Ask for the .ipynb file."

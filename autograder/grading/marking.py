@@ -40,9 +40,11 @@ def _mark_part(name: str, points: Fraction, part: Part, reading: Reading) -> Mar
         return Mark(name, "review", points, typed=typed, remark=reading.doubt)
     if value is None:
         return Mark(name, "blank", points)
-    credit, remark = answer.mark(value)
+    credit, remark, for_staff = answer.mark(value)
     mark = Mark(name, "correct", points, points, typed, answer.write(value), answer.display(value))
-    if credit != 1:
+    if for_staff:
+        mark.status, mark.score, mark.remark = "review", Fraction(0), remark
+    elif credit != 1:
         mark.status, mark.score, mark.remark = (
             "partial" if credit else "wrong",
             points * credit,
@@ -79,7 +81,8 @@ def _follow_through(
     if grounded and part.answer.same(reading.value, expected):
         mark.status, mark.score, mark.mistakes = "correct", mark.points, []
         mark.carried_forward = True
-        mark.remark = f"It follows from your answers to {letters}, so it earns full marks."
+        follows = f"It follows from your answers to {letters}, so it earns full marks."
+        mark.remark = f"{follows} {mark.remark}" if reading.value > 1 else follows
 
 
 def _keep_best_mistakes(questions: Sequence[Question], marks: Sequence[Sequence[Mark]]) -> None:

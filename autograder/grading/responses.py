@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -12,18 +13,14 @@ from autograder import variant_code
 from autograder.grading.cells import Cell
 from autograder.grading.effects import effects
 from autograder.grading.lines import STRING, Line, logical_lines
+from autograder.grading.strays import ECHO, PART, find_strays
 
-_PART = r"q\d{1,4}[a-z]?"
 _MENTION = re.compile(r"[qQ]\d")
 _DYNAMIC = re.compile(r"exec|globals|locals|vars")
 _PROSE_MENTION = re.compile(r"[qQ]\d+_?[a-zA-Z]?[*`\s]*=")
 _VARIANT = re.compile(rf"Variant ({variant_code.PATTERN})\b")
-_ECHO = re.compile(rf'^show_answer\("({_PART})", \1, "[\w /]+"\)(?: *#.*)?$', re.MULTILINE)
-_TARGET = re.compile(rf"({_PART})\s*(?::[\w\[\], .|]+)?=(?!=)\s*")
+_TARGET = re.compile(rf"({PART})\s*(?::[\w\[\], .|]+)?=(?!=)\s*")
 _LOOSE_TARGET = re.compile(r"[-*>`\s]*(q\d{1,4}_?[a-z]?)[*`\s]*[=＝](?!=)\s*", re.IGNORECASE)
-_NEAR_MISS = re.compile(
-    rf'^[ \t]*({_PART})[ \t]*(?:==?|:|<-)(.*)|^show_answer\("({_PART})",(.*),', re.MULTILINE
-)
 _DOTS = re.compile(r"^(?:\.\.\.|…)\s*|\s*(?:\.\.\.|…)$")
 _NO_ANSWER = {"", "..", "None", "Ellipsis", '""', "''", '"..."', "'...'", "?"}
 _VARIABLE = re.compile(rf"{STRING}|(?<![\w.])(?!True\b|False\b)([^\W\d]\w*)\b(?!\s*[.(])")
@@ -71,6 +68,9 @@ def find_responses(cells: Sequence[Cell]) -> Sheet:
         for name, role, text in findings:
             getattr(responses[name], role).append(text)
     _settle_computed(responses, cells)
+    answered = {name for name, response in responses.items() if response.typed}
+    for name, text in find_strays(cells, answered):
+        responses[name].stray.append(text)
     dynamic = responses.pop("", Response()).computed
     valid = [code for code, _ in Counter(codes).most_common() if variant_code.is_valid(code)]
     return Sheet(valid, dict(responses), dynamic)
@@ -82,7 +82,7 @@ def _may_answer(code: str) -> bool:
 
 def _impersonal(source: str) -> str:
     """Without the line that echoes the answer and names the variant, cells recur across a class."""
-    return _ECHO.sub("", source)
+    return ECHO.sub("", source)
 
 
 def _settle_computed(responses: dict[str, Response], cells: Sequence[Cell]) -> None:
@@ -128,24 +128,21 @@ def _without_dots(text: str) -> str:
 @lru_cache(maxsize=512)
 def _in_code(source: str) -> tuple[tuple[str, Role, str], ...]:
     findings: list[tuple[str, Role, str]] = []
-    unanswered, others = [], []
-    for line in logical_lines(source):
+    for line, following in pairwise([*logical_lines(source), Line("", "", False)]):
         names, value = _assignment(line.text)
         if names and not value:
-            unanswered += names
-            findings += [(name, "stray", line.comment) for name in names if line.comment]
+            findings += [(name, "stray", line.comment) for name in names]
             continue
         if names and not line.nested:
             findings += [(name, "typed", value) for name in names]
+            # Python ends the statement at the line break, but the student may not have meant to.
+            if following.text.startswith(tuple("+-*/×·→←")):
+                findings += [(name, "typed", f"{value} {following.text}") for name in names]
         elif names:
             findings += [(name, "computed", line.text) for name in names]
-        else:
-            findings += _loosely_assigned(line) if not line.nested else ()
-            others.append(line.text)
+        elif not line.nested:
+            findings += _loosely_assigned(line)
         findings += _changes(value if names else line.text, line.text)
-    findings += [(name, "stray", text) for name in set(unanswered) for text in others[:20]]
-    for miss in _NEAR_MISS.finditer(source):
-        findings.append((miss[1] or miss[3], "stray", (miss[2] or miss[4] or "").strip()))
     return tuple(findings)
 
 
@@ -155,7 +152,7 @@ def _changes(code: str, statement: str) -> Iterator[tuple[str, Role, str]]:
     bound, exposed, dynamic = effects(code)
     if dynamic:
         yield "", "computed", statement
-    for name in dict.fromkeys(re.findall(rf"\b{_PART}\b", code)):
+    for name in dict.fromkeys(re.findall(rf"\b{PART}\b", code)):
         if dynamic or name in bound:
             yield name, "computed", statement
         elif name in exposed:

@@ -85,6 +85,11 @@ def _rows(path: Path) -> Iterator[tuple[int, Student]]:
                     f"{path}, line {line}: the row does not fit the header. Check its quotes: "
                     f"a name with {separator!r} in it needs a pair."
                 )
+            if cells[0].startswith("# ") or (len(row) == 1 < len(headings) and " " in cells[0]):
+                raise InputError(
+                    f"{path}, line {line}: {cells[0]!r} does not look like a student's row. "
+                    f"Remove it, or part its columns with {separator!r}."
+                )
             id_, name, email = [cells.get(column, "") for column in columns]
             yield line, Student(normal_id(id_), name, email)
     except csv.Error as error:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from autograder.errors import InputError
-from autograder.question import Slot
+from autograder.question import Release, Slot
 from autograder.workflow.course import Assignment
 from autograder.workflow.draw import draw_questions, freeze, substance
 from autograder.workflow.plan import plan
@@ -52,6 +52,7 @@ def generate(
             f"The questions in {assignment.file} have changed since they were generated. "
             "Undo the change, or run again with --replace. What was handed out will still grade."
         )
+    _check_spelling(assignment, students, before)
     kept = {
         student: code
         for student, code in before.variants.items()
@@ -74,6 +75,16 @@ def generate(
 
 def _identities(slots: Sequence[Slot]) -> list[str]:
     return [slot.identity for slot in slots]
+
+
+def _check_spelling(assignment: Assignment, students: Sequence[str], before: Release) -> None:
+    recorded = {student.casefold(): student for student in before.variants}
+    for student in students:
+        if (earlier := recorded.get(student.casefold(), student)) != student:
+            raise InputError(
+                f"roster.csv has the id {student!r}, but {assignment.name} was generated for "
+                f"{earlier!r}. Spell it as before: another id would get other questions."
+            )
 
 
 def _check_distinct(variants: dict[str, str]) -> None:

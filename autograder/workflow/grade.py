@@ -42,7 +42,7 @@ def _grade_student(assignment: Assignment, release: Release, work: Work) -> Resu
     student = work.student.id
     if not (work.files and work.variant):
         most = sum((slot.points for slot in release.slots), Fraction(0))
-        notes = [*work.doubts, *[f"{name} could not be used." for name in work.unusable]]
+        notes = [*work.doubts, *_unusable(work)]
         notes += [] if work.variant else ["No variant has been generated for this student."]
         status: Status = "review" if work.files else "missing"
         return Result(student, status, work.variant, Fraction(0), most, [], " ".join(notes))
@@ -53,14 +53,16 @@ def _grade_student(assignment: Assignment, release: Release, work: Work) -> Resu
     else:
         by_question = mark_variant(variant, work.sheets)
     marks = list(chain(*by_question))
+    # A notebook that cannot be read may be the attempt that should count.
+    broken_attempt = any(".ipynb" in file.file.lower() for file in work.unusable)
     result = Result(
         student,
-        "review" if any(mark.status == "review" for mark in marks) else "graded",
+        "review" if broken_attempt or any(m.status == "review" for m in marks) else "graded",
         variant.code,
         total(marks),
         variant.points,
         marks,
-        _note(work, marks),
+        _note(work, marks, broken_attempt),
     )
     questions = [
         (question, total(own), list(zip(question.parts, own, strict=True)))
@@ -74,15 +76,20 @@ def _grade_student(assignment: Assignment, release: Release, work: Work) -> Resu
     return result
 
 
-def _note(work: Work, marks: list[Mark]) -> str:
+def _unusable(work: Work) -> list[str]:
+    return [f"{entry.file} could not be used." for entry in work.unusable]
+
+
+def _note(work: Work, marks: list[Mark], broken_attempt: bool) -> str:
     pending = [mark.name for mark in marks if mark.status == "review"]
-    notes = list(work.doubts)
+    notes = [*work.doubts, *_unusable(work)]
     if pending and not work.doubts:
         notes.append(f"To review: {', '.join(pending)}.")
-    if work.doubts or (pending and len(work.files) > 1):
-        notes.append(
-            f"Move out any file that does not count: {', '.join(dict.fromkeys(work.files))}."
-        )
+    if work.doubts or broken_attempt or (pending and len(work.files) > 1):
+        files = ", ".join(dict.fromkeys([*work.files, *[entry.stored for entry in work.unusable]]))
+        notes.append(f"Move out any file that does not count, and its original: {files}.")
     if all(mark.status == "blank" for mark in marks):
         notes.append("Handed in untouched: no part is answered.")
-    return " ".join([*notes, *[f"{name} could not be used." for name in work.unusable]])
+    if work.replaced:
+        notes.append("Marked against a variant that has since been replaced.")
+    return " ".join(notes)

@@ -30,7 +30,9 @@ class Work(Struct):
     files: list[str] = []
     doubts: list[str] = []
     """Reasons for staff to look at all of it."""
-    unusable: list[str] = []
+    replaced: bool = False
+    """Whether the variant is one that `generate --replace` has superseded."""
+    unusable: list[Unmatched] = []
     """Unmatched files that bear the student's id."""
 
 
@@ -48,7 +50,7 @@ class Matcher:
             if reason := submission.refusal or self._match(submission, named):
                 self.unmatched.append(Unmatched(submission.name, reason, submission.stored))
                 for student in named:
-                    self.work[student].unusable.append(submission.name)
+                    self.work[student].unusable.append(self.unmatched[-1])
 
     def _match(self, submission: Submission, named: list[str]) -> str:
         """Give the submission to a student, or say why that cannot be done."""
@@ -71,6 +73,7 @@ class Matcher:
         elif work.sheets and work.variant != code:
             work.doubts.append(f"The files are of two variants, {work.variant} and {code}.")
         else:
+            work.replaced |= work.variant != code
             work.variant = code
             work.sheets.append(sheet)
         work.files.append(submission.stored)

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from autograder.errors import InputError
-from autograder.question import FORMAT, Cover, Release, Slot
+from autograder.question import FORMAT, Cover, Release, Slot, repriced
 from autograder.workflow.course import Assignment
 from autograder.workflow.record import load_release
 from autograder.workflow.settings import (
@@ -41,8 +41,7 @@ def with_current_points(assignment: Assignment) -> Release:
     release = load_release(assignment)
     if not assignment.file.is_file() or _digest(assignment) == release.source_digest:
         return release
-    current = {slot.identity: slot for slot in plan(assignment).slots}
-    return replace(release, slots=[current.get(slot.identity, slot) for slot in release.slots])
+    return replace(release, slots=repriced(release.slots, plan(assignment).slots))
 
 
 def _digest(assignment: Assignment) -> str:
@@ -60,6 +59,8 @@ def _slots(tables: list[dict[str, Any]], file: str) -> list[Slot]:
         table = lower_keys(table, where)
         request = convert(table, Request, where)
         options = {key: table[key] for key in table if key not in Request.__struct_fields__}
+        if misplaced := [key for key in options if key in AssignmentSettings.__struct_fields__]:
+            raise InputError(f"{where}: move {misplaced[0]} above the first [[question]].")
         try:
             kind = load_kind(request.kind.strip().lower())
             settled = kind.settle(options, also_valid=Request.__struct_fields__)

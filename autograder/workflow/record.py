@@ -76,8 +76,8 @@ def variant_path(assignment: Assignment, code: str) -> Path:
 
 def _remedy(assignment: Assignment) -> str:
     return (
-        f"Restore it from your backup, or remove it and run `autograder generate {assignment.name}`"
-        " with the same seed."
+        f"Restore it from your backup. Without the file, `autograder generate {assignment.name}` "
+        "draws it again from the seed."
     )
 
 

@@ -1,5 +1,6 @@
 """The TOML files that an instructor types."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -55,15 +56,30 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path, schema: type[S]) -> S:
+    text = read_text(path)
     try:
-        table = tomllib.loads(read_text(path))
+        table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+        raise InputError(
+            f"{path} is not valid TOML: {error}.{_toml_hint(text, str(error))}"
+        ) from None
     table = lower_keys(table, str(path))
     for key in table:
         if key not in schema.__struct_fields__:
             raise InputError(f"{path}: {unknown('setting', key, schema.__struct_fields__)}")
     return convert(table, schema, str(path))
+
+
+def _toml_hint(text: str, error: str) -> str:
+    number = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(number[1]) - 1].strip() if number else ""
+    if re.search(r"\d:\d\d|\d[/.]\d+[/.]\d", line):
+        return f"\n  {line}\nWrite a date as 2030-01-31T23:59:00, with the seconds."
+    return (
+        f'\n  {line}\nText goes in straight quotes, "like this"; decimals take a point.'
+        if line
+        else ""
+    )
 
 
 def lower_keys(table: Mapping[str, Any], where: str) -> dict[str, Any]:

@@ -1,14 +1,14 @@
 """Find a path that the observed nodes leave open in a DAG.
 
-Exactly one path is open. It is never a shortest one, and passes two colliders: one observed, one
-with an observed descendant.
+One of four paths is open. It is never a shortest one, and passes two colliders: one observed, one
+with an observed descendant. A blocked path has as many nodes, and as many shaded ones.
 """
 
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import Annotated
 
-from autograder.authoring import Ask, Draft, NodePath, Rng, between, check_options, require
-from autograder.pgm import Statement, fallacies, paths_between, random_dag
+from autograder.authoring import Ask, Draft, NodePath, Rng, between, require
+from autograder.pgm import Statement, fallacies, random_dag
 from autograder.pgm.graphs import Edge, Nodes
 from autograder.pgm.random_models import NAMES
 
@@ -16,27 +16,31 @@ from autograder.pgm.random_models import NAMES
 def draw(
     rng: Rng,
     *,
-    nodes: Annotated[int, between(7, 12, "Nodes in the graph")] = 9,
-    paths: Annotated[int, between(3, 4, "Paths between the two nodes")] = 4,
+    nodes: Annotated[int, between(9, 12, "Nodes in the graph")] = 10,
 ) -> Draft:
-    check_options(nodes > 7 or paths == 4, "seven nodes leave room only for paths = 4.")
-    x, collider, fork, seen, y, child, *spare = rng.shuffled(NAMES[:nodes])
-    answer = [(x, collider), (fork, collider), (fork, seen), (y, seen), (collider, child)]
-    # A decoy leaves the answer before the observed collider, and meets an unobserved one.
-    start, shortest = rng.choice([(x, 2), (collider, 2), (fork, 1)])
-    also_observed = 1 if nodes > 8 else 0
-    detour = spare[also_observed:][: shortest + rng.below(2)]
-    decoy = converging(rng, [start, *detour, y])
-    graph = random_dag(rng, nodes, edges=nodes + 1, planted=answer + decoy)
+    x, collider, fork, seen, y, child, twin, guard, *spare = rng.shuffled(NAMES[:nodes])
+    route = [x, collider, fork, seen, y]
+    if len(spare) > 1 and rng.coin():
+        route.insert(rng.integer(1, 4), spare.pop())
+    middle, last = route.index(fork), route.index(seen)
+    planted = [(collider, child), *meeting(route[: middle + 1], collider)]
+    planted += meeting(route[middle:], seen)
+    # Three blocked ways around: as long as the answer, through an unobserved collider, and short.
+    start, end = rng.below(last), rng.integer(last + 1, len(route) - 1)
+    require(len(spare) > end - start - 2, "there are nodes enough")
+    inner = rng.shuffled([twin, *[spare.pop() for _ in range(end - start - 2)]])
+    planted += passing(rng, [route[start], *inner, route[end]])
+    inner = spare[: rng.integer(1, 2)]
+    around = [rng.choice(route[:last]), *inner, rng.choice(route[last + 1 :])]
+    planted += meeting(around, rng.choice(inner))
+    start = rng.below(len(route) - 3)
+    planted += passing(rng, [route[start], guard, rng.choice(route[start + 3 :])])
+    graph = random_dag(rng, nodes, edges=nodes + 2, max_parents=4, planted=planted)
 
     x, y = sorted([x, y])
-    routes = paths_between(graph, [x], [y])
-    require(len(routes) == paths, "the number of paths is right")
-    others = combinations([node for node in spare if node not in detour], also_observed)
-    choices = [Statement((x,), (y,), tuple(sorted((seen, child, *o))), routes) for o in others]
-    telling = [statement for statement in choices if is_telling(statement)]
-    require(telling, "only the planted path is open, and each wrong method misses it")
-    statement = rng.choice(telling)
+    statement = Statement.about(graph, [x], [y], [seen, child, twin, guard])
+    require(len(statement.paths) == 4, "there are four paths")
+    require(is_telling(statement), "only the planted path is open, and each wrong method misses it")
     accepted = tuple(path.nodes for path in statement.open_paths)
     given = {"nodes": graph.nodes, "edges": graph.edges, "x": x, "y": y}
     return Draft(
@@ -47,10 +51,16 @@ def draw(
     )
 
 
-def converging(rng: Rng, route: list[str]) -> list[Edge]:
-    """Arrows along the route that meet at one of its inner nodes."""
-    meeting = rng.integer(1, len(route) - 2)
-    return [*pairwise(route[: meeting + 1]), *pairwise(route[: meeting - 1 : -1])]
+def meeting(route: list[str], collider: str) -> list[Edge]:
+    """Arrows along the route, from both of its ends to the collider."""
+    position = route.index(collider)
+    return [*pairwise(route[: position + 1]), *pairwise(route[: position - 1 : -1])]
+
+
+def passing(rng: Rng, route: list[str]) -> list[Edge]:
+    """Arrows along the route that make no collider."""
+    source = rng.below(len(route) - 1)
+    return [*pairwise(route[source::-1]), *pairwise(route[source:])]
 
 
 def is_telling(statement: Statement) -> bool:

@@ -39,7 +39,15 @@ RIGHT = {
     EMPTY: ["set()", "{}", "[]", '"∅"', '"none"'],
     PATH: [
         *('["A", "C", "B"]', '"A-C-B"', '"A -> C <- B"', '"A → C ← B"', '["B", "C", "A"]'),
-        *("b-c-a", "('A', 'C', 'B')", '"ACB"', "[A, C, B]", '["A -> C <- B"]', "A – C – B"),
+        *(
+            "b-c-a",
+            "A->C, C<-B",
+            "('A', 'C', 'B')",
+            '"ACB"',
+            "[A, C, B]",
+            '["A -> C <- B"]',
+            "A – C – B",
+        ),
     ],
     HYPHENATED: ['["x-ray", "x"]', "x-ray - x"],
 }
@@ -77,6 +85,7 @@ def test_every_spelling_is_right(answer, text):
         (SET, '{"A", "B", "C"} - {"B"}', "one list"),
         (SET, "A - C", "only nodes"),
         (PATH, '["A", "Z", "B"]', "no node 'Z'"),
+        (PATH, "A->C, B->C", "one path"),
         (PATH, '"bad"', "no node 'bad'"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",

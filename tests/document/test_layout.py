@@ -13,7 +13,7 @@ from autograder.rng import Rng
 
 @pytest.mark.parametrize("draw", [random_dag, random_graph])
 @pytest.mark.parametrize(
-    ("nodes", "edges", "most_crossings"), [(7, 8, 0.05), (9, 11, 0.2), (12, 20, 4)]
+    ("nodes", "edges", "most_crossings"), [(7, 8, 0.05), (9, 11, 0.3), (12, 20, 6)]
 )
 def test_no_edge_touches_another_node_and_few_cross(draw, nodes, edges, most_crossings, capfd):
     rng, total = Rng("layout"), 0

@@ -27,6 +27,7 @@ def posterior(released):
         (lambda a, b: (a / 2, b, rounded(a / b / 2, 3)), ["wrong", "correct", "correct"]),
         (lambda a, b: (a / 2, b, a / b), ["wrong", "correct", "correct"]),
         (lambda a, b: (a / 2, b, a / b / 3), ["wrong", "correct", "wrong"]),
+        (lambda a, b: (a, b, a / b * 100), ["correct", "correct", "review"]),
         (lambda a, b: (1, 1, 1), ["wrong", "wrong", "wrong"]),
         (lambda a, b: (0, b, 0), ["wrong", "correct", "wrong"]),
         (lambda a, b: (a, 0, 1), ["correct", "wrong", "wrong"]),

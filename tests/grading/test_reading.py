@@ -55,6 +55,9 @@ CELLS = {
         "q4a == KEY",
         "q4 = [KEY, 2, 3]",
         'q4a = ...\nshow_answer("q4a", KEY, "count")',
+        "q4a = KEY + 1\n  - 1",
+        'KEY\nshow_answer("q4a", q4a, "count")',
+        'q4d = KEY\nshow_answer("q4a", q4a, "count")',
         "q4a = 1,023",
         "q4a = 9**9**9",
         "q4a = True",
@@ -96,6 +99,16 @@ def test_a_list_is_typed_unless_code_can_change_it(released, source, status):
         "BARE", key.replace('"', "")
     )
     assert released.marks(notebook)["q2"].status == status
+
+
+@pytest.mark.parametrize("cell", [code_cell, markdown_cell])
+@pytest.mark.parametrize("text", ["17", "answer = 17", "Answer: 17", "So q4a is 17.", "$q4a = 17$"])
+def test_an_answer_beside_its_cell_goes_to_review(released, cell, text):
+    notebook = released.notebook(q4a="...", q4b="...")
+    notebook["cells"].insert(notebook["cells"].index(cell_of(notebook, "q4a")) + 1, cell(text))
+    marks = released.marks(notebook)
+    assert (marks["q4a"].status, marks["q4a"].typed) == ("review", ["17"])
+    assert marks["q4b"].status == "blank"
 
 
 def test_no_student_code_runs(released, tmp_path):

@@ -1,4 +1,4 @@
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import networkx as nx
 import pytest
@@ -97,7 +97,7 @@ def test_a_path_explains_each_node():
 
 def test_a_chain_of_thousands():
     names = [f"X{n}" for n in range(5000)]
-    chain = DAG(names, zip(names, names[1:], strict=False))
+    chain = DAG(names, pairwise(names))
     assert len(open_path(chain, ["X0"], ["X4999"]).nodes) == 5000
     assert separated(chain, ["X0"], ["X4999"], ["X77"])
 

@@ -44,6 +44,14 @@ def test_no_wrong_method_can_find_the_open_path():
         assert all(list(part.answer.key_value()) not in paths for paths in methods.values())
 
 
+def test_the_open_path_has_a_blocked_twin():
+    for question in api.sample("open_path", 100):
+        given, key = question.given, question.parts[0].answer.key_value()
+        paths = nx.all_simple_paths(network_graph(given, nx.Graph), given["x"], given["y"])
+        looks = [(len(path), len({*path} & {*given["observed"]})) for path in [key, *paths]]
+        assert looks[1:].count(looks[0]) >= 2
+
+
 def test_posterior():
     for question in api.sample("posterior", 100):
         variables, query, evidence = (question.given[k] for k in ("variables", "query", "evidence"))

@@ -86,6 +86,23 @@ def test_points_and_dates_are_policy(released):
     assert all(text in handout for text in (code, "10 points", "7 February 2030"))
 
 
+def test_a_question_whose_options_were_edited_follows_its_new_points(released):
+    released.hand_in(released.notebook())
+    released.edit("nodes = 7", "nodes = 8")
+    released.edit("points = 4", "points = 10")
+    assert released.grade()[0]["s1"].score == 20
+    released.generate(replace=True)
+    result = released.grade()[0]["s1"]
+    assert (result.score, result.max) == (20, 20)
+    assert "replaced" in result.note
+
+
+def test_an_id_cannot_change_its_letter_case(released):
+    released.enrol("S1")
+    with pytest.raises(api.InputError, match="generated for 's1'"):
+        released.generate()
+
+
 def test_verify_names_what_differs(released):
     assert api.verify(released.hw1) == []
     path = released.root / f"releases/hw1/variants/{released.variant('s2').code}.json"
@@ -136,6 +153,8 @@ def test_a_missing_seed_is_never_a_new_draw(room):
         ("points = 2", "points = -2", "points: "),
         ("points = 2", "count = 200", "at most 200 questions"),
         ('kind = "posterior"', "", "3: Add the setting `kind`"),
+        ("nodes = 7", "exam = true", "move exam above"),
+        ("T23:59:00", "T23:59:", "\n.*\nWrite a date"),
         ("title =", "titel =", "Did you mean 'title'"),
         ('"Homework 1"', "Homework 1", "not valid TOML.*line 1"),
         ("2030-01-31T23:59:00", '"01/02/2030"', "due: write the date as"),

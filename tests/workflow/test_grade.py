@@ -115,6 +115,14 @@ def test_anothers_variant_goes_to_review_and_leaves_its_owner_alone(released, na
     assert "the variant of s1" in results["s2"].note
 
 
+def test_an_unusable_second_attempt_goes_to_review_but_an_attachment_does_not(released):
+    for student, extra in (("s1", "final.ipynb"), ("s2", "working.pdf")):
+        released.hand_in(released.notebook(student), f"{student}/hw1.ipynb")
+        released.hand_in(b"", f"{student}/{extra}")
+    results = released.grade()[0]
+    assert (results["s1"].status, results["s2"].status) == ("review", "graded")
+
+
 def test_two_variant_codes_in_one_file_go_to_review(released):
     mixed = released.notebook("s1")
     mixed["cells"].insert(0, cell_of(released.notebook("s2"), "q1a"))

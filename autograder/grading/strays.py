@@ -1,0 +1,55 @@
+"""Text that may have been meant as an answer, though it is not on the answer's line.
+
+It is never marked. If a part is otherwise blank and such text can be read, staff have a look.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from autograder.grading.cells import Cell
+
+PART = r"q\d{1,4}[a-z]?"
+ECHO = re.compile(rf'^show_answer\("({PART})", \1, "[\w /]+"\)(?: *#.*)?$', re.MULTILINE)
+
+_ANCHOR = re.compile(rf'^(?:show_answer\("({PART})"|({PART}) = \.\.\.)', re.MULTILINE)
+_LABELLED = re.compile(r'(q\d{1,4}[a-z]?)\b["*`$ ]*(?:==?|:|<-|,|is\b)(.*)', re.IGNORECASE)
+_ECHO_END = re.compile(r', "[\w /]+"\).*')
+_MOST_LINES = 20
+
+
+def find_strays(cells: Sequence[Cell], answered: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Parts that are not among `answered`, with text near their cell or after their name."""
+    anchors = [
+        {echo or dots for echo, dots in _ANCHOR.findall(source)} if "q" in source else set()
+        for _, source in cells
+    ]
+    known = set().union(*anchors)
+    for position, (is_code, source) in enumerate(cells):
+        names = anchors[position]
+        if len(names) == 1 and names.isdisjoint(answered):
+            (name,) = names
+            lines = [line for line in _lines(source) if _label(line) not in known]
+            for following in cells[position + 1 : position + 2]:
+                # The next part's text begins with its letter in bold, or with a heading.
+                if not following.source.startswith(("**(", "## Question")):
+                    lines += [line for line in _lines(following.source) if not _label(line)]
+            yield from ((name, _bare(re.split("[=:]", line)[-1])) for line in lines)
+        if not names or not names.issubset(answered):
+            for line in _lines(source, comments=not is_code):
+                for name, text in _LABELLED.findall(line):
+                    if name.lower() not in answered:
+                        yield name.lower(), _bare(_ECHO_END.sub("", text))
+
+
+def _lines(source: str, comments: bool = False) -> list[str]:
+    lines = [line.strip() for line in source.split("\n", _MOST_LINES)[:_MOST_LINES]]
+    return [line for line in lines if line and (comments or not line.startswith("#"))]
+
+
+def _label(line: str) -> str:
+    labelled = _LABELLED.search(line)
+    return labelled[1].lower() if labelled else ""
+
+
+def _bare(text: str) -> str:
+    return text.strip("`*$ ").removesuffix(".")
