@@ -4,6 +4,7 @@ from autograder.authoring.kind import Kind, all_kinds
 from autograder.errors import InputError
 from autograder.grading.marks import Mark, Result
 from autograder.question import Question, Variant
+from autograder.workflow.check import Checked, check
 from autograder.workflow.course import Assignment, Course
 from autograder.workflow.generate import Written, generate, regenerate, verify
 from autograder.workflow.grade import grade
@@ -14,6 +15,7 @@ from autograder.workflow.workers import Workers
 
 __all__ = [
     "Assignment",
+    "Checked",
     "Course",
     "Grades",
     "InputError",
@@ -26,6 +28,7 @@ __all__ = [
     "Workers",
     "Written",
     "all_kinds",
+    "check",
     "generate",
     "grade",
     "regenerate",

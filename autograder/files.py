@@ -30,6 +30,13 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
+def remove_unfinished(folder: Path) -> None:
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            if name.startswith(UNFINISHED):
+                Path(parent, name).unlink(missing_ok=True)
+
+
 def file_name(text: str) -> str:
     """One path component for any text. Different texts get different names."""
     return _UNSAFE.sub(lambda unsafe: _percent_encoded(unsafe[0]), text)

@@ -31,6 +31,8 @@ class Part(Struct, frozen=True, gc=False, omit_defaults=True):
     mistakes: dict[str, Mistake]
     follows: str = ""
     """Arithmetic on the letters of earlier parts that gives this one, such as `a / b`."""
+    exhibits: list[Document] = []
+    """For a function, each hidden case as feedback would show it."""
 
 
 class Slot(Struct, frozen=True, gc=False):
@@ -82,6 +84,10 @@ class Variant(Struct, frozen=True, gc=False):
     assignment: str
     student: str
     questions: list[Question]
+
+    @property
+    def answers(self) -> dict[str, Answer]:
+        return {q.name(part): part.answer for q in self.questions for part in q.parts}
 
     @property
     def points(self) -> Fraction:

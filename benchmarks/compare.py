@@ -16,7 +16,17 @@ AUTOGRADER = Path(sys.executable).parent / "autograder"
 KINDS = ["independence", "open_path", "posterior", "parameters", "separation"]
 
 
-def our_round(course, students):
+def grade(course):
+    cost = run([AUTOGRADER, "grade", "hw", "inbox"], folders=[course])
+    expected = json.loads((course / "expected.json").read_text())
+    with (course / "results/hw/grades.csv").open() as grades:
+        for row in csv.DictReader(grades):
+            assert abs(float(row["score"]) - expected.pop(row["student"])) < 1e-3, row
+    assert not expected
+    return cost
+
+
+def our_round(course, students, computed):
     """On a new course with a new seed."""
     run([AUTOGRADER, "init", course])
     (course / "roster.csv").write_text("id\n" + "".join(f"s{n}\n" for n in range(students)))
@@ -24,25 +34,30 @@ def our_round(course, students):
     (course / "assignments/hw.toml").write_text(questions)
     costs = {"generate": run([AUTOGRADER, "generate", "hw"], folders=[course])}
     run([sys.executable, HERE / "simulated_class.py", course])
-    costs["grade"] = run([AUTOGRADER, "grade", "hw", "inbox"], folders=[course])
-    expected = json.loads((course / "expected.json").read_text())
-    with (course / "results/hw/grades.csv").open() as grades:
-        for row in csv.DictReader(grades):
-            assert abs(float(row["score"]) - expected.pop(row["student"])) < 1e-3, row
-    assert not expected
+    costs["grade, typed"] = grade(course)
+    if computed:
+        shutil.rmtree(course / "submissions")
+        run([sys.executable, HERE / "simulated_class.py", course, "--computed"])
+        costs["grade, computed"] = grade(course)
+        costs["grade, computed, again"] = grade(course)
+    costs["check"] = run([AUTOGRADER, "check", "handouts/hw/s0/hw.ipynb"], folders=[course])
     costs["regenerate"] = run([AUTOGRADER, "regenerate", "hw"], folders=[course])
     costs["show --student"] = run([AUTOGRADER, "show", "hw", "--student", "s0"], folders=[course])
     shutil.rmtree(course)
     return costs
 
 
-def peer_seconds(python, folder, students):
-    grading = [python, HERE / "nbgrader_route.py", folder / "nbgrader", str(students)]
+def peer_seconds(python, folder, students, computed):
+    def nbgrader(name, *options):
+        command = [python, HERE / "nbgrader_route.py", folder / name, str(students), *options]
+        return float(subprocess.check_output(command))
+
     return {
         "generate": run(
             [python, HERE / "plain_script.py", folder / "plain", str(students)]
         ).seconds,
-        "grade": float(subprocess.check_output(grading)),
+        "grade, typed": nbgrader("typed"),
+        "grade, computed": computed and nbgrader("computed", "--computed"),
         "--help": median(run([python.parent / "nbgrader", "--help"]) for _ in range(9)).seconds,
     }
 
@@ -52,21 +67,24 @@ def main():
     parser.add_argument("--students", type=int, default=400)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--peers", type=Path, help="a Python that has peers.txt installed")
+    parser.add_argument("--typed-only", dest="computed", action="store_false")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        folder, students = Path(scratch), arguments.students
-        rounds = [our_round(folder / "course", students) for _ in range(arguments.rounds)]
+        folder, students, computed = Path(scratch), arguments.students, arguments.computed
+        rounds = [our_round(folder / "course", students, computed) for _ in range(arguments.rounds)]
         ours = {command: median(costs[command] for costs in rounds) for command in rounds[0]}
         ours["--help"] = median(run([AUTOGRADER, "--help"]) for _ in range(9))
         peers = (
-            peer_seconds(arguments.peers.absolute(), folder, students) if arguments.peers else {}
+            peer_seconds(arguments.peers.absolute(), folder, students, computed)
+            if arguments.peers
+            else {}
         )
     print(f"{students} students, {CORES} cores\n")
     print("| Command | Seconds | Peak MB | Peer's seconds | Times as fast |\n|---|--:|--:|--:|--:|")
     for command, (seconds, megabytes) in ours.items():
         peer = peers.get(command)
         beside = f"{peer:.2f} | {peer / seconds:.1f}" if peer else " | "
-        print(f"| `{command}` | {seconds:.2f} | {megabytes:.0f} | {beside} |")
+        print(f"| {command} | {seconds:.2f} | {megabytes:.0f} | {beside} |")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Timing whole commands."""
+"""What the benchmarks share."""
 
 import os
 import subprocess
@@ -36,3 +36,8 @@ def run(*commands, folders=None):
 def median(costs):
     ordered = sorted(costs)
     return Cost(ordered[len(ordered) // 2].seconds, max(cost.megabytes for cost in ordered))
+
+
+def by_numpy(answer):
+    """The answer as code that has to be run, for both graders."""
+    return f"__import__('numpy').array([{answer}]).tolist()[0]"

@@ -1,4 +1,4 @@
-"""The grading baseline: nbgrader's fastest route, on notebooks of ten typed answers.
+"""The grading baseline: nbgrader's fastest route, on notebooks of ten answers.
 
 That route is one `nbgrader autograde` per core, each with a course folder of its own, and kernels
 that are killed without waiting. Feedback is a further command, which is not timed. Prints seconds.
@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import nbformat
-from measure import CORES, run
+from measure import CORES, by_numpy, run
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Gradebook
 
@@ -39,23 +39,24 @@ def release(course):
     run([BIN / "nbgrader", "generate_assignment", "hw"], folders=[course])
 
 
-def hand_in(course, student, rng):
+def hand_in(course, student, rng, computed):
     notebook = nbformat.read(course / "release/hw/hw.ipynb", as_version=4)
     right = [rng.random() < 0.7 for _ in KEYS]
     for n, cell in enumerate(notebook.cells[1::3]):
-        cell.source = f"a{n} = {KEYS[n] if right[n] else None}"
+        answer = KEYS[n] if right[n] else "None"
+        cell.source = f"a{n} = {by_numpy(answer) if computed else answer}"
     (course / "submitted" / student / "hw").mkdir(parents=True)
     nbformat.write(notebook, course / "submitted" / student / "hw/hw.ipynb")
     return sum(right)
 
 
-def main(folder, students):
+def main(folder, students, computed):
     os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     os.environ["IPYTHONDIR"] = os.environ["JUPYTER_RUNTIME_DIR"] = str(folder / "jupyter")
     release(folder / "course")
     shards = [shutil.copytree(folder / "course", folder / f"shard{n}") for n in range(CORES)]
     rng = random.Random(0)
-    expected = [hand_in(shards[n % CORES], f"s{n}", rng) for n in range(students)]
+    expected = [hand_in(shards[n % CORES], f"s{n}", rng, computed) for n in range(students)]
     command = [BIN / "nbgrader", "autograde", "hw", "--Execute.shutdown_kernel=immediate"]
     cost = run(*[command] * CORES, folders=shards)
     for n, score in enumerate(expected):
@@ -65,4 +66,4 @@ def main(folder, students):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    main(Path(sys.argv[1]), int(sys.argv[2]), "--computed" in sys.argv)

@@ -1,8 +1,12 @@
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 from support import Classroom
+
+from autograder.grading.sandbox import Job, NoSandboxError, Sandbox
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("quick")
@@ -42,6 +46,19 @@ def released(_released, tmp_path):
 @pytest.fixture(scope="session")
 def pdflatex():
     return shutil.which("pdflatex") or pytest.skip("needs pdflatex, from TeX")
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    try:
+        Sandbox(Path(sys.executable)).run(Job([], False, [], []))
+    except NoSandboxError as error:
+        pytest.skip(f"needs bubblewrap: {error}")
+
+
+@pytest.fixture
+def no_sandbox(monkeypatch):
+    monkeypatch.setenv("PATH", "")
 
 
 @pytest.fixture

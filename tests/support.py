@@ -42,6 +42,13 @@ def code_cell(source):
     }
 
 
+def saved(notebook, name, text):
+    """As if the part's cell had last shown this value."""
+    cell_of(notebook, name)["outputs"] = [
+        {"output_type": "stream", "name": "stdout", "text": [f"{name}: {text}\n"]}
+    ]
+
+
 def markdown_cell(source):
     return {"cell_type": "markdown", "metadata": {}, "source": source}
 
@@ -69,6 +76,9 @@ class Classroom:
         text = self.hw1.file.read_text()
         assert old in text
         self.hw1.file.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+    def limit(self, settings):
+        (self.root / "course.toml").write_text(f"[sandbox]\n{settings}")
 
     def generate(self, *formats, **options):
         return api.generate(self.hw1, formats or ["notebook"], **options)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 
-from autograder.answers.base import UnreadableError, unquoted
+from autograder.answers.base import RefusedError, UnreadableError, unquoted
 
 MOST_DIGITS = 1000
 DEEPEST_NESTING = 50
@@ -73,7 +73,7 @@ def _without_commas(number: re.Match[str]) -> str:
     if not _GROUPED.fullmatch(text):
         return decimal
     if text.count(",") == 1:
-        raise UnreadableError(f"{text} has two readings: {whole} and {decimal}.")
+        raise RefusedError(f"{text} has two readings: {whole} and {decimal}.")
     return whole
 
 
@@ -132,7 +132,7 @@ def _bits(value: Fraction) -> int:
 
 def _bounded(value: Fraction) -> Fraction:
     if _bits(value) > _MOST_BITS:
-        raise UnreadableError(_TOO_LARGE)
+        raise RefusedError(_TOO_LARGE)
     return value
 
 
@@ -140,5 +140,5 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction:
     if exponent.denominator != 1:
         raise UnreadableError("Only whole powers are worked out.")
     if max(_bits(base) - 1, 1) * abs(exponent) > _MOST_BITS:
-        raise UnreadableError(_TOO_LARGE)
+        raise RefusedError(_TOO_LARGE)
     return Fraction(base**exponent.numerator)

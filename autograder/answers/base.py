@@ -1,5 +1,7 @@
 """What every type of answer provides."""
 
+from ast import literal_eval
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
@@ -16,11 +18,17 @@ class UnreadableError(Exception):
     """The text has no reading, or more than one. That is never the same as being wrong."""
 
 
+class RefusedError(UnreadableError):
+    """Running it would not help: it has two readings, or is too large to work out."""
+
+
 class Verdict(NamedTuple):
     credit: Fraction
     """From 0 to 1."""
     remark: str = ""
     for_staff: bool = False
+    exhibit: int | None = None
+    """Which of the part's exhibits shows what went wrong."""
 
 
 RIGHT = Verdict(Fraction(1))
@@ -47,6 +55,17 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
     def write(self, value: Any) -> str:
         """Python text that reads back as the value."""
         raise NotImplementedError
+
+    def python(self, value: Any, typed: str) -> str:
+        """The value for the student's own code to go on with."""
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if isinstance(literal_eval(typed), list | set | tuple):
+                return typed  # In its own order, and of its own type.
+        return self.write(value)
+
+    def details(self) -> tuple[str, ...]:
+        """What reading needs besides the shape. A notebook prints it, so it tells nothing."""
+        return ()
 
     def key_value(self) -> Any:
         """A right answer, as `read` would give it."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
 
@@ -17,8 +17,7 @@ _ENCLOSED = re.compile(
 _NUMPY_STRING = re.compile(r'(?:np|numpy)\.str_\(("[^"]*")\)')
 _NOTHING = {"", "none", "∅", "ø", "empty", "empty set", "the empty set", "nothing", "no path"}
 _BETWEEN_MEMBERS = r'[ ",;]|\band\b'
-_BETWEEN_STEPS = _BETWEEN_MEMBERS + r"|\bto\b|[-<>→←⟶⟵↔⇒⇐]|=>|<="
-_LIST_OF_ROUTES = re.compile(r"[-→←].*(?:[,;]|\band\b).*[-→←]")
+BETWEEN_STEPS = _BETWEEN_MEMBERS + r"|\bto\b|[-<>→←⟶⟵↔⇒⇐]|=>|<="
 
 
 @lru_cache(maxsize=64)
@@ -27,10 +26,24 @@ def _scanner(nodes: Nodes, separators: str) -> re.Pattern[str]:
     return re.compile(rf"(?P<node>(?:{names})(?!\w))|{separators}|(?P<other>\w+|.)", re.IGNORECASE)
 
 
-def _listed_nodes(text: str, nodes: Nodes, separators: str) -> list[str]:
-    text = _NUMPY_STRING.sub(r"\1", unquoted(text))
-    while enclosed := _ENCLOSED.fullmatch(text):
-        text = unquoted(enclosed[enclosed.lastindex or 0].strip())
+def unwrapped(text: str, once: bool = False) -> str:
+    """The text without the brackets, quotes and constructors around it."""
+    text = _NUMPY_STRING.sub(r"\1", unquoted(text.strip()))
+    while (enclosed := _ENCLOSED.fullmatch(text)) and _balanced(
+        inner := enclosed[enclosed.lastindex or 0]
+    ):
+        text = unquoted(inner.strip())
+        if once and not enclosed[0][0].isalpha():
+            break
+    return text
+
+
+def _balanced(text: str) -> bool:
+    return min(accumulate((c in "([{") - (c in ")]}") for c in text), default=0) >= 0
+
+
+def listed_nodes(text: str, nodes: Nodes, separators: str) -> list[str]:
+    text = unwrapped(text)
     if text not in nodes and text.lower() in _NOTHING:
         return []
     if brackets := re.search(r"[][(){}]", text):
@@ -61,12 +74,23 @@ def _python_list(nodes: Sequence[str]) -> str:
     return json.dumps(nodes, ensure_ascii=False)
 
 
-class NodeSet(AnswerType, frozen=True, tag="node set"):
-    """Earns the share of the key that it names, less the share of the other nodes that it names.
+def mark_members(given: Sequence[str], key: Sequence[str], possible: int) -> Verdict:
+    """The share of the key that is named, less a share for each wrong member.
 
-    So listing every node earns nothing, and neither does listing none.
+    Listing all that is possible earns nothing, and neither does listing nothing.
     """
+    missing = [member for member in key if member not in given]
+    extra = [member for member in given if member not in key]
+    if not missing and not extra:
+        return RIGHT
+    found = Fraction(len(key) - len(missing), len(key) or 1)
+    spurious = Fraction(len(extra), min(possible - len(key), len(key) + 1) or 1)
+    faults = {"Missing": missing, "Too many": extra}
+    remark = " ".join(f"{fault}: {', '.join(which)}." for fault, which in faults.items() if which)
+    return Verdict(max(found - spurious, Fraction(0)), remark)
 
+
+class NodeSet(AnswerType, frozen=True, tag="node set"):
     key: Nodes
     nodes: Nodes
     """All nodes of the graph."""
@@ -75,7 +99,7 @@ class NodeSet(AnswerType, frozen=True, tag="node set"):
     example = 'a set of nodes such as {"X", "Y"}, or set() for none'
 
     def parse(self, text: str) -> Nodes:
-        return tuple(sorted(set(_listed_nodes(text, self.nodes, _BETWEEN_MEMBERS))))
+        return tuple(sorted(set(listed_nodes(text, self.nodes, _BETWEEN_MEMBERS))))
 
     def write(self, value: Sequence[str]) -> str:
         return _python_list(sorted(value))
@@ -86,21 +110,11 @@ class NodeSet(AnswerType, frozen=True, tag="node set"):
     def key_value(self) -> Nodes:
         return tuple(sorted(self.key))
 
+    def details(self) -> Nodes:
+        return self.nodes
+
     def mark(self, value: Nodes) -> Verdict:
-        missing = [node for node in self.key_value() if node not in value]
-        extra = [node for node in value if node not in self.key]
-        if not missing and not extra:
-            return RIGHT
-        found = Fraction(len(self.key) - len(missing), len(self.key) or 1)
-        # One wrong node costs at least what it would among as many other nodes as the key has.
-        spurious = Fraction(
-            len(extra), min(len(self.nodes) - len(self.key), len(self.key) + 1) or 1
-        )
-        faults = {"Missing": missing, "Not in the set": extra}
-        remark = " ".join(
-            f"{fault}: {', '.join(which)}." for fault, which in faults.items() if which
-        )
-        return Verdict(max(found - spurious, Fraction(0)), remark)
+        return mark_members(value, self.key_value(), len(self.nodes))
 
 
 class NodePath(AnswerType, frozen=True, tag="path"):
@@ -116,8 +130,8 @@ class NodePath(AnswerType, frozen=True, tag="path"):
 
     def parse(self, text: str) -> Nodes:
         # Edge by edge, as in "A-C, C-B", each inner node is written twice in a row.
-        path = tuple(node for node, _ in groupby(_listed_nodes(text, self.nodes, _BETWEEN_STEPS)))
-        if len(set(path)) < len(path) and _LIST_OF_ROUTES.search(text):
+        path = tuple(node for node, _ in groupby(listed_nodes(text, self.nodes, BETWEEN_STEPS)))
+        if len(set(path)) < len(path) and re.search("[-→←]", text) and re.search("[,;]", text):
             raise UnreadableError("Expected one path, with its nodes in order.")
         ends = self.key_value()[:1]
         backward = path[-1:] == ends != path[:1]
@@ -130,6 +144,9 @@ class NodePath(AnswerType, frozen=True, tag="path"):
         arrows = dict.fromkeys(self.edges, " → ") | {(b, a): " ← " for a, b in self.edges}
         steps = "".join(arrows.get(step, " – ") + step[1] for step in pairwise(value))
         return value[0] + steps if value else "none"
+
+    def details(self) -> Nodes:
+        return self.nodes
 
     def key_value(self) -> Nodes:
         return self.accepted[0]

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 
 from autograder.answers.arithmetic import evaluate
-from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
+from autograder.answers.base import RIGHT, WRONG, AnswerType, RefusedError, Verdict, unquoted
 from autograder.exact import exact_text, rounded, terminates
 
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}\.\d{3}")
@@ -21,6 +21,12 @@ class Numeric(AnswerType, frozen=True):
     def write(self, value: Fraction) -> str:
         return str(value)
 
+    def python(self, value: Fraction, typed: str) -> str:
+        # numpy has no use for a Fraction, so only a student who wrote one gets one.
+        if "Fraction" in typed:
+            return f'__import__("fractions").Fraction("{value}")'
+        return str(value)
+
     def display(self, value: Fraction) -> str:
         return _exact_and_rounded(value, 4)
 
@@ -34,7 +40,7 @@ class Count(Numeric, frozen=True, tag="count"):
     def parse(self, text: str) -> Fraction:
         if _THOUSANDS_OR_DECIMAL.fullmatch(number := unquoted(text)) and number[-3:] != "000":
             whole = number.replace(".", "")
-            raise UnreadableError(f"{number} has two readings: {whole} and {number}.")
+            raise RefusedError(f"{number} has two readings: {whole} and {number}.")
         return evaluate(text)
 
     def key_value(self) -> Fraction:

@@ -25,5 +25,8 @@ class YesNo(AnswerType, frozen=True, tag="yes/no"):
     def write(self, value: bool) -> str:
         return str(value)
 
+    def python(self, value: bool, typed: str) -> str:
+        return str(value)
+
     def key_value(self) -> bool:
         return self.key

@@ -1,10 +1,8 @@
 """What a kind's `draw` function returns, and how it turns an instance down."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
-
-from msgspec import Meta
 
 from autograder.answers import Answer, Probability
 from autograder.errors import InputError
@@ -26,16 +24,12 @@ def check_options(condition: object, remedy: str) -> None:
         raise InputError(remedy)
 
 
-def between(lowest: int, highest: int, description: str) -> Meta:
-    """Annotates a whole-number option with its range and its catalogue entry."""
-    return Meta(ge=lowest, le=highest, description=description)
-
-
 class Ask:
     """One part of a question.
 
     `wording` names its `# Part:` section, which also sees `context`. `mistakes` gives what each
     wrong method would answer, as a list if it leaves a choice. None of these may pass for right.
+    `cases` gives, for each hidden case of a function, what the `# Case` section sees.
     """
 
     def __init__(
@@ -45,9 +39,11 @@ class Ask:
         mistakes: Mapping[str, Any] | None = None,
         *,
         follows: str = "",
+        cases: Sequence[Mapping[str, Any]] = (),
         **context: Any,
     ) -> None:
         self.wording, self.answer, self.follows, self.context = wording, answer, follows, context
+        self.cases = cases
         self.mistakes = {
             name: values if isinstance(values, list) else [values]
             for name, values in (mistakes or {}).items()

@@ -5,16 +5,15 @@ import json
 import runpy
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from fractions import Fraction
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Any, NamedTuple, get_args
-
-import msgspec
+from typing import Any
 
 from autograder.authoring.draft import Ask, Draft, RedrawError
+from autograder.authoring.literals import python_literal
+from autograder.authoring.options import Option
 from autograder.authoring.wording import Wording
 from autograder.errors import InputError, unknown
 from autograder.exact import exact_text
@@ -22,15 +21,6 @@ from autograder.question import Mistake, Part, Question, Slot
 from autograder.rng import Rng
 
 MOST_DRAWS = 5000
-
-
-class Option(NamedTuple):
-    default: Any
-    annotation: Any
-
-    @property
-    def limits(self) -> msgspec.Meta:
-        return next(a for a in get_args(self.annotation) if isinstance(a, msgspec.Meta))
 
 
 class Kind:
@@ -60,15 +50,8 @@ class Kind:
             if name not in self.options:
                 problem = unknown("option", name, [*self.options, *also_valid])
                 raise InputError(f"{self.name}: {problem}")
-            option = self.options[name]
-            try:
-                value = msgspec.convert(options[name], option.annotation, strict=False)
-            except msgspec.ValidationError:
-                raise InputError(
-                    f"{self.name}: {name} must be a whole number from {option.limits.ge} to "
-                    f"{option.limits.le}, not {options[name]!r}."
-                ) from None
-            if value != option.default:
+            value = self.options[name].convert(options[name], f"{self.name}: {name}")
+            if value != self.options[name].default:
                 settled[name] = value
         return settled
 
@@ -96,7 +79,7 @@ class Kind:
             id=f"q{number}",
             slot=slot,
             given=json.loads(json.dumps(draft.given, default=exact_text)),
-            python=_python(draft.given),
+            python=python_literal(draft.given),
             prompt=self._wording.render("Question", context),
             parts=[self._part(*part, context) for part in zip(letters, draft.parts, strict=False)],
             solution=self._wording.render("Solution", context),
@@ -112,25 +95,8 @@ class Kind:
             for name, values in ask.mistakes.items()
         }
         prompt = self._wording.render(f"Part: {ask.wording}", context)
-        return Part(letter, prompt, ask.answer, mistakes, ask.follows)
-
-
-def _python(value: Any, indent: str = "") -> str:
-    """Source text for `given`, with each of its entries and each record in a list on a line."""
-    if isinstance(value, Fraction):
-        return exact_text(value)
-    if not isinstance(value, dict | list | tuple):
-        return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
-    inner = indent + "    "
-    if isinstance(value, dict):
-        items = [f"{_python(key)}: {_python(item, inner)}" for key, item in value.items()]
-        opening, closing, tall = "{", "}", not indent
-    else:
-        items = [_python(item, inner) for item in value]
-        opening, closing, tall = "[", "]", any(isinstance(item, dict) for item in value)
-    if tall:
-        return opening + "".join(f"\n{inner}{item}," for item in items) + f"\n{indent}{closing}"
-    return opening + ", ".join(items) + closing
+        exhibits = [self._wording.render("Case", {**context, **case}) for case in ask.cases]
+        return Part(letter, prompt, ask.answer, mistakes, ask.follows, exhibits)
 
 
 @cache

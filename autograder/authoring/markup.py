@@ -19,6 +19,7 @@ from autograder.document import (
     Formula,
     Heading,
     Items,
+    Listing,
     Paragraph,
     Row,
     Table,
@@ -102,7 +103,9 @@ def _fill_block(skeleton: Block, values: Iterator[Any]) -> Block:
         case Paragraph([str(only)]) if only == HOLE:
             value = next(values)
             return (
-                value if isinstance(value, Figure | Table | Row) else Paragraph([as_words(value)])
+                value
+                if isinstance(value, Figure | Table | Row | Listing)
+                else Paragraph([as_words(value)])
             )
         case Paragraph(content) | Heading(content):
             return type(skeleton)(_fill_text(content, values))

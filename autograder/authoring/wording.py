@@ -15,7 +15,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, pas
 
 from autograder.authoring import exhibits, notation
 from autograder.authoring.markup import HOLE, fill
-from autograder.document import Document
+from autograder.document import Document, Listing
 from autograder.pgm import fallacies
 
 _SECTION = re.compile(r"^# (.+)\n", re.MULTILINE)
@@ -49,6 +49,7 @@ def _environment(folder: Path) -> Environment:
         product=notation.product,
         result=notation.result,
         tolerance=notation.tolerance,
+        listing=Listing,
         picture=exhibits.picture,
         row=exhibits.row,
         states_table=exhibits.states_table,

@@ -162,14 +162,14 @@ def generate(
 @assignment_argument
 @student_option
 @option("--format", "formats", multiple=True, help=f"{_FORMATS} Default: those generated so far.")
-@option("--verify", "check", is_flag=True, help="Also redraw from the seed; exit 1 if it differs.")
+@option("--verify", "redraw", is_flag=True, help="Also redraw from the seed; exit 1 if it differs.")
 @course_option
 @jobs_option
 def regenerate(
     name: str,
     student: str | None,
     formats: tuple[str, ...],
-    check: bool,
+    redraw: bool,
     course: str | None,
     jobs: int | None,
 ) -> None:
@@ -182,10 +182,10 @@ def regenerate(
     from autograder.workflow.generate import regenerate, verify
 
     assignment, workers = _assignment(course, name), _workers(jobs)
-    differences = verify(assignment, student=student, workers=workers) if check else []
+    differences = verify(assignment, student=student, workers=workers) if redraw else []
     written = regenerate(assignment, _split(formats), student=student, workers=workers)
     summaries.written(assignment, written)
-    if check:
+    if redraw:
         summaries.verified(differences)
     if differences:
         sys.exit(1)
@@ -238,3 +238,23 @@ def grade(
         print(json.dumps(grades_json(grades)))
     else:
         summaries.graded(assignment, grades)
+
+
+@autograder.command()
+@argument("notebook")
+@json_option
+def check(notebook: str, as_json: bool) -> None:
+    """For students: see how each answer will be read.
+
+    It needs no course, and cannot tell whether an answer is right. Exits 1 if something would have
+    to go to staff.
+    """
+    from autograder.cli import summaries
+    from autograder.workflow.check import check
+
+    checked = check(notebook)
+    if as_json:
+        print(json.dumps(checked._asdict() | {"parts": [p._asdict() for p in checked.parts]}))
+    else:
+        summaries.checked(checked)
+    sys.exit(0 if checked.passed else 1)

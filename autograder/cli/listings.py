@@ -1,5 +1,6 @@
 """Kinds, questions and marks, laid out for the terminal."""
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -31,9 +32,8 @@ def kinds(bank: Iterable["Kind"]) -> None:
     for kind in bank:
         _console.print(Text.assemble((kind.name, "bold"), f" ({kind.topic}): {kind.summary}"))
         for name, option in kind.options.items():
-            limits = option.limits
             _indented(
-                f"{name} = {option.default}  {limits.description}, {limits.ge} to {limits.le}"
+                f"{name} = {json.dumps(option.default)}  {option.description}: {option.allowed}"
             )
         _indented(f"Recognises: {', '.join(kind.mistakes)}", "dim")
         _console.print()
@@ -81,7 +81,7 @@ def _mark(mark: Mark) -> None:
     for text in mark.typed:
         _indented(f"Typed: {text}")
     if mark.read is not None:
-        _indented(f"Read: {mark.shown}")
+        _indented(f"Read: {mark.shown} ({mark.source})")
     mistakes = f" Fits {' or '.join(mark.mistakes)}." if mark.mistakes else ""
     verdict = f"{mark.status.capitalize()}, {trimmed(mark.score)} of {trimmed(mark.points)}."
     _indented(f"{verdict}{mistakes} {mark.remark}".strip(), _COLOURS.get(mark.status, ""))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from autograder.exact import trimmed
 
 if TYPE_CHECKING:
+    from autograder.workflow.check import Checked
     from autograder.workflow.course import Assignment, Course
     from autograder.workflow.generate import Written
     from autograder.workflow.results import Grades
@@ -86,6 +87,28 @@ def graded(assignment: "Assignment", grades: "Grades") -> None:
         " in grades.csv",
     )
     _list("Not used:", [f"{u.file}: {u.reason}" for u in grades.unmatched], " in unmatched.csv")
+
+
+def checked(notebook: "Checked") -> None:
+    if notebook.variant:
+        print(f"Variant {notebook.variant}")
+    for part in notebook.parts:
+        typed = " and ".join(part.typed)
+        line = {
+            "read": f"{part.read} ({part.source})",
+            "blank": "not answered",
+            "review": f"PROBLEM with {typed}: {part.reason}",
+            "unknown": f"{typed}: {part.reason}",
+        }[part.status]
+        print(f"  {part.name:<5} {printable(line)}")
+    if notebook.problem:
+        print(f"PROBLEM with the file: {notebook.problem}")
+    counts = Counter(part.status for part in notebook.parts)
+    if notebook.parts:
+        print(
+            f"{counts['read']} read, {counts['blank']} not answered, "
+            f"{_counted(counts['review'], 'problem')}. This does not say whether answers are right."
+        )
 
 
 def demo(assignment: "Assignment", grades: "Grades") -> None:

@@ -38,6 +38,10 @@ class Equation(Node, frozen=True):
     tex: str
 
 
+class Listing(Node, frozen=True):
+    code: str
+
+
 class Items(Node, frozen=True):
     items: list[Text]
     numbered: bool = False
@@ -54,5 +58,5 @@ class Row(Node, frozen=True):
     items: list[Figure | Table]
 
 
-Block = Heading | Paragraph | Equation | Items | Table | Figure | Row
+Block = Heading | Paragraph | Equation | Listing | Items | Table | Figure | Row
 Document = list[Block]

@@ -15,6 +15,7 @@ from autograder.document import (
     Formula,
     Heading,
     Items,
+    Listing,
     Paragraph,
     Table,
     Text,
@@ -47,6 +48,8 @@ def _block(block: Block) -> str:
         return f"<h3>{_text(block.content)}</h3>"
     if isinstance(block, Equation):
         return f'<div class="equation">{mathml(block.tex, block=True)}</div>'
+    if isinstance(block, Listing):
+        return f"<pre><code>{escape(block.code)}</code></pre>"
     if isinstance(block, Items):
         tag = "ol" if block.numbered else "ul"
         return f"<{tag}>{''.join([f'<li>{_text(item)}</li>' for item in block.items])}</{tag}>"

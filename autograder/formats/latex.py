@@ -14,6 +14,7 @@ from autograder.document import (
     Heading,
     Inline,
     Items,
+    Listing,
     Paragraph,
     Row,
     Table,
@@ -71,18 +72,21 @@ def _block(block: Block) -> str:
             return rf"\step{{{_text(content)}}}"
         case Equation(tex):
             return rf"\equationline{{{tex}}}"
+        case Listing(code):
+            lines = [escape(line).replace(" ", "~") for line in code.splitlines()]
+            return "\n".join([rf"\codeline{{{line}}}" for line in lines])
         case Items(items, numbered):
             name = "enumerate" if numbered else "itemize"
-            lines = "".join([f"\\item {_text(item)}\n" for item in items])
-            return f"\\begin{{{name}}}\n{lines}\\end{{{name}}}"
+            entries = "".join([f"\\item {_text(item)}\n" for item in items])
+            return f"\\begin{{{name}}}\n{entries}\\end{{{name}}}"
         case Figure(small=True):
             return f"\\begin{{beside}}{{{_picture(block)}}}"
         case Figure() | Table():
             return _block(Row([block]))
         case Row(items):
             boxes = [_picture(item) if isinstance(item, Figure) else _table(item) for item in items]
-            lines = "".join([f"\\exhibit{{{box}}}\n" for box in boxes])
-            return f"\\begin{{exhibits}}\n{lines}\\end{{exhibits}}"
+            entries = "".join([f"\\exhibit{{{box}}}\n" for box in boxes])
+            return f"\\begin{{exhibits}}\n{entries}\\end{{exhibits}}"
 
 
 def _table(table: Table) -> str:

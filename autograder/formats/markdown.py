@@ -13,6 +13,7 @@ from autograder.document import (
     Heading,
     Inline,
     Items,
+    Listing,
     Paragraph,
     Row,
     Table,
@@ -44,6 +45,8 @@ def _block(block: Block) -> str:
             return f"### {_text(content)}"
         case Equation(tex):
             return f"$${tex}$$"
+        case Listing(code):
+            return "\n".join([f"    {line}" for line in code.splitlines()])
         case Items(items, numbered):
             return "\n".join([f"{'1.' if numbered else '-'} {_text(item)}" for item in items])
         case Table(header, rows):

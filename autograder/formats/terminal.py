@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from textwrap import indent
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -18,6 +19,7 @@ from autograder.document import (
     Heading,
     Inline,
     Items,
+    Listing,
     Paragraph,
     Row,
     Table,
@@ -42,6 +44,8 @@ def _block(block: Block) -> RenderableType:
             return RichText.assemble("\n", _text(content), style="bold")
         case Equation(tex):
             return RichText(f"    {_formula(tex)}")
+        case Listing(code):
+            return RichText(indent(code, "    "))
         case Items(items):
             return Group(*[RichText.assemble("  • ", _text(item)) for item in items])
         case Table(header, rows):

@@ -4,6 +4,14 @@ import json
 import re
 from typing import Any, NamedTuple
 
+import msgspec
+from msgspec import Raw, Struct
+
+MOST_CELLS = 5000
+MOST_SOURCE = 2_000_000
+"""Characters in all cells, pictures aside."""
+_LARGEST_OUTPUT_READ = 2**20
+
 _SIGNATURES = {
     rb"%PDF": "a PDF",
     rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf": "an office document",
@@ -11,40 +19,87 @@ _SIGNATURES = {
     rb"(?i:<!doctype html|<html)": "a saved web page",
     rb"\\documentclass": "a LaTeX file",
 }
-_PICTURE = re.compile(r"\(data:image/[a-z]+;base64,[A-Za-z0-9+/=]*+")
+_PICTURE = re.compile(r"data:image/[a-z+]+;base64,[A-Za-z0-9+/=]*+")
+# Notebook tools write these, though JSON forbids them: NaN, and half of a surrogate pair.
+_NOT_JSON = re.compile(
+    rb"(?P<number>NaN|-?Infinity)(?=,?\r?\n)"
+    rb"|(?P<keep>\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w"
+)
 
 
 class UnusableError(Exception):
     """The file cannot be graded. The message says why."""
 
 
+class _Output(Struct, gc=False):
+    text: str | list[str] = ""
+    data: dict[str, Raw] = {}
+
+
+class _StoredCell(Struct, gc=False):
+    source: str | list[str] | None
+    cell_type: str | None = "code"
+    outputs: Raw = Raw(b"[]")
+    """Left unparsed: outputs can be huge, and few are needed."""
+
+
+class _Notebook(Struct):
+    cells: list[_StoredCell]
+
+
+_NOTEBOOK = msgspec.json.Decoder(_Notebook)
+
+
 class Cell(NamedTuple):
     is_code: bool
     source: str
+    outputs: Raw = Raw(b"[]")
+
+    def saved_output(self) -> tuple[str, str]:
+        """What the cell printed when the student last ran it, and the value that it ended with."""
+        if not len(b"[]") < len(self.outputs) <= _LARGEST_OUTPUT_READ:
+            return "", ""
+        try:
+            outputs = msgspec.json.decode(self.outputs, type=list[_Output])
+            shown = [o.data["text/plain"] for o in outputs if "text/plain" in o.data][-1:]
+            value: Any = msgspec.json.decode(shown[0], type=str | list[str]) if shown else ""
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            return "", ""
+        return "".join(["".join(output.text) for output in outputs]), "".join(value)
 
 
 def read_cells(content: bytes) -> list[Cell]:
     try:
-        notebook = json.loads(content, strict=False)
-    except (ValueError, RecursionError) as error:
+        stored = _decode(content).cells
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise UnusableError(_diagnosis(content, error)) from None
-    cells = notebook.get("cells") if isinstance(notebook, dict) else None
-    if not isinstance(cells, list):
-        raise UnusableError("It is JSON, but not a notebook: it has no cells.")
-    return [
-        Cell(cell.get("cell_type") not in ("markdown", "raw"), _source(cell.get("source")))
-        for cell in cells
-        if isinstance(cell, dict)
-    ]
+    if len(stored) > MOST_CELLS:
+        raise UnusableError(f"It has more than the limit of {MOST_CELLS:,} cells.")
+    cells = [Cell(c.cell_type not in ("markdown", "raw"), _source(c), c.outputs) for c in stored]
+    if sum([len(cell.source) for cell in cells]) > MOST_SOURCE:
+        raise UnusableError(f"Its cells hold more than the limit of {MOST_SOURCE:,} characters.")
+    return cells
 
 
-def _source(stored: Any) -> str:
-    text = "".join(map(str, stored)) if isinstance(stored, list) else str(stored or "")
-    if "(data:image/" in text:
-        text = _PICTURE.sub("(", text)
-    if not text.isascii():
-        # JSON can spell half a surrogate pair, which no file that we write could hold.
-        text = text.encode(errors="replace").decode()
+def _decode(content: bytes) -> _Notebook:
+    if (encoding := json.detect_encoding(content)) != "utf-8":
+        content = content.decode(encoding).encode()
+    try:
+        return _NOTEBOOK.decode(content)
+    except msgspec.ValidationError:
+        raise
+    except msgspec.DecodeError:
+        return _NOTEBOOK.decode(_NOT_JSON.sub(_as_json, content))
+
+
+def _as_json(found: re.Match[bytes]) -> bytes:
+    return b"null" if found["number"] else found["keep"] or b"?"
+
+
+def _source(cell: _StoredCell) -> str:
+    text = "".join(cell.source) if isinstance(cell.source, list) else cell.source or ""
+    if "data:image/" in text:
+        text = _PICTURE.sub("", text)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -59,14 +114,13 @@ def _diagnosis(content: bytes, error: Exception) -> str:
             return f"It is {what}, not a notebook. Ask for the .ipynb file."
     if not start.startswith(b"{"):
         return "It is not a notebook. Ask for the .ipynb file."
-    if isinstance(error, UnicodeDecodeError) and error.end < len(error.object):
+    if isinstance(error, msgspec.ValidationError):
+        return f"It is JSON, but not a notebook with cells ({error})."
+    if isinstance(error, UnicodeDecodeError):
         return "It was saved in an encoding other than UTF-8. Ask for it as Jupyter saves it."
-    if (
-        isinstance(error, json.JSONDecodeError)
-        and len(error.doc) - error.pos > len("\\u1234")
-        and not error.msg.startswith("Unterminated")
-    ):
-        return f"It is damaged at line {error.lineno}: {error.msg}. Ask for it again."
     if isinstance(error, RecursionError):
         return "It is nested too deeply to be a notebook."
+    if position := re.search(r"\(byte (\d+)\)", str(error)):
+        line = content.count(b"\n", 0, int(position[1])) + 1
+        return f"It is damaged at line {line}: {error}. Ask for it again."
     return "It is cut off before its end. Ask for it again."

@@ -20,18 +20,20 @@ class Line(NamedTuple):
     comment: str
     nested: bool
     """Inside an `if`, a loop, a function or the like."""
+    start: int = 0
+    end: int = 0
 
 
 def logical_lines(source: str) -> Iterator[Line]:
     headers: list[int] = []
     indent = 0
-    for text, comment, continues in _split(source):
+    for text, comment, continues, start, end in _split(source):
         if not (stripped := text.strip()):
             continue
         if not continues:
             indent = len(text.expandtabs()) - len(text.expandtabs().lstrip())
             headers = [depth for depth in headers if depth < indent]
-        yield Line(stripped, comment, bool(headers))
+        yield Line(stripped, comment, bool(headers), start + len(text) - len(text.lstrip()), end)
         if _HEADER.match(stripped):
             headers.append(indent)
 
@@ -41,8 +43,8 @@ _HEADER = re.compile(
 )
 
 
-def _split(source: str) -> Iterator[tuple[str, str, bool]]:
-    """Each statement, its last comment, and whether it follows a semicolon."""
+def _split(source: str) -> Iterator[tuple[str, str, bool, int, int]]:
+    """Each statement, its last comment, whether it follows a semicolon, and its span."""
     source += "\n"
     tokens = list(_TOKEN.finditer(source))
     closed_at: dict[int, int] = {}
@@ -53,7 +55,7 @@ def _split(source: str) -> Iterator[tuple[str, str, bool]]:
         elif token[0] in ")]}" and opened:
             closed_at[opened.pop()] = token.start()
     pieces: list[str] = []
-    comment, continues, start, inside_until = "", False, 0, -1
+    comment, continues, first, start, inside_until = "", False, 0, 0, -1
     for token in tokens:
         text, position = token[0], token.start()
         inside_until = max(inside_until, closed_at.get(position, -1))
@@ -64,5 +66,5 @@ def _split(source: str) -> Iterator[tuple[str, str, bool]]:
         if text[0] == "#":
             comment = text[1:].strip()
         elif ends:
-            yield "".join(pieces), comment, continues
-            pieces, comment, continues = [], "", text == ";"
+            yield "".join(pieces), comment, continues, first, position
+            pieces, comment, continues, first = [], "", text == ";", start

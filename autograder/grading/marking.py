@@ -4,23 +4,30 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 from autograder.answers import UnreadableError
 from autograder.answers.arithmetic import evaluate
 from autograder.grading.marks import Mark
-from autograder.grading.reading import Reading, read_part
-from autograder.grading.responses import Sheet
+from autograder.grading.reading import Reading
 from autograder.question import Part, Question, Variant
 
 
-def mark_variant(variant: Variant, sheets: Sequence[Sheet]) -> list[list[Mark]]:
+def mark_variant(variant: Variant, readings: Mapping[str, Reading]) -> list[list[Mark]]:
     """The marks of each question."""
     marks = [
-        mark_question(question, [read_part(question, part, sheets) for part in question.parts])
+        mark_question(question, [_settled(p, readings[question.name(p)]) for p in question.parts])
         for question in variant.questions
     ]
     _keep_best_mistakes(variant.questions, marks)
     return marks
+
+
+def _settled(part: Part, reading: Reading) -> Reading:
+    for source, value in reading.if_right:
+        if part.answer.mark(value).credit == 1:
+            return Reading(reading.typed, value, source=source)
+    return reading
 
 
 def mark_question(question: Question, readings: Sequence[Reading]) -> list[Mark]:
@@ -40,8 +47,9 @@ def _mark_part(name: str, points: Fraction, part: Part, reading: Reading) -> Mar
         return Mark(name, "review", points, typed=typed, remark=reading.doubt)
     if value is None:
         return Mark(name, "blank", points)
-    credit, remark, for_staff = answer.mark(value)
+    credit, remark, for_staff, exhibit = answer.mark(value)
     mark = Mark(name, "correct", points, points, typed, answer.write(value), answer.display(value))
+    mark.source, mark.exhibit = reading.source, exhibit
     if for_staff:
         mark.status, mark.score, mark.remark = "review", Fraction(0), remark
     elif credit != 1:
@@ -74,7 +82,9 @@ def _follow_through(
         mark.status, mark.remark = "review", f"It may follow from {letters}, once those are read."
         return
     try:
-        expected = evaluate(part.follows, {letter: r.value for letter, (r, _) in inputs.items()})
+        expected: Any = evaluate(
+            part.follows, {letter: r.value for letter, (r, _) in inputs.items()}
+        )
     except UnreadableError:
         return
     grounded = "correct" in statuses or any(used.mistakes for _, used in inputs.values())

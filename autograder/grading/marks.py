@@ -20,7 +20,10 @@ class Mark(Struct, gc=False, omit_defaults=True):
     """The answer as it was understood, in the form that a key has."""
     shown: str = ""
     """The same as a person would write it."""
+    source: str | None = None
+    """Where the value came from: typed, run or saved output."""
     remark: str = ""
+    exhibit: int | None = None
     mistakes: list[str] = []
     """The named mistakes that best explain the answer. More than one means a tie."""
     carried_forward: bool = False

@@ -1,16 +1,22 @@
 """From what a notebook says about a part to one value, a blank, or a reason for review."""
 
 import ast
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
-from autograder.answers import Answer, UnreadableError
+from autograder.answers import Answer, Function, RefusedError, UnreadableError
 from autograder.grading.effects import parse
 from autograder.grading.responses import Response, Sheet
-from autograder.question import Part, Question
+from autograder.grading.script import stub_pattern
 
 _SHOWN = 5
-_NEEDS_RUN = "It takes code to work this answer out, and no code is run."
+_NOTHING = Response()
+_CODE = (
+    *(ast.Call, ast.Subscript, ast.Attribute, ast.comprehension, ast.Lambda, ast.JoinedStr),
+    *(ast.IfExp, ast.BoolOp, ast.Not, ast.Compare, ast.Pow, ast.FloorDiv, ast.Mod),
+)
 
 
 class Reading(NamedTuple):
@@ -18,53 +24,85 @@ class Reading(NamedTuple):
     value: Any = None
     doubt: str = ""
     """Why staff have to look. With neither a doubt nor a value, the part is blank."""
+    source: str = "typed"
+    """Where the value came from: typed, run or saved output."""
+    if_right: Sequence[tuple[str, Any]] = ()
+    """Values, with their sources, that settle the doubt if they are right."""
+    staff: str = ""
+    """What staff can do about the doubt."""
+    needs_run: bool = False
 
 
-def read_part(question: Question, part: Part, sheets: Sequence[Sheet]) -> Reading:
-    """Several sheets are attempts of which nothing says that one counts, so they must agree."""
-    readings = [_read_sheet(question, part, sheet) for sheet in sheets]
-    if all(other[1:] == readings[0][1:] for other in readings[1:]):
-        return readings[0]
-    typed = [text for reading in readings for text in reading.typed or ["..."]]
-    return Reading(_distinct(typed), doubt="The files that were handed in differ on this part.")
+def read_typed(answers: Mapping[str, Answer], sheet: Sheet) -> dict[str, Reading]:
+    """Each part, as far as its text tells."""
+    readings = {}
+    for name, answer in answers.items():
+        response = sheet.responses.get(name, _NOTHING)
+        if isinstance(answer, Function):
+            reading = _read_function(name, answer, response, sheet)
+        else:
+            reading = _read_response(answer, response)
+        readings[name] = reading if reading.typed else _read_blank(name, answers, sheet)
+    return readings
 
 
-def _read_sheet(question: Question, part: Part, sheet: Sheet) -> Reading:
-    response = sheet.responses.get(question.name(part)) or Response()
-    reading = _read_response(part.answer, response)
-    if reading.typed:
-        return reading
-    if sheet.dynamic:
-        return Reading(_distinct(sheet.dynamic), doubt=_NEEDS_RUN)
-    whole = sheet.responses.get(question.id) if part.letter else None
-    if whole and whole.typed:
-        doubt = f"The answer is given to {question.id}, not to {question.name(part)}."
-        return Reading(_distinct(whole.typed), doubt=doubt)
-    return reading
+def _read_blank(name: str, answers: Mapping[str, Answer], sheet: Sheet) -> Reading:
+    question = name.rstrip(ascii_lowercase)
+    if question not in answers and (whole := sheet.responses.get(question)) and whole.typed:
+        return Reading(
+            distinct(whole.typed), doubt=f"The answer is given to {question}, not to {name}."
+        )
+    if sheet.dynamic and not isinstance(answers[name], Function):
+        return Reading(distinct(sheet.dynamic), needs_run=True)
+    return Reading()
 
 
 def _read_response(answer: Answer, response: Response) -> Reading:
-    if response.computed:
-        unlisted = [t for t in response.typed if not any(t in line for line in response.computed)]
-        return Reading(_distinct([*unlisted, *response.computed]), doubt=_NEEDS_RUN)
+    in_code = response.typed + response.computed
     # Beside an answer in code, prose that cannot be read is the student's working.
-    prose = [text for text in response.written if not response.typed or _reads(answer, text)]
-    if not (typed := response.typed + prose):
-        if stray := [text for text in response.stray if text and _reads(answer, text)]:
-            return Reading(
-                _distinct(stray), doubt="This stands beside the answer's line, not on it."
-            )
-        return Reading()
-    shown = _distinct(typed)
-    values = set()
-    for text in dict.fromkeys(typed):
+    prose = [text for text in response.written if not in_code or _reads(answer, text)]
+    if not (in_code or prose):
+        stray = [text for text in response.stray if text and _reads(answer, text)]
+        return Reading(distinct(stray), doubt="This stands beside the answer's line, not on it.")
+    shown, values, unread = distinct(in_code + prose), set(), ""
+    needs_run = bool(response.computed)
+    for text in dict.fromkeys(response.typed + prose):
         try:
             values.add(answer.read(text))
+        except RefusedError as error:
+            return Reading(shown, doubt=f"Not readable. {error}")
         except UnreadableError as error:
-            return Reading(shown, doubt=_NEEDS_RUN if _is_code(text) else f"Not readable. {error}")
-    if len(values) > 1:
-        return Reading(shown, doubt="The notebook gives different answers to this part.")
+            needs_run |= text in response.typed and _is_code(text)
+            unread = f"Not readable. {error}"
+    if needs_run and prose:
+        return Reading(shown, doubt="The notebook answers this part both in code and in text.")
+    if needs_run:
+        return Reading(shown, needs_run=True)
+    if unread or len(values) > 1:
+        return Reading(shown, doubt=unread or "The notebook gives different answers to this part.")
     return Reading(shown, values.pop())
+
+
+def _read_function(name: str, answer: Function, response: Response, sheet: Sheet) -> Reading:
+    stub = stub_pattern(answer.name)
+    own_cells = [stub.sub("", code) for code in sheet.code if f'show_answer("{name}"' in code]
+    written = definitions(answer.name, sheet) or [code for code in own_cells if "def " in code]
+    shown = [f"def {answer.name}"] if written else []
+    shown += [
+        text
+        for text in response.typed + response.computed
+        if not text.endswith(f"= {answer.name}") and text != answer.name
+    ]
+    return Reading(distinct(shown), needs_run=bool(shown))
+
+
+def definitions(function: str, sheet: Sheet) -> list[str]:
+    """The cells that define the function with something in it."""
+    stub, header = (
+        stub_pattern(function),
+        re.compile(rf"^\s*def {function} ?\(|^{function} ?=", re.M),
+    )
+    return [code for code in sheet.code if function in code and header.search(stub.sub("", code))]
 
 
 def _reads(answer: Answer, text: str) -> bool:
@@ -77,17 +115,13 @@ def _reads(answer: Answer, text: str) -> bool:
 
 def _is_code(text: str) -> bool:
     tree = parse(text)
-    code = (
-        ast.Call,
-        ast.Subscript,
-        ast.Attribute,
-        ast.comprehension,
-        ast.IfExp,
-        ast.BoolOp,
-        ast.Not,
+    return tree is not None and any(
+        isinstance(node, _CODE)
+        or (isinstance(node, ast.BinOp) and isinstance(node.left, ast.List | ast.Set))
+        for node in ast.walk(tree)
     )
-    return tree is not None and any(isinstance(node, code) for node in ast.walk(tree))
 
 
-def _distinct(texts: Sequence[str]) -> list[str]:
+def distinct(texts: Sequence[str]) -> list[str]:
+    """A few of them, each short enough to show."""
     return [t if len(t) <= 300 else t[:300] + "…" for t in list(dict.fromkeys(texts))[:_SHOWN]]

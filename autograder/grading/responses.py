@@ -10,10 +10,12 @@ from typing import Literal
 from msgspec import Struct
 
 from autograder import variant_code
+from autograder.answers.base import LONGEST_ANSWER
 from autograder.grading.cells import Cell
+from autograder.grading.echo import ECHO, PART, saved_values
 from autograder.grading.effects import effects
 from autograder.grading.lines import STRING, Line, logical_lines
-from autograder.grading.strays import ECHO, PART, find_strays
+from autograder.grading.strays import find_strays
 
 _MENTION = re.compile(r"[qQ]\d")
 _DYNAMIC = re.compile(r"exec|globals|locals|vars")
@@ -21,9 +23,11 @@ _PROSE_MENTION = re.compile(r"[qQ]\d+_?[a-zA-Z]?[*`\s]*=")
 _VARIANT = re.compile(rf"Variant ({variant_code.PATTERN})\b")
 _TARGET = re.compile(rf"({PART})\s*(?::[\w\[\], .|]+)?=(?!=)\s*")
 _LOOSE_TARGET = re.compile(r"[-*>`\s]*(q\d{1,4}_?[a-z]?)[*`\s]*[=＝](?!=)\s*", re.IGNORECASE)
-_DOTS = re.compile(r"^(?:\.\.\.|…)\s*|\s*(?:\.\.\.|…)$")
+_DATA = re.compile(r"\A# given\d+ holds")
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _NO_ANSWER = {"", "..", "None", "Ellipsis", '""', "''", '"..."', "'...'", "?"}
 _VARIABLE = re.compile(rf"{STRING}|(?<![\w.])(?!True\b|False\b)([^\W\d]\w*)\b(?!\s*[.(])")
+_CONTINUATION = re.compile(r"\n[ \t]*+(?!\*\*\()[-+*/×·→←]")
 _MUTABLE = re.compile(r"[\[{]|set\(|list\(|\w+\.array\(")
 
 Role = Literal["typed", "written", "stray", "computed", "exposed"]
@@ -52,14 +56,23 @@ class Sheet(Struct, gc=False):
     responses: dict[str, Response]
     dynamic: list[str]
     """Statements such as `exec(...)`, which could give any part a value."""
+    code: list[str]
+    """The code cells."""
+    saved: dict[str, list[str]]
+    """What saved outputs show for each part."""
 
 
 def find_responses(cells: Sequence[Cell]) -> Sheet:
     codes: list[str] = []
     responses: defaultdict[str, Response] = defaultdict(Response)
-    for is_code, source in cells:
+    saved: dict[str, list[str]] = {}
+    cells = [_restored(cell) for cell in cells]
+    for cell in cells:
+        is_code, source, _ = cell
         codes += _VARIANT.findall(source)
         if is_code and _may_answer(source):
+            for name, text in saved_values(cell):
+                saved.setdefault(name, []).append(text)
             findings = _in_code(_impersonal(source))
         elif not is_code and _PROSE_MENTION.search(source):
             findings = tuple(_in_prose(source))
@@ -68,12 +81,22 @@ def find_responses(cells: Sequence[Cell]) -> Sheet:
         for name, role, text in findings:
             getattr(responses[name], role).append(text)
     _settle_computed(responses, cells)
-    answered = {name for name, response in responses.items() if response.typed}
+    answered = {name for name, response in responses.items() if response.typed or response.computed}
     for name, text in find_strays(cells, answered):
         responses[name].stray.append(text)
     dynamic = responses.pop("", Response()).computed
     valid = [code for code, _ in Counter(codes).most_common() if variant_code.is_valid(code)]
-    return Sheet(valid, dict(responses), dynamic)
+    code = [cell.source for cell in cells if cell.is_code]
+    return Sheet(valid, dict(responses), dynamic, code, saved)
+
+
+def _restored(cell: Cell) -> Cell:
+    """One of our code cells is code still, after a stray key has turned it to Markdown or raw."""
+    if cell.is_code or not ("show_answer(" in cell.source or _DATA.search(cell.source)):
+        return cell
+    if ECHO.search(cell.source) or cell.source.startswith("# "):
+        return Cell(True, _FENCE.sub("", cell.source))
+    return cell
 
 
 def _may_answer(code: str) -> bool:
@@ -89,13 +112,14 @@ def _settle_computed(responses: dict[str, Response], cells: Sequence[Cell]) -> N
     """`[x, "C"]` is typed if x stands for the node X, and computed if code gives x a value."""
     bound: set[str] | None = None
     for name, response in responses.items():
-        for text in response.typed:
-            if variables := [word for word in _VARIABLE.findall(text) if word]:
+        for text in list(response.typed):
+            if variables := [word for word in _VARIABLE.findall(text[:LONGEST_ANSWER]) if word]:
                 bound = _bound_names(cells) if bound is None else bound
                 if not bound.isdisjoint(variables):
+                    response.typed.remove(text)
                     response.computed.append(f"{name} = {text}")
-            if _MUTABLE.match(text):
-                response.computed += response.exposed
+        if response.exposed and any(map(_MUTABLE.match, response.typed)):
+            response.computed += response.exposed
 
 
 def _bound_names(cells: Sequence[Cell]) -> set[str]:
@@ -106,12 +130,12 @@ def _bound_names(cells: Sequence[Cell]) -> set[str]:
 def _bound_in(source: str) -> frozenset[str]:
     names: set[str] = set()
     for line in logical_lines(source):
-        targets, _ = _assignment(line.text)
+        targets, _ = assignment(line.text)
         names.update(targets or effects(line.text).bound)
     return frozenset(names)
 
 
-def _assignment(statement: str) -> tuple[list[str], str]:
+def assignment(statement: str) -> tuple[list[str], str]:
     """The parts that the statement assigns to, and the text of their value."""
     names, position = [], 0
     while target := _TARGET.match(statement, position):
@@ -121,7 +145,9 @@ def _assignment(statement: str) -> tuple[list[str], str]:
 
 
 def _without_dots(text: str) -> str:
-    text = _DOTS.sub("", text.strip())
+    text = text.strip()
+    for dots in ("...", "…"):
+        text = text.removeprefix(dots).removesuffix(dots).strip()
     return "" if text in _NO_ANSWER else text
 
 
@@ -129,14 +155,14 @@ def _without_dots(text: str) -> str:
 def _in_code(source: str) -> tuple[tuple[str, Role, str], ...]:
     findings: list[tuple[str, Role, str]] = []
     for line, following in pairwise([*logical_lines(source), Line("", "", False)]):
-        names, value = _assignment(line.text)
+        names, value = assignment(line.text)
         if names and not value:
             findings += [(name, "stray", line.comment) for name in names]
             continue
         if names and not line.nested:
             findings += [(name, "typed", value) for name in names]
             # Python ends the statement at the line break, but the student may not have meant to.
-            if following.text.startswith(tuple("+-*/×·→←")):
+            if _CONTINUATION.match(source, line.end):
                 findings += [(name, "typed", f"{value} {following.text}") for name in names]
         elif names:
             findings += [(name, "computed", line.text) for name in names]

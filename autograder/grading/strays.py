@@ -7,9 +7,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from autograder.grading.cells import Cell
-
-PART = r"q\d{1,4}[a-z]?"
-ECHO = re.compile(rf'^show_answer\("({PART})", \1, "[\w /]+"\)(?: *#.*)?$', re.MULTILINE)
+from autograder.grading.echo import PART
 
 _ANCHOR = re.compile(rf'^(?:show_answer\("({PART})"|({PART}) = \.\.\.)', re.MULTILINE)
 _LABELLED = re.compile(r'(q\d{1,4}[a-z]?)\b["*`$ ]*(?:==?|:|<-|,|is\b)(.*)', re.IGNORECASE)
@@ -21,10 +19,10 @@ def find_strays(cells: Sequence[Cell], answered: Collection[str]) -> Iterator[tu
     """Parts that are not among `answered`, with text near their cell or after their name."""
     anchors = [
         {echo or dots for echo, dots in _ANCHOR.findall(source)} if "q" in source else set()
-        for _, source in cells
+        for _, source, _ in cells
     ]
     known = set().union(*anchors)
-    for position, (is_code, source) in enumerate(cells):
+    for position, (is_code, source, _) in enumerate(cells):
         names = anchors[position]
         if len(names) == 1 and names.isdisjoint(answered):
             (name,) = names
@@ -42,7 +40,7 @@ def find_strays(cells: Sequence[Cell], answered: Collection[str]) -> Iterator[tu
 
 
 def _lines(source: str, comments: bool = False) -> list[str]:
-    lines = [line.strip() for line in source.split("\n", _MOST_LINES)[:_MOST_LINES]]
+    lines = [line.strip()[:1000] for line in source.split("\n", _MOST_LINES)[:_MOST_LINES]]
     return [line for line in lines if line and (comments or not line.startswith("#"))]
 
 

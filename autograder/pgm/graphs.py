@@ -6,6 +6,7 @@ follows the hash seed.
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
+from itertools import combinations
 from typing import ClassVar
 
 from autograder.errors import InputError, unknown
@@ -108,6 +109,12 @@ class DAG(Graph):
     def ancestral_set(self, nodes: Collection[str]) -> Nodes:
         """The nodes and all their ancestors."""
         return self._reach(nodes, self.parents)
+
+    def moral_graph(self) -> UndirectedGraph:
+        """The edges without their arrows, and one between every two parents of a child."""
+        marriages = [pair for parents in self.parents.values() for pair in combinations(parents, 2)]
+        edges = {(min(edge), max(edge)) for edge in [*self.edges, *marriages]}
+        return UndirectedGraph(self.nodes, sorted(edges))
 
     def descendants(self, node: str) -> Nodes:
         """Children, their children and so on; not the node itself."""

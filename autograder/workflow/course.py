@@ -2,12 +2,18 @@
 
 import os
 import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+from filelock import FileLock
+
 from autograder.errors import InputError, unknown
-from autograder.files import file_name, replacing, write_atomically
+from autograder.files import file_name, remove_unfinished, replacing, write_atomically
+from autograder.grading.sandbox import Limits, Sandbox
 from autograder.lms.roster import Student, read_roster
 from autograder.workflow.settings import CourseSettings, read_text, read_toml
 
@@ -53,6 +59,15 @@ class Course:
     def settings(self) -> CourseSettings:
         return read_toml(self.root / "course.toml", CourseSettings)
 
+    def sandbox(self) -> Sandbox:
+        settings = self.settings().sandbox
+        python = self.root / Path(settings.python or sys.executable).expanduser()
+        python = python / "bin/python" if python.is_dir() else python
+        if not python.is_file():
+            raise InputError(f"{self.root / 'course.toml'}: sandbox.python: there is no {python}.")
+        limits = Limits(settings.seconds, settings.memory_mb)
+        return Sandbox(python, limits, private=(self.root, Path.home().resolve()))
+
     def seed(self) -> str:
         path = self.root / "seed.txt"
         if not (seed := read_text(path).strip() if path.is_file() else ""):
@@ -92,6 +107,14 @@ class Assignment:
     def folder(self, purpose: str) -> Path:
         """Its place under releases, handouts, keys, submissions or results."""
         return self.course.root.joinpath(purpose, self.name)
+
+    @contextmanager
+    def writing(self, *purposes: str) -> Iterator[None]:
+        """Wait until no other command is writing, and clear away what a killed one left."""
+        with FileLock(self.course.root / ".lock"):
+            for purpose in purposes:
+                remove_unfinished(self.folder(purpose))
+            yield
 
     def handout(self, student: str, suffix: str) -> Path:
         return self.folder("handouts").joinpath(file_name(student), self.name + suffix)

@@ -44,6 +44,13 @@ def generate(
 
     `replace` draws for everyone again. Earlier variants stay in the record, and still grade.
     """
+    with assignment.writing("releases", "handouts", "keys"):
+        return _generate(assignment, formats, replace, workers)
+
+
+def _generate(
+    assignment: Assignment, formats: Iterable[str], replace: bool, workers: Workers
+) -> Written:
     formats, release, seed = check_formats(formats), plan(assignment), assignment.course.seed()
     students = sorted(student.id for student in assignment.course.roster())
     before = load_release(assignment) if release_path(assignment).exists() else release
@@ -101,9 +108,10 @@ def regenerate(
     workers: Workers = ONE_PROCESS,
 ) -> Written:
     """Write the files again from the record, by default in each format generated so far."""
-    release = load_release(assignment)
-    formats, variants = check_formats(formats or release.formats), select(release, student)
-    publish(assignment, release, list(variants.values()), formats, workers)
+    with assignment.writing("handouts", "keys"):
+        release = load_release(assignment)
+        formats, variants = check_formats(formats or release.formats), select(release, student)
+        publish(assignment, release, list(variants.values()), formats, workers)
     return Written(list(variants), formats, [])
 
 

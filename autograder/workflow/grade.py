@@ -1,17 +1,20 @@
 """Grading all that an assignment holds. Results are derived, so this can always be run again."""
 
-from collections.abc import Iterable
+import dataclasses
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import partial
 from itertools import chain
 
 from msgspec.structs import replace
 
-from autograder.files import write_atomically
+from autograder.files import file_name, write_atomically
 from autograder.formats import html
-from autograder.grading.marking import mark_question, mark_variant
+from autograder.grading.marking import mark_variant
 from autograder.grading.marks import Mark, Result, Status, total
 from autograder.grading.reading import Reading
+from autograder.grading.sandbox import Sandbox
+from autograder.grading.sheets import read_attempts
 from autograder.question import FORMAT, Release
 from autograder.workflow.course import Assignment, Location
 from autograder.workflow.matching import Matcher, Work
@@ -26,19 +29,27 @@ def grade(
     assignment: Assignment, paths: Iterable[Location] = (), *, workers: Workers = ONE_PROCESS
 ) -> Grades:
     """Keep a copy of each file that the paths name, mark all that is held, and save results."""
+    with assignment.writing("submissions", "results"):
+        return _grade(assignment, paths, workers)
+
+
+def _grade(assignment: Assignment, paths: Iterable[Location], workers: Workers) -> Grades:
+    sandbox = assignment.course.sandbox()
     release, roster = with_current_points(assignment), assignment.course.roster()
     matcher = Matcher(assignment, release, roster)
     keep = partial(take_in, assignment.folder("submissions"))
     matcher.add(chain(*workers.map(keep, arrivals(assignment, paths), "Taking in")))
     matcher.add(chain(*workers.map(partial(read_held, assignment), held(assignment), "Reading")))
-    step = partial(_grade_student, assignment, replace(release, variants={}))
+    step = partial(_grade_student, assignment, replace(release, variants={}), sandbox)
     results = workers.map(step, list(matcher.work.values()), "Marking")
     grades = Grades(FORMAT, results, matcher.unmatched)
     save_grades(assignment, grades, roster)
     return grades
 
 
-def _grade_student(assignment: Assignment, release: Release, work: Work) -> Result:
+def _grade_student(
+    assignment: Assignment, release: Release, sandbox: Sandbox, work: Work
+) -> Result:
     student = work.student.id
     if not (work.files and work.variant):
         most = sum((slot.points for slot in release.slots), Fraction(0))
@@ -49,9 +60,13 @@ def _grade_student(assignment: Assignment, release: Release, work: Work) -> Resu
     variant = release.priced(load_variant(assignment, work.variant))
     if work.doubts:
         doubt = Reading(doubt="Staff have to settle which file is yours.")
-        by_question = [mark_question(q, [doubt] * len(q.parts)) for q in variant.questions]
+        readings = dict.fromkeys(variant.answers, doubt)
     else:
-        by_question = mark_variant(variant, work.sheets)
+        memory = assignment.folder("results").joinpath("runs", file_name(student))
+        readings = read_attempts(
+            variant.answers, work.sheets, dataclasses.replace(sandbox, memory=memory)
+        )
+    by_question = mark_variant(variant, readings)
     marks = list(chain(*by_question))
     # A notebook that cannot be read may be the attempt that should count.
     broken_attempt = any(".ipynb" in file.file.lower() for file in work.unusable)
@@ -62,7 +77,7 @@ def _grade_student(assignment: Assignment, release: Release, work: Work) -> Resu
         total(marks),
         variant.points,
         marks,
-        _note(work, marks, broken_attempt),
+        _note(work, marks, readings, broken_attempt),
     )
     questions = [
         (question, total(own), list(zip(question.parts, own, strict=True)))
@@ -80,11 +95,14 @@ def _unusable(work: Work) -> list[str]:
     return [f"{entry.file} could not be used." for entry in work.unusable]
 
 
-def _note(work: Work, marks: list[Mark], broken_attempt: bool) -> str:
+def _note(
+    work: Work, marks: list[Mark], readings: Mapping[str, Reading], broken_attempt: bool
+) -> str:
     pending = [mark.name for mark in marks if mark.status == "review"]
     notes = [*work.doubts, *_unusable(work)]
     if pending and not work.doubts:
         notes.append(f"To review: {', '.join(pending)}.")
+        notes += dict.fromkeys(readings[name].staff for name in pending if readings[name].staff)
     if work.doubts or broken_attempt or (pending and len(work.files) > 1):
         files = ", ".join(dict.fromkeys([*work.files, *[entry.stored for entry in work.unusable]]))
         notes.append(f"Move out any file that does not count, and its original: {files}.")

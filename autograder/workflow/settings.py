@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from autograder.errors import InputError, unknown
+from autograder.grading.sandbox import Limits
 
 S = TypeVar("S", bound=Struct)
 
@@ -21,9 +22,15 @@ LARGEST_SETTINGS = 2**20
 MOST_QUESTIONS = 200
 
 
+class SandboxSettings(Limits, frozen=True, forbid_unknown_fields=True):
+    python: str = ""
+    """The interpreter or environment for students' code. By default, the one that runs us."""
+
+
 class CourseSettings(Struct):
     title: str = "Probabilistic graphical models"
     time_zone: str = "UTC"
+    sandbox: SandboxSettings = SandboxSettings()
 
 
 class Request(Struct):

@@ -39,6 +39,7 @@ def _mark_json(mark: Mark) -> Json:
         "points": _number(mark.points),
         "typed": mark.typed,
         "read": mark.read,
+        "source": mark.source,
         "mistake": next(iter(mark.mistakes), None),
         "possible_mistakes": mark.mistakes,
         "carried_forward": mark.carried_forward,

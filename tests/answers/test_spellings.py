@@ -5,13 +5,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.answers import Count, NodePath, NodeSet, Probability, UnreadableError, YesNo
+from autograder.answers import (
+    Count,
+    EdgeSet,
+    NodePath,
+    NodeSet,
+    Probability,
+    UnreadableError,
+    YesNo,
+)
 
 NODES = tuple("ABCDE")
 YES, NO, COUNT = YesNo(True), YesNo(False), Count(17)
 NUMBER = Probability(Fraction(3, 8))
 SET, EMPTY = NodeSet(("A", "C"), NODES), NodeSet((), NODES)
 PATH = NodePath((("A", "C", "B"),), NODES, (("A", "C"), ("B", "C"), ("A", "D"), ("D", "B")))
+EDGES, ONE_EDGE = EdgeSet((("A", "B"), ("B", "C")), NODES), EdgeSet((("A", "B"),), NODES)
 HYPHENATED = NodePath((("x-ray", "x"),), ("x", "x-ray"), (("x", "x-ray"),))
 
 RIGHT = {
@@ -49,6 +58,18 @@ RIGHT = {
             "A – C – B",
         ),
     ],
+    EDGES: [
+        *("[('A', 'B'), ('C', 'B')]", "{frozenset({'A', 'B'}), frozenset({'B', 'C'})}", "A-B-C"),
+        *(
+            '"A-B, B-C"',
+            "(A, B), (B, C)",
+            '["AB", "BC"]',
+            "[[A, B], [B, C], [B, A]]",
+            "set([(A, B), (B, C)])",
+        ),
+    ],
+    ONE_EDGE: ['[("A", "B")]', "{A-B}"],
+    EdgeSet((), NODES): ["[]", "set()", "none"],
     HYPHENATED: ['["x-ray", "x"]', "x-ray - x"],
 }
 
@@ -85,6 +106,8 @@ def test_every_spelling_is_right(answer, text):
         (SET, '{"A", "B", "C"} - {"B"}', "one list"),
         (SET, "A - C", "only nodes"),
         (PATH, '["A", "Z", "B"]', "no node 'Z'"),
+        (EDGES, "A, B, C", "pairs"),
+        (EDGES, "{'A': ['B']}", "pairs"),
         (PATH, "A->C, B->C", "one path"),
         (PATH, '"bad"', "no node 'bad'"),
     ],
@@ -135,7 +158,7 @@ PIECES = [*"0123456789.,e*/^+-%()[]{}\"' \n\0²×→AaBCİK", "**", "True", "rou
 
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(max_size=20))
 def test_any_text_is_refused_or_read_as_what_is_echoed(text):
-    for answer in (YES, COUNT, NUMBER, SET, PATH):
+    for answer in (YES, COUNT, NUMBER, SET, PATH, EDGES):
         with suppress(UnreadableError):
             value = answer.read(text)
             assert 0 <= answer.mark(value).credit <= 1

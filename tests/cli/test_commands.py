@@ -34,7 +34,9 @@ def test_kinds():
     assert listed["posterior"]["topic"] == "inference"
     assert listed["posterior"]["options"]["nodes"] == 4
     assert "not-normalised" in listed["posterior"]["mistakes"]
-    assert "nodes = 7  Nodes in the graph, 6 to 12" in autograder("kinds").stdout
+    assert (
+        "nodes = 7  Nodes in the graph: a whole number from 6 to 12" in autograder("kinds").stdout
+    )
 
 
 def test_sample():

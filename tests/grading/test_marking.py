@@ -6,7 +6,7 @@ from autograder.exact import rounded
 
 
 @pytest.fixture
-def posterior(released):
+def posterior(released, no_sandbox):
     """Marks the three parts of q3, given functions of its joint and its evidence."""
     a, b = (Fraction(released.keys()[name]) for name in ("q3a", "q3b"))
 

@@ -38,18 +38,6 @@ CELLS = {
     ],
     "review": [
         "q4a = KEY\nq4a = 1",
-        "q4a = 1\nq4a += KEY - 1",
-        "q4a = 1\nif True:\n    q4a = KEY",
-        "q4a = 1\nif True: q4a = KEY",
-        "q4a = 1\nfor q4a in [KEY]:\n    pass",
-        "q4a = 1\nq4a, other = KEY, 2",
-        "q4a = 1\nother = q4a = KEY",
-        "q4a = 1\nprint(q4a := KEY)",
-        "q4a = 1\n%time q4a = KEY",
-        "q4a = 1\nglobals()['q4a'] = KEY",
-        "for part in 'a':\n    globals()['q4' + part] = KEY",
-        "total = KEY\nq4a = total",
-        "q4a = sum([KEY])",
         "q4a = ...  # KEY",
         "q4a = ...\nKEY",
         "q4a == KEY",
@@ -62,6 +50,20 @@ CELLS = {
         "q4a = 9**9**9",
         "q4a = True",
     ],
+    "computed": [
+        "q4a = 1\nq4a += KEY - 1",
+        "q4a = 1\nif True:\n    q4a = KEY",
+        "q4a = 1\nif True: q4a = KEY",
+        "q4a = 1\nfor q4a in [KEY]:\n    pass",
+        "q4a = 1\nq4a, other = KEY, 2",
+        "q4a = 1\nother = q4a = KEY",
+        "q4a = 1\nprint(q4a := KEY)",
+        "q4a = 1\n%time q4a = KEY",
+        "q4a = 1\nglobals()['q4a'] = KEY",
+        "for part in 'a':\n    globals()['q4' + part] = KEY",
+        "total = KEY\nq4a = total",
+        "q4a = sum([KEY])",
+    ],
     "wrong": ["q4a = KEY + 1", "q4a = KEY.5"],
 }
 
@@ -69,11 +71,15 @@ CELLS = {
 @pytest.mark.parametrize(
     ("status", "source"), [(s, c) for s, cells in CELLS.items() for c in cells]
 )
-def test_one_cell(released, status, source):
+def test_one_cell(released, status, source, request):
+    if status == "computed":
+        request.getfixturevalue("sandbox")
     notebook = released.notebook()
     cell_of(notebook, "q4a")["source"] = source.replace("KEY", released.keys()["q4a"])
     marks = released.marks(notebook)
-    assert marks.pop("q4a").status == status
+    mark = marks.pop("q4a")
+    assert mark.status == status.replace("computed", "correct")
+    assert (mark.source == "run") == (status == "computed")
     assert {mark.status for mark in marks.values()} == {"correct"}
 
 
@@ -93,7 +99,7 @@ def test_one_cell(released, status, source):
         ("q2 = KEY[::-1]", "review"),
     ],
 )
-def test_a_list_is_typed_unless_code_can_change_it(released, source, status):
+def test_a_list_is_typed_unless_code_can_change_it(released, no_sandbox, source, status):
     key, notebook = released.keys()["q2"], released.notebook()
     cell_of(notebook, "q2")["source"] = source.replace("KEY", key).replace(
         "BARE", key.replace('"', "")
@@ -111,11 +117,11 @@ def test_an_answer_beside_its_cell_goes_to_review(released, cell, text):
     assert marks["q4b"].status == "blank"
 
 
-def test_no_student_code_runs(released, tmp_path):
+def test_without_a_sandbox_no_student_code_runs(released, no_sandbox, tmp_path):
     witness = tmp_path / "ran"
     marks = released.marks(released.notebook(q4a=f"open({str(witness)!r}, 'w').write('x')"))
     assert (marks["q4a"].status, witness.exists()) == ("review", False)
-    assert "code" in marks["q4a"].remark
+    assert "install bubblewrap and grade again" in released.grades_csv()[0]["note"]
 
 
 def test_two_answers_are_both_shown(released):

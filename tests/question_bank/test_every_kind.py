@@ -14,7 +14,8 @@ import oracles
 import pytest
 
 from autograder import api
-from autograder.answers import Probability, YesNo
+from autograder.answers import Function, Probability, YesNo
+from autograder.answers.function import Behaviour, Outcome
 from autograder.exact import rounded
 from autograder.workflow.draw import substance
 from autograder.workflow.record import encode
@@ -27,15 +28,34 @@ pytestmark = pytest.mark.parametrize("kind", KINDS)
 
 @cache
 def questions(kind):
-    return api.sample(kind, 200, seed="bank")
+    # Each code question is a dozen cases or more.
+    return api.sample(kind, 50 if KINDS[kind].topic == "code" else 200, seed="bank")
 
 
 def check_key(question):
+    if isinstance(function := question.parts[0].answer, Function):
+        check_function(getattr(oracles, question.slot.kind), function, question.given)
+        return
     every_right_answer = getattr(oracles, question.slot.kind)(question.given)
     for part, right in zip(question.parts, every_right_answer, strict=True):
         assert eval(part.answer.key_text().replace("/", "*Fraction(1)/")) in right
         for value in right:
             assert part.answer.mark(part.answer.read(str(value))).credit == 1
+
+
+def check_function(oracle, function, given):
+    """The hidden cases, the examples and the model answer all agree with the second solver."""
+    model = eval(function.key_text(), {})
+    for case in function.cases:
+        arguments = eval(case.arguments)
+        for result in (oracle(**arguments), model(**arguments)):
+            assert case.passes(Outcome(str(result)))
+    for example in json.loads(json.dumps(given["examples"])):
+        result = oracle(**example["arguments"])
+        if isinstance(result, list):
+            assert sorted(map(sorted, result)) == example["result"]
+        else:
+            assert abs(result - example["result"]) < 1e-9
 
 
 def test_a_second_solver_finds_the_same_key(kind):
@@ -46,7 +66,7 @@ def test_a_second_solver_finds_the_same_key(kind):
 def test_options_at_their_limits_work_or_are_refused_at_once(kind):
     options = KINDS[kind].options
     drawn = 0
-    for corner in product(*[(option.limits.ge, option.limits.le) for option in options.values()]):
+    for corner in product(*[option.extremes for option in options.values()]):
         try:
             sampled = api.sample(kind, 2, options=dict(zip(options, corner, strict=True)))
         except api.InputError as error:
@@ -65,11 +85,21 @@ def test_any_change_to_the_generator_is_deliberate(kind):
 
 
 def test_variants_differ(kind):
-    assert len({json.dumps(question.given) for question in questions(kind)}) >= 198
+    assert len({json.dumps(question.given) for question in questions(kind)}) >= 0.99 * len(
+        questions(kind)
+    )
 
 
 def test_no_constant_answer_pays(kind):
     for parts in zip(*[question.parts for question in questions(kind)], strict=True):
+        if isinstance(parts[0].answer, Function):
+            for function in (part.answer for part in parts):
+                for constant in {case.expected.key_text() for case in function.cases}:
+                    assert (
+                        function.mark(Behaviour((Outcome(constant),) * len(function.cases))).credit
+                        == 0
+                    )
+            continue
         ((_, count),) = Counter(part.answer.key_text() for part in parts).most_common(1)
         assert count / len(parts) <= (0.6 if isinstance(parts[0].answer, YesNo) else 0.25)
     for question in questions(kind):
@@ -100,13 +130,15 @@ def test_the_python_data_is_the_given_data(kind):
             return python.keys() == given.keys() and all(same(python[k], given[k]) for k in given)
         if isinstance(given, list):
             return all(same(*pair) for pair in zip(python, given, strict=True))
-        return python == (float(Fraction(given)) if isinstance(python, float) else given)
+        return python == (float(Fraction(str(given))) if isinstance(python, float) else given)
 
     assert all(same(eval(q.python, {}), q.given) for q in questions(kind))
 
 
-def test_a_class_is_marked_as_its_methods_deserve(kind, room):
+def test_a_class_is_marked_as_its_methods_deserve(kind, room, request):
     """Twelve simulated students each leave it blank, get it right, or use each wrong method."""
+    if KINDS[kind].topic == "code":
+        request.getfixturevalue("sandbox")
     methods = ["blank", "key", *KINDS[kind].mistakes]
     students = [f"{method}.{n}" for method in methods for n in range(12)]
     room.enrol(*students)

@@ -53,9 +53,13 @@ def test_a_file_that_cannot_be_used_is_listed_with_its_cause_and_stops_nothing(r
         "a zip that is damaged": zipped({"a": good})[:-30],
         "nested more than": zipped({"a": zipped({"b": zipped({"c": zipped({"d": good})})})}),
         "over the limit of 64 MB": zipped({"big.ipynb": b" " * (64 * 2**20 + 1)}),
-        "nested too deeply": b'{"cells":' + b"[" * 200_000,
-        "no cells": b"[1]",
-        "no variant code": b'{"cells": [{"source": "q1 = 3"}, 7]}',
+        "nested too deeply": b'{"metadata":' + b"[" * 200_000,
+        "not a notebook with cells": b'{"worksheets": []}',
+        "limit of 5,000 cells": json.dumps({"cells": [{"source": ""}] * 5001}).encode(),
+        "limit of 2,000,000 characters": json.dumps(
+            {"cells": [{"source": "x" * 2_000_001}]}
+        ).encode(),
+        "no variant code": b'{"cells": [{"source": "q1 = 3"}]}',
         "another assignment, quiz": quiz.handout("s2", ".ipynb").read_bytes(),
     }
     for n, content in enumerate(files.values()):

@@ -1,0 +1,41 @@
+"""Running student code where it can reach nothing. Only inputs go in, and only JSON comes out."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from autograder.files import write_atomically
+from autograder.grading.sandbox.protocol import Job, Limits, NoSandboxError, Run
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    python: Path
+    limits: Limits = Limits()  # noqa: RUF009
+    private: tuple[Path, ...] = ()
+    """Folders to hide, even if they lie among the system's."""
+    memory: Path | None = None
+    """Where runs are kept, to be used again while nothing that they depend on has changed."""
+
+    def run(self, job: Job) -> Run:
+        """Raises `NoSandboxError`, having run nothing, on a machine that has none."""
+        # Most classes type their answers, and should not wait for these imports.
+        from autograder.grading.sandbox.bubblewrap import prepare
+        from autograder.grading.sandbox.supervisor import supervise
+
+        command, fingerprint = prepare(self.python, self.private)
+        if self.memory is None:
+            return supervise(command, job, self.limits)
+        digest = sha256(msgspec.json.encode([fingerprint, self.limits, job])).hexdigest()
+        kept = self.memory / f"{digest[:32]}.json"
+        try:
+            return msgspec.json.decode(kept.read_bytes(), type=Run)
+        except (FileNotFoundError, msgspec.DecodeError):
+            run = supervise(command, job, self.limits)
+        write_atomically(kept, msgspec.json.encode(run))
+        return run
+
+
+__all__ = ["Job", "Limits", "NoSandboxError", "Run", "Sandbox"]

@@ -1,0 +1,33 @@
+"""Reading every part of a notebook. Grading and `check` both come through here."""
+
+from collections.abc import Mapping, Sequence
+
+from autograder.answers import Answer
+from autograder.grading.computed import read_computed
+from autograder.grading.reading import Reading, distinct, read_typed
+from autograder.grading.responses import Sheet
+from autograder.grading.sandbox import Sandbox
+
+
+def read_sheet(answers: Mapping[str, Answer], sheet: Sheet, sandbox: Sandbox) -> dict[str, Reading]:
+    readings = read_typed(answers, sheet)
+    if any(reading.needs_run for reading in readings.values()):
+        readings |= read_computed(answers, sheet, readings, sandbox)
+    return readings
+
+
+def read_attempts(
+    answers: Mapping[str, Answer], sheets: Sequence[Sheet], sandbox: Sandbox
+) -> dict[str, Reading]:
+    """Nothing says which of several attempts counts, so they must agree."""
+    attempts = [read_sheet(answers, sheet, sandbox) for sheet in sheets]
+    if len(attempts) == 1:
+        return attempts[0]
+    return {name: _agreed([attempt[name] for attempt in attempts]) for name in answers}
+
+
+def _agreed(readings: Sequence[Reading]) -> Reading:
+    if len({(reading.value, reading.doubt, tuple(reading.if_right)) for reading in readings}) == 1:
+        return readings[0]
+    typed = [text for reading in readings for text in reading.typed or ["..."]]
+    return Reading(distinct(typed), doubt="The files that were handed in differ on this part.")
