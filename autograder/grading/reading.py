@@ -100,7 +100,7 @@ def definitions(function: str, sheet: Sheet) -> list[str]:
     """The cells that define the function with something in it."""
     stub, header = (
         stub_pattern(function),
-        re.compile(rf"^\s*def {function} ?\(|^{function} ?=", re.M),
+        re.compile(rf"^[ \t]*def {function} ?\(|^{function} ?=", re.M),
     )
     return [code for code in sheet.code if function in code and header.search(stub.sub("", code))]
 
