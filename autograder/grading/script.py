@@ -25,7 +25,7 @@ _NEEDS_IPYTHON = re.compile(r"^[%!?]|\?$|^[\w, ]+= ?(?:[%!]|_+\d*$)|\b(?:get_ipy
 
 def stub_pattern(function: str) -> re.Pattern[str]:
     """A definition with nothing in it."""
-    empty = r'\s*(?:"""(?:[^"]|"(?!""))*+"""\s*)?(?:\.\.\.|pass)[ \t]*(?:#.*)?'
+    empty = r'\s*(?:"""(?:[^"]|"(?!"")){0,2000}"""\s*)?(?:\.\.\.|pass)[ \t]*(?:#.*)?'
     return re.compile(rf"^def {function}\([^)]{{0,500}}\):{empty}(?=\s*?\n\S|\s*\Z)", re.MULTILINE)
 
 

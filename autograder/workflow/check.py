@@ -56,7 +56,7 @@ def check(notebook: Location) -> Checked:
     except UnusableError as error:
         return Checked(None, str(error), [])
     answers = dict(_answers(sheet))
-    sandbox = Sandbox(Path(sys.executable), private=(Path.home().resolve(),))
+    sandbox = Sandbox(Path(sys.executable))
     readings = read_sheet(answers, sheet, sandbox)
     parts = [_checked(name, answers[name], reading) for name, reading in readings.items()]
     reason = "Its show_answer line is gone, so its type is unknown here. Grading knows it."

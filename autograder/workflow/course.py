@@ -66,7 +66,7 @@ class Course:
         if not python.is_file():
             raise InputError(f"{self.root / 'course.toml'}: sandbox.python: there is no {python}.")
         limits = Limits(settings.seconds, settings.memory_mb)
-        return Sandbox(python, limits, private=(self.root, Path.home().resolve()))
+        return Sandbox(python, limits, private=(self.root,))
 
     def seed(self) -> str:
         path = self.root / "seed.txt"

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime, time
@@ -57,7 +58,7 @@ def read_text(path: Path) -> str:
     if path.stat().st_size > LARGEST_SETTINGS:
         raise InputError(f"{path} is larger than the limit of {LARGEST_SETTINGS // 2**20} MB.")
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 

@@ -15,7 +15,7 @@ class Sandbox:
     python: Path
     limits: Limits = Limits()  # noqa: RUF009
     private: tuple[Path, ...] = ()
-    """Folders to hide, even if they lie among the system's."""
+    """Folders to hide besides the home folder, even if they lie among the system's."""
     memory: Path | None = None
     """Where runs are kept, to be used again while nothing that they depend on has changed."""
 

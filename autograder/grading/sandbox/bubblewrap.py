@@ -60,7 +60,8 @@ def _probed(
     bwrap: str, python: Path, private: tuple[Path, ...]
 ) -> tuple[list[str], list[Path], str]:
     executable, prefixes, search_path = _describe(python)
-    mounts = _mounts(executable, prefixes, private)
+    home = Path(os.environ.get("HOME", "/")).resolve()
+    mounts = _mounts(executable, prefixes, (*private, home))
     variables = _ENVIRONMENT | {"PATH": f"{executable.parent}:/usr/bin:/bin"}
     confine = [
         *(_as_nobody(bwrap, mounts) if os.geteuid() == 0 else []),
