@@ -4,6 +4,7 @@ from autograder.authoring.kind import Kind, all_kinds
 from autograder.errors import InputError
 from autograder.grading.marks import Mark, Result
 from autograder.question import Question, Variant
+from autograder.workflow.audit import Report, audit, audit_kind
 from autograder.workflow.check import Checked, check
 from autograder.workflow.course import Assignment, Course
 from autograder.workflow.generate import Written, generate, regenerate, verify
@@ -22,12 +23,15 @@ __all__ = [
     "Kind",
     "Mark",
     "Question",
+    "Report",
     "Result",
     "Shown",
     "Variant",
     "Workers",
     "Written",
     "all_kinds",
+    "audit",
+    "audit_kind",
     "check",
     "generate",
     "grade",

@@ -42,6 +42,8 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
     """The name that a notebook prints beside the answer's line."""
     example: ClassVar[str]
     """How to type an answer. It never depends on the key."""
+    wide: ClassVar[bool] = False
+    """Whether it needs more room on paper than a number does."""
 
     def read(self, typed: str) -> Any:
         """The value that the text spells. No code is run."""
@@ -59,7 +61,7 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
     def python(self, value: Any, typed: str) -> str:
         """The value for the student's own code to go on with."""
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            if isinstance(literal_eval(typed), list | set | tuple):
+            if isinstance(literal_eval(typed), list | set | tuple | dict):
                 return typed  # In its own order, and of its own type.
         return self.write(value)
 

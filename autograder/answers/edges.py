@@ -1,54 +1,127 @@
-"""Sets of undirected edges."""
+"""Sets of edges, and sets of sets of nodes."""
 
 import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from autograder.answers.base import AnswerType, UnreadableError, Verdict
-from autograder.answers.nodes import BETWEEN_STEPS, Nodes, listed_nodes, mark_members, unwrapped
+from autograder.answers.base import UnreadableError, Verdict
+from autograder.answers.nodes import (
+    BETWEEN_STEPS,
+    Nodes,
+    OfNodes,
+    listed_nodes,
+    mark_members,
+    python_list,
+    unwrapped,
+)
 
-Edges = tuple[tuple[str, ...], ...]
+Groups = tuple[Nodes, ...]
 
-_BRACKETED = re.compile(r"(?:frozenset\()?[\[({]([^][(){}]*)[\])}]\)?")
+_BRACKETED = re.compile(r"(?:(?:frozen)?set\()?[\[({]([^][(){}]*)[\])}]\)?")
+_ARROW = re.compile(r"<-+|←|-*>|→|-+")
 
 
-class EdgeSet(AnswerType, frozen=True, tag="edge set"):
-    key: Edges
+def _groups(text: str, nodes: Nodes) -> list[tuple[str, list[str]]]:
+    """Each group of nodes, in brackets or else between commas, with its text."""
+    inner = unwrapped(text, once=True)
+    if _BRACKETED.search(inner):
+        if _BRACKETED.sub("", inner).strip(" ,;"):
+            raise UnreadableError("Expected a list of groups of nodes.")
+        pieces = _BRACKETED.findall(inner)
+    else:
+        pieces = re.split(
+            ";" if ";" in inner and "-" not in inner else r"[,;]| and ", inner.strip(",; ")
+        )
+    groups = [(piece, listed_nodes(piece, nodes, BETWEEN_STEPS)) for piece in pieces]
+    flat = inner != text and pieces == inner.split(",")
+    if flat and all(len(group) == 1 for _, group in groups):
+        return [(inner, [node for _, (node,) in groups])]  # One group, as in (A, B).
+    return [] if [group for _, group in groups] == [[]] else groups
+
+
+class EdgeSet(OfNodes, frozen=True, tag="edge set"):
+    key: Groups
     nodes: Nodes
+    directed: bool = False
+    alternatives: tuple[Groups, ...] = ()
+    """Other right answers."""
 
-    shape = "edge set"
-    example = 'a list of pairs such as [("X", "Y"), ("Y", "Z")], or [] for none'
+    @property
+    def shape(self) -> str:  # type: ignore[override]
+        return "arrow set" if self.directed else "edge set"
 
-    def parse(self, text: str) -> Edges:
-        text = unwrapped(text, once=True)
-        if _BRACKETED.search(text):
-            pieces = _BRACKETED.findall(text)
-            if _BRACKETED.sub("", text).strip(" ,;"):
+    @property
+    def example(self) -> str:  # type: ignore[override]
+        pairs = "(parent, child) pairs" if self.directed else "pairs"
+        return f'a list of {pairs} such as [("X", "Y"), ("Y", "Z")], or [] for none'
+
+    def parse(self, text: str) -> Groups:
+        edges = []
+        for piece, route in _groups(text, self.nodes):
+            arrows = _ARROW.findall(piece)
+            backward = [arrow[0] in "<←" for arrow in arrows]
+            if len(route) < 2 or (len(route) > 2 and len(arrows) < len(route) - 1):
                 raise UnreadableError("Expected a list of pairs of nodes.")
-        else:
-            pieces = re.split("[,;]", text.strip(",; "))
-        routes = [listed_nodes(piece, self.nodes, BETWEEN_STEPS) for piece in pieces]
-        if routes != [[]] and any(len(route) < 2 for route in routes):
-            raise UnreadableError("Expected a list of pairs of nodes.")
-        return _ordered(edge for route in routes for edge in pairwise(route))
+            if any(backward) and len(arrows) != len(route) - 1:
+                raise UnreadableError("Expected one arrow between every two nodes.")
+            for n, edge in enumerate(pairwise(route)):
+                edges.append(edge[::-1] if any(backward) and backward[n] else edge)
+        return self._ordered(edges)
+
+    def _ordered(self, edges: Iterable[Sequence[str]]) -> Groups:
+        return tuple(sorted({tuple(edge if self.directed else sorted(edge)) for edge in edges}))
+
+    def _named(self, edges: Iterable[Sequence[str]]) -> list[str]:
+        return [(" → " if self.directed else " – ").join(edge) for edge in self._ordered(edges)]
 
     def write(self, value: Iterable[Sequence[str]]) -> str:
-        return "[" + ", ".join(f'("{a}", "{b}")' for a, b in _ordered(value)) + "]"
+        return "[" + ", ".join(f"({python_list(e)[1:-1]})" for e in self._ordered(value)) + "]"
 
-    def display(self, value: Edges) -> str:
-        return ", ".join(map(" – ".join, value)) or "no edges"
+    def display(self, value: Groups) -> str:
+        return ", ".join(self._named(value)) or "no edges"
 
-    def details(self) -> Nodes:
-        return self.nodes
+    def key_value(self) -> Groups:
+        return self._ordered(self.key)
 
-    def key_value(self) -> Edges:
-        return _ordered(self.key)
-
-    def mark(self, value: Edges) -> Verdict:
-        possible = len(self.nodes) * (len(self.nodes) - 1) // 2
-        given, key = ([" – ".join(edge) for edge in edges] for edges in (value, self.key_value()))
-        return mark_members(given, key, possible)
+    def mark(self, value: Groups) -> Verdict:
+        possible = len(self.nodes) * (len(self.nodes) - 1) // (1 if self.directed else 2)
+        keys = [self._named(key) for key in (self.key, *self.alternatives)]
+        return mark_members(self._named(value), keys, possible)
 
 
-def _ordered(edges: Iterable[Sequence[str]]) -> Edges:
-    return tuple(sorted({tuple(sorted(edge)) for edge in edges}))
+class SetOfSets(OfNodes, frozen=True, tag="set of sets"):
+    key: Groups
+    nodes: Nodes
+
+    shape = "set of sets"
+    example = 'a list of sets such as [{"X", "Y"}, {"Y", "Z"}]'
+
+    def parse(self, text: str) -> Groups:
+        groups = [group for _, group in _groups(text, self.nodes)]
+        if (
+            len(groups) > 1
+            and all(len(group) == 1 for group in groups)
+            and not _BRACKETED.search(text)
+        ):
+            raise UnreadableError("Put each set in brackets of its own.")
+        return _sorted_sets(groups)
+
+    def write(self, value: Iterable[Sequence[str]]) -> str:
+        return "[" + ", ".join(map(python_list, _sorted_sets(value))) + "]"
+
+    def display(self, value: Groups) -> str:
+        return ", ".join(_named_sets(value)) or "no sets"
+
+    def key_value(self) -> Groups:
+        return _sorted_sets(self.key)
+
+    def mark(self, value: Groups) -> Verdict:
+        return mark_members(_named_sets(value), [_named_sets(self.key)], 2 ** len(self.nodes))
+
+
+def _sorted_sets(groups: Iterable[Sequence[str]]) -> Groups:
+    return tuple(sorted({tuple(sorted(set(group))) for group in groups if group}))
+
+
+def _named_sets(groups: Groups) -> list[str]:
+    return [f"{{{', '.join(group)}}}" for group in _sorted_sets(groups)]

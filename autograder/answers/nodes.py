@@ -15,9 +15,20 @@ _ENCLOSED = re.compile(
     r"(?:set|frozenset|list|tuple|(?:np|numpy)\.array)? ?\((.*)\)|\[(.*)\]|\{(.*)\}"
 )
 _NUMPY_STRING = re.compile(r'(?:np|numpy)\.str_\(("[^"]*")\)')
-_NOTHING = {"", "none", "∅", "ø", "empty", "empty set", "the empty set", "nothing", "no path"}
-_BETWEEN_MEMBERS = r'[ ",;]|\band\b'
-BETWEEN_STEPS = _BETWEEN_MEMBERS + r"|\bto\b|[-<>→←⟶⟵↔⇒⇐]|=>|<="
+_NOTHING = {
+    "",
+    "none",
+    "∅",
+    "ø",
+    "empty",
+    "empty set",
+    "the empty set",
+    "nothing",
+    "no path",
+    "no edges",
+}
+BETWEEN_MEMBERS = r'[ ",;]|\band\b'
+BETWEEN_STEPS = BETWEEN_MEMBERS + r"|\bto\b|[-<>→←⟶⟵↔⇒⇐]|=>|<="
 
 
 @lru_cache(maxsize=64)
@@ -51,8 +62,8 @@ def listed_nodes(text: str, nodes: Nodes, separators: str) -> list[str]:
     listed: list[str] = []
     for token in _scanner(nodes, separators).finditer(text):
         if name := token["node"]:
-            listed.append(_spelled(name, nodes))
-        elif (word := token["other"]) and word.isupper() and set(word) <= set(nodes):
+            listed.append(spelled(name, nodes))
+        elif (word := token["other"]) and word == word.upper() and set(word) <= set(nodes):
             listed.extend(word)  # ACB
         elif word and word[0].isalnum():
             raise UnreadableError(f"The graph has no node {word!r}.")
@@ -63,18 +74,23 @@ def listed_nodes(text: str, nodes: Nodes, separators: str) -> list[str]:
     return listed
 
 
-def _spelled(name: str, nodes: Nodes) -> str:
+def spelled(name: str, nodes: Nodes, lacking: str = "The graph has no node") -> str:
     alike = [name] if name in nodes else [n for n in nodes if n.casefold() == name.casefold()]
     if len(alike) != 1:
-        raise UnreadableError(f"The graph has no node {name!r}.")
+        raise UnreadableError(f"{lacking} {name!r}.")
     return alike[0]
 
 
-def _python_list(nodes: Sequence[str]) -> str:
+def python_list(nodes: Sequence[str]) -> str:
     return json.dumps(nodes, ensure_ascii=False)
 
 
-def mark_members(given: Sequence[str], key: Sequence[str], possible: int) -> Verdict:
+def mark_members(given: Sequence[str], keys: Sequence[Sequence[str]], possible: int) -> Verdict:
+    """Against the right answer that it comes nearest to."""
+    return max((_against(given, sorted(key), possible) for key in keys), key=lambda v: v.credit)
+
+
+def _against(given: Sequence[str], key: Sequence[str], possible: int) -> Verdict:
     """The share of the key that is named, less a share for each wrong member.
 
     Listing all that is possible earns nothing, and neither does listing nothing.
@@ -90,19 +106,30 @@ def mark_members(given: Sequence[str], key: Sequence[str], possible: int) -> Ver
     return Verdict(max(found - spurious, Fraction(0)), remark)
 
 
-class NodeSet(AnswerType, frozen=True, tag="node set"):
+class OfNodes(AnswerType, frozen=True):
+    """An answer that is made of a graph's nodes, all of which it holds as `nodes`."""
+
+    wide = True
+
+    def details(self) -> Nodes:
+        nodes: Nodes = getattr(self, "nodes")  # noqa: B009 (a field here would have to come first)
+        return tuple(sorted(nodes))
+
+
+class NodeSet(OfNodes, frozen=True, tag="node set"):
     key: Nodes
     nodes: Nodes
-    """All nodes of the graph."""
+    alternatives: tuple[Nodes, ...] = ()
+    """Other right answers."""
 
     shape = "node set"
     example = 'a set of nodes such as {"X", "Y"}, or set() for none'
 
     def parse(self, text: str) -> Nodes:
-        return tuple(sorted(set(listed_nodes(text, self.nodes, _BETWEEN_MEMBERS))))
+        return tuple(sorted(set(listed_nodes(text, self.nodes, BETWEEN_MEMBERS))))
 
     def write(self, value: Sequence[str]) -> str:
-        return _python_list(sorted(value))
+        return python_list(sorted(value))
 
     def display(self, value: Nodes) -> str:
         return f"{{{', '.join(value)}}}" if value else "the empty set"
@@ -110,14 +137,11 @@ class NodeSet(AnswerType, frozen=True, tag="node set"):
     def key_value(self) -> Nodes:
         return tuple(sorted(self.key))
 
-    def details(self) -> Nodes:
-        return self.nodes
-
     def mark(self, value: Nodes) -> Verdict:
-        return mark_members(value, self.key_value(), len(self.nodes))
+        return mark_members(value, [self.key, *self.alternatives], len(self.nodes))
 
 
-class NodePath(AnswerType, frozen=True, tag="path"):
+class NodePath(OfNodes, frozen=True, tag="path"):
     """A path, from either end. The empty path says that there is none."""
 
     accepted: tuple[Nodes, ...]
@@ -138,15 +162,12 @@ class NodePath(AnswerType, frozen=True, tag="path"):
         return path[::-1] if backward else path
 
     def write(self, value: Sequence[str]) -> str:
-        return _python_list(value)
+        return python_list(value)
 
     def display(self, value: Nodes) -> str:
         arrows = dict.fromkeys(self.edges, " → ") | {(b, a): " ← " for a, b in self.edges}
         steps = "".join(arrows.get(step, " – ") + step[1] for step in pairwise(value))
         return value[0] + steps if value else "none"
-
-    def details(self) -> Nodes:
-        return self.nodes
 
     def key_value(self) -> Nodes:
         return self.accepted[0]

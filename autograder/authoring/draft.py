@@ -60,7 +60,10 @@ def _clearly_wrong(answer: Answer, value: Any) -> bool:
 
 
 class Draft:
-    """A drawn instance: its parts, its `given` data, and the `context` that its wording sees."""
+    """A drawn instance: its parts, its `given` data, and the `context` that its wording sees.
 
-    def __init__(self, *parts: Ask, given: dict[str, Any], **context: Any) -> None:
-        self.parts, self.given, self.context = parts, given, context
+    `work` counts the steps of solving it by hand, such as nodes to check or numbers to multiply.
+    """
+
+    def __init__(self, *parts: Ask, given: dict[str, Any], work: int, **context: Any) -> None:
+        self.parts, self.given, self.work, self.context = parts, given, work, context

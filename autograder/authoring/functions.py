@@ -59,6 +59,7 @@ def function_draft(
     return Draft(
         Ask("function", answer, wrong, cases=[trial.context for trial in hidden]),
         given={"function": name, "examples": [trial.example() for trial in examples]},
+        work=len(cases),
         examples=examples,
         function=answer,
         source=source,

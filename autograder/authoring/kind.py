@@ -11,16 +11,21 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
+from autograder.authoring.conventions import Words
 from autograder.authoring.draft import Ask, Draft, RedrawError
 from autograder.authoring.literals import python_literal
 from autograder.authoring.options import Option
 from autograder.authoring.wording import Wording
+from autograder.document import Document
 from autograder.errors import InputError, unknown
 from autograder.exact import exact_text
 from autograder.question import Mistake, Part, Question, Slot
 from autograder.rng import Rng
 
 MOST_DRAWS = 5000
+
+Render = Callable[[str, dict[str, Any]], Document]
+"""From the title of a section of wording, and what it sees."""
 
 
 class Kind:
@@ -35,6 +40,8 @@ class Kind:
             for name, parameter in inspect.signature(self._draw).parameters.items()
             if parameter.kind is parameter.KEYWORD_ONLY
         }
+        self.exempt: dict[str, str] = module.get("EXEMPT", {})
+        """The audit's criteria that the mathematics rules out, each with the reason."""
         self._wording = Wording(source.with_suffix(".md"))
         self.mistakes = self._wording.named("Mistake")
 
@@ -72,31 +79,39 @@ class Kind:
 
     def question(self, rng: Rng, slot: Slot, number: int) -> Question:
         """Draw an instance and freeze it with its wording."""
+        options = {name: option.default for name, option in self.options.items()} | slot.options
         draft = self.draft(rng, slot.options)
-        letters = list(ascii_lowercase) if len(draft.parts) > 1 else [""]
-        context = {**draft.context, "letters": letters}
-        return Question(
-            id=f"q{number}",
-            slot=slot,
-            given=json.loads(json.dumps(draft.given, default=exact_text)),
-            python=python_literal(draft.given),
-            prompt=self._wording.render("Question", context),
-            parts=[self._part(*part, context) for part in zip(letters, draft.parts, strict=False)],
-            solution=self._wording.render("Solution", context),
+        shared = {"words": Words.of(options), **options, **draft.context}
+        return freeze(
+            draft, slot, number, lambda part, own: self._wording.render(part, shared | own)
         )
 
-    def _part(self, letter: str, ask: Ask, context: Mapping[str, Any]) -> Part:
-        context = {**context, **ask.context, "answer": ask.answer}
-        mistakes = {
-            name: Mistake(
-                [ask.answer.write(value) for value in values],
-                self._wording.render(f"Mistake: {name}", {**context, "values": values}),
-            )
-            for name, values in ask.mistakes.items()
-        }
-        prompt = self._wording.render(f"Part: {ask.wording}", context)
-        exhibits = [self._wording.render("Case", {**context, **case}) for case in ask.cases]
-        return Part(letter, prompt, ask.answer, mistakes, ask.follows, exhibits)
+
+def freeze(draft: Draft, slot: Slot, number: int, render: Render) -> Question:
+    letters = list(ascii_lowercase) if len(draft.parts) > 1 else [""]
+    return Question(
+        id=f"q{number}",
+        slot=slot,
+        given=json.loads(json.dumps(draft.given, default=exact_text)),
+        python=python_literal(draft.given),
+        prompt=render("Question", {"letters": letters}),
+        parts=[_part(*part, render) for part in zip(letters, draft.parts, strict=False)],
+        solution=render("Solution", {"letters": letters}),
+    )
+
+
+def _part(letter: str, ask: Ask, render: Render) -> Part:
+    context = {**ask.context, "answer": ask.answer}
+    mistakes = {
+        name: Mistake(
+            [ask.answer.write(value) for value in values],
+            render(f"Mistake: {name}", {**context, "values": values}),
+        )
+        for name, values in ask.mistakes.items()
+    }
+    prompt = render(f"Part: {ask.wording}", context)
+    exhibits = [render("Case", {**context, **case}) for case in ask.cases]
+    return Part(letter, prompt, ask.answer, mistakes, ask.follows, exhibits)
 
 
 @cache

@@ -51,6 +51,11 @@ def product(terms: Iterable[Any], sign: str = r"\times") -> Formula:
     return Formula(f" {sign} ".join([as_tex(term) for term in terms]))
 
 
+def set_of(members: Iterable[Any]) -> Formula:
+    listed = ", ".join([as_tex(member) for member in members])
+    return Formula(rf"\{{{listed}\}}" if listed else r"\emptyset")
+
+
 def factors(graph: DAG, nodes: Iterable[str]) -> Formula:
     """The product of these nodes' conditionals."""
     return product([probability(node, graph.parents[node]) for node in nodes], r"\,")
@@ -64,8 +69,7 @@ def _path(route: Path) -> str:
 
 def independent(statement: Statement) -> Formula:
     x, y = (
-        rf"\{{{as_tex(nodes)}\}}" if len(nodes) > 1 else as_tex(nodes)
-        for nodes in (statement.x, statement.y)
+        as_tex(set_of(nodes) if len(nodes) > 1 else nodes) for nodes in (statement.x, statement.y)
     )
     return _given(Formula(rf"{x} \perp {y}"), statement.observed)
 

@@ -1,5 +1,6 @@
 """A kind's options: the keyword parameters of its `draw` function."""
 
+import json
 from typing import Any, NamedTuple, get_args
 
 import msgspec
@@ -14,7 +15,7 @@ def between(lowest: int, highest: int, description: str) -> Meta:
 
 
 def described(description: str) -> Meta:
-    """Annotates a true-or-false option with its catalogue entry."""
+    """Annotates a true-or-false or `Literal` option with its catalogue entry."""
     return Meta(description=description)
 
 
@@ -32,12 +33,14 @@ class Option(NamedTuple):
 
     @property
     def extremes(self) -> tuple[Any, ...]:
+        if isinstance(self.default, str):
+            return get_args(get_args(self.annotation)[0])
         return (False, True) if isinstance(self.default, bool) else (self._meta.ge, self._meta.le)
 
     @property
     def allowed(self) -> str:
-        if isinstance(self.default, bool):
-            return "true or false"
+        if isinstance(self.default, bool | str):
+            return " or ".join(json.dumps(value) for value in self.extremes)
         return f"a whole number from {self._meta.ge} to {self._meta.le}"
 
     def convert(self, value: Any, name: str) -> Any:

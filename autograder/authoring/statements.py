@@ -48,12 +48,16 @@ def pick_statements(
     return [chosen[position] for position in range(count)]
 
 
+def mixed_truths(plan: Rng, count: int) -> list[bool]:
+    """Any pattern but all yes and all no, each equally likely. Draw it from `rng.steady()`."""
+    pattern = plan.integer(1, 2**count - 2)
+    return [bool(pattern >> bit & 1) for bit in range(count)]
+
+
 def _goals(
     plan: Rng, count: int, observed: Sequence[int], traps: Mapping[bool, Sequence[Fallacy]]
 ) -> list[_Goal]:
-    # Every pattern of answers but all yes and all no is equally likely.
-    pattern = plan.integer(1, 2**count - 2)
-    goals = [_Goal(bool(pattern >> bit & 1), plan.choice(observed), {}) for bit in range(count)]
+    goals = [_Goal(holds, plan.choice(observed), {}) for holds in mixed_truths(plan, count)]
     for holds, fallacies in traps.items():
         hosts = plan.shuffled([goal for goal in goals if goal.holds == holds])[: len(fallacies)]
         for number, fallacy in enumerate(fallacies):
@@ -92,4 +96,5 @@ def statement_draft(
     ]
     asked = [{"x": s.x, "y": s.y, "observed": s.observed} for s in statements]
     given = {"nodes": graph.nodes, "edges": graph.edges, "statements": asked}
-    return Draft(*parts, given=given, graph=graph, statements=statements)
+    work = sum(statement.inner_nodes for statement in statements)
+    return Draft(*parts, given=given, work=work, graph=graph, statements=statements)

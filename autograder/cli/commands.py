@@ -23,6 +23,13 @@ jobs_option = option(
 )
 json_option = option("--json", "as_json", is_flag=True, help="Print only JSON.")
 student_option = option("--student", metavar="ID", help="Only this student.")
+set_option = option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="OPTION=VALUE",
+    help="An option of the kind. May be repeated.",
+)
 _FORMATS = "Any of notebook, latex, pdf and html, with commas between."
 
 
@@ -45,6 +52,16 @@ def _workers(jobs: int | None) -> "Workers":
 
 def _split(formats: Iterable[str]) -> list[str]:
     return [name for listed in formats for name in listed.split(",")]
+
+
+def _options(settings: Iterable[str]) -> dict[str, str]:
+    options = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes OPTION=VALUE, such as nodes=8, not {setting!r}.")
+        options[name.strip().replace("-", "_")] = value.strip()
+    return options
 
 
 def _print_json_list(items: Iterable[Any]) -> None:
@@ -106,7 +123,7 @@ def kinds(as_json: bool) -> None:
 @argument("kind")
 @option("-n", "count", type=IntRange(1, 10_000), default=1, metavar="N", help="How many.")
 @option("--seed", default="sample", metavar="TEXT", help="Any text. Other seeds, other questions.")
-@option("--set", "settings", multiple=True, metavar="OPTION=VALUE", help="May be repeated.")
+@set_option
 @json_option
 def sample(kind: str, count: int, seed: str, settings: tuple[str, ...], as_json: bool) -> None:
     """Preview a kind of question, with its solution.
@@ -117,13 +134,7 @@ def sample(kind: str, count: int, seed: str, settings: tuple[str, ...], as_json:
     from autograder.workflow.sample import sample
     from autograder.workflow.views import question_json
 
-    options = {}
-    for setting in settings:
-        name, equals, value = setting.partition("=")
-        if not equals:
-            raise InputError(f"--set takes OPTION=VALUE, such as nodes=8, not {setting!r}.")
-        options[name.strip().replace("-", "_")] = value.strip()
-    questions = sample(kind, count, seed=seed, options=options)
+    questions = sample(kind, count, seed=seed, options=_options(settings))
     if as_json:
         _print_json_list(map(question_json, questions))
     else:
@@ -258,3 +269,53 @@ def check(notebook: str, as_json: bool) -> None:
     else:
         summaries.checked(checked)
     sys.exit(0 if checked.passed else 1)
+
+
+@autograder.command()
+@argument("name", metavar="[ASSIGNMENT]", required=False)
+@option("--kind", metavar="KIND", help="Audit a kind instead. This needs no course.")
+@set_option
+@option(
+    "-n", "variants", type=IntRange(20, 100_000), default=400, metavar="N", help="Default: 400."
+)
+@option("--out", metavar="FILE", help="A page of charts. Default: results/ASSIGNMENT/audit.html.")
+@json_option
+@course_option
+@jobs_option
+def audit(
+    name: str | None,
+    kind: str | None,
+    settings: tuple[str, ...],
+    variants: int,
+    out: str | None,
+    as_json: bool,
+    course: str | None,
+    jobs: int | None,
+) -> None:
+    """Measure how fair and how guessable the variants are.
+
+    Simulated students guess, or use a wrong method, on N variants of each question. Exits 1 if
+    something is unfair.
+    """
+    from msgspec import to_builtins
+
+    from autograder.workflow.audit import audit, audit_kind, write_audit
+
+    if kind and not name:
+        reports = audit_kind(kind, options=_options(settings), variants=variants)
+    elif name and not kind and not settings:
+        assignment = _assignment(course, name)
+        reports = audit(assignment, variants=variants, workers=_workers(jobs))
+        out = out or str(assignment.folder("results") / "audit.html")
+    else:
+        raise InputError("Name an assignment, or else a kind with --kind and any --set options.")
+    if out:
+        write_audit(out, name or kind or "", reports)
+    if as_json:
+        _print_json_list(to_builtins(reports))
+    else:
+        from autograder.cli.audits import print_audit
+
+        print_audit(reports)
+        print(f"Charts: {out}" if out else "For a page of charts, add --out audit.html.")
+    sys.exit(1 if any(report.unfair for report in reports) else 0)

@@ -1,5 +1,6 @@
 """A picture of a graph. Lengths are whole tenths of a point, from the top left corner."""
 
+from itertools import pairwise
 from math import dist
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ THICK = 28
 SHADE = 190
 """The grey of an observed node, from 0 for black to 255 for white."""
 
+_DASH = 3 * POINT
 _ARROW_LENGTH = {THIN: 8 * POINT, THICK: 11 * POINT}
 
 
@@ -40,11 +42,24 @@ class Figure(Struct, frozen=True, array_like=True, gc=False, tag="figure"):
     """All that the picture shows, in words."""
     small: bool = False
     """An aside to the text that follows, as in a worked solution."""
+    caption: str = ""
 
 
 def toward(start: Point, target: Point, length: int) -> Point:
     (x, y), share = start, length / dist(start, target)
     return round(x + (target[0] - x) * share), round(y + (target[1] - y) * share)
+
+
+def dashes(line: Line) -> list[Line]:
+    """Short lines along the line. The last has room for its arrowhead."""
+    marks = [line.points[0]]
+    for start, end in pairwise(line.points):
+        steps = max(1, round(dist(start, end) / _DASH))
+        marks += [toward(start, end, round(dist(start, end) * n / steps)) for n in range(1, steps)]
+        marks.append(end)
+    tail = marks[-5:] if line.arrow else marks[-2:]
+    pieces = list(pairwise(marks[: len(marks) - len(tail)]))[::2]
+    return [*[Line(piece, False) for piece in pieces], Line((tail[0], tail[-1]), line.arrow)]
 
 
 def strokes(line: Line) -> tuple[int, tuple[Point, ...], tuple[Point, ...]]:

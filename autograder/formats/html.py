@@ -43,7 +43,8 @@ def _block(block: Block) -> str:
     if isinstance(block, Paragraph):
         return f"<p>{_text(block.content)}</p>"
     if isinstance(block, Figure):
-        return f"<figure{' class=aside' if block.small else ''}>{svg(block)}</figure>"
+        caption = f"<figcaption>{escape(block.caption)}</figcaption>" if block.caption else ""
+        return f"<figure{' class=aside' if block.small else ''}>{svg(block)}{caption}</figure>"
     if isinstance(block, Heading):
         return f"<h3>{_text(block.content)}</h3>"
     if isinstance(block, Equation):

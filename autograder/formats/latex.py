@@ -106,7 +106,8 @@ def _picture(figure: Figure) -> str:
     for vertex in figure.vertices:
         node = f"\\{'observed' if vertex.shaded else 'unobserved'}{{{2 * RADIUS}}}"
         lines.append(f"\\put({vertex.x},{-vertex.y}){{{node}{{{escape(vertex.name)}}}}}")
-    return "%\n".join([*lines, "\\end{graph}"])
+    drawn = "%\n".join([*lines, "\\end{graph}"])
+    return f"\\captioned{{{drawn}}}{{{escape(figure.caption)}}}" if figure.caption else drawn
 
 
 @lru_cache(maxsize=512)

@@ -56,7 +56,9 @@ def _block(block: Block) -> str:
         case Figure():
             # Colab shows neither attachments nor SVG, and nbstripout removes stored outputs.
             address = f"data:image/png;base64,{b64encode(png(block)).decode()}"
-            return f"![The graph, described below]({address})\n\n{escape(block.description)}"
+            caption = f"**{escape(block.caption)}**\n\n" if block.caption else ""
+            image = f"![The graph, described below]({address})"
+            return f"{caption}{image}\n\n{escape(block.description)}"
         case Row(items):
             return markdown(list(items))
 

@@ -56,7 +56,8 @@ def _block(block: Block) -> RenderableType:
                 table.add_row(*map(_text, row))
             return table
         case Figure():
-            return Group() if block.small else RichText(block.description, style="cyan")
+            words = f"{block.caption}. {block.description}".removeprefix(". ")
+            return Group() if block.small and not block.caption else RichText(words, style="cyan")
         case Row(items):
             return terminal(list(items))
 

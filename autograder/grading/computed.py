@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from autograder.answers import Answer, Function, NodePath, UnreadableError
+from autograder.answers import Answer, Function, NodeCycle, NodeOrder, NodePath, UnreadableError
 from autograder.answers.function import Behaviour
 from autograder.grading.reading import Reading, definitions, distinct
 from autograder.grading.responses import Sheet
@@ -56,7 +56,11 @@ def _readable(answer: Answer, texts: Sequence[str]) -> list[Any]:
 
 
 def _read(answer: Answer, text: str) -> Any:
-    if text == "None" or (isinstance(answer, NodePath) and text.startswith("{") and "," in text):
+    if text == "None" or (
+        isinstance(answer, NodePath | NodeOrder | NodeCycle)
+        and text.startswith("{")
+        and "," in text
+    ):
         raise UnreadableError("It has the wrong shape.")
     return answer.read(text)
 

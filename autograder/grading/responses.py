@@ -28,7 +28,7 @@ _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _NO_ANSWER = {"", "..", "None", "Ellipsis", '""', "''", '"..."', "'...'", "?"}
 _VARIABLE = re.compile(rf"{STRING}|(?<![\w.])(?!True\b|False\b)([^\W\d]\w*)\b(?!\s*[.(])")
 _CONTINUATION = re.compile(r"\n[ \t]*+(?!\*\*\()[-+*/×·→←]")
-_MUTABLE = re.compile(r"[\[{]|set\(|list\(|\w+\.array\(")
+_MUTABLE = re.compile(r"[\[{]|set\(|list\(|dict\(|\w+\.array\(")
 
 Role = Literal["typed", "written", "stray", "computed", "exposed"]
 

@@ -114,6 +114,11 @@ class Statement:
         return [path for path in self.paths if path.is_open(self.observed)]
 
     @property
+    def inner_nodes(self) -> int:
+        """How many there are to check, over all the paths."""
+        return sum(len(path.nodes) - 2 for path in self.paths)
+
+    @property
     def holds(self) -> bool:
         return not any(path.is_open(self.observed) for path in self.paths)
 

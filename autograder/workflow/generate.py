@@ -56,8 +56,9 @@ def _generate(
     before = load_release(assignment) if release_path(assignment).exists() else release
     if not replace and _identities(before.slots) != _identities(release.slots):
         raise InputError(
-            f"The questions in {assignment.file} have changed since they were generated. "
-            "Undo the change, or run again with --replace. What was handed out will still grade."
+            f"The questions in {assignment.file} or their conventions have changed since they "
+            "were generated. Undo the change, or run again with --replace. "
+            "What was handed out will still grade."
         )
     _check_spelling(assignment, students, before)
     kept = {

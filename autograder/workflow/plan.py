@@ -6,9 +6,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from autograder.errors import InputError
+from autograder.errors import InputError, unknown
 from autograder.question import FORMAT, Cover, Release, Slot, repriced
-from autograder.workflow.course import Assignment
+from autograder.workflow.course import Assignment, Course
 from autograder.workflow.record import load_release
 from autograder.workflow.settings import (
     MOST_QUESTIONS,
@@ -32,7 +32,7 @@ def plan(assignment: Assignment) -> Release:
     local_time(settings.opens, zone, f"{path}: opens")
     due = local_time(settings.due, zone, f"{path}: due")
     cover = Cover(course.title, settings.title or assignment.name, due, course.time_zone)
-    slots = _slots(settings.question, str(path))
+    slots = _slots(settings.question, conventions(assignment.course), str(path))
     return Release(FORMAT, assignment.name, cover, slots, _digest(assignment), [], {})
 
 
@@ -44,11 +44,23 @@ def with_current_points(assignment: Assignment) -> Release:
     return replace(release, slots=repriced(release.slots, plan(assignment).slots))
 
 
+def conventions(course: Course) -> dict[str, Any]:
+    from autograder.authoring.conventions import CONVENTIONS
+
+    where = f"{course.root / 'course.toml'}, [conventions]"
+    chosen = lower_keys(course.settings().conventions, where)
+    for name, value in chosen.items():
+        if name not in CONVENTIONS:
+            raise InputError(f"{where}: {unknown('convention', name, CONVENTIONS)}")
+        CONVENTIONS[name].convert(value, f"{where}: {name}")
+    return chosen
+
+
 def _digest(assignment: Assignment) -> str:
     return sha256(read_text(assignment.file).encode()).hexdigest()
 
 
-def _slots(tables: list[dict[str, Any]], file: str) -> list[Slot]:
+def _slots(tables: list[dict[str, Any]], chosen: dict[str, Any], file: str) -> list[Slot]:
     # The bank takes longer to import than a class takes to grade.
     from autograder.authoring.kind import load_kind
 
@@ -63,7 +75,8 @@ def _slots(tables: list[dict[str, Any]], file: str) -> list[Slot]:
             raise InputError(f"{where}: move {misplaced[0]} above the first [[question]].")
         try:
             kind = load_kind(request.kind.strip().lower())
-            settled = kind.settle(options, also_valid=Request.__struct_fields__)
+            inherited = {name: chosen[name] for name in chosen if name in kind.options}
+            settled = kind.settle(inherited | options, also_valid=Request.__struct_fields__)
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
         first = Slot(kind.name, settled, 0, request.exact_points)

@@ -31,6 +31,7 @@ class SandboxSettings(Limits, frozen=True, forbid_unknown_fields=True):
 class CourseSettings(Struct):
     title: str = "Probabilistic graphical models"
     time_zone: str = "UTC"
+    conventions: dict[str, Any] = {}
     sandbox: SandboxSettings = SandboxSettings()
 
 

@@ -15,16 +15,17 @@ R = TypeVar("R")
 Track = Callable[[Iterable[Any], str, int], Iterable[Any]]
 """Passes results through, given what the step is called and how many there will be."""
 
-_FEWEST_PER_PROCESS = 3
-
 
 @dataclass(frozen=True)
 class Workers:
     jobs: int = 1
     track: Track = lambda results, description, total: results
 
-    def map(self, step: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
-        processes = min(self.jobs, len(items) // _FEWEST_PER_PROCESS)
+    def map(
+        self, step: Callable[[T], R], items: Sequence[T], description: str, share: int = 3
+    ) -> list[R]:
+        """`share` is the fewest items that are worth a process."""
+        processes = min(self.jobs, len(items) // share)
         if processes <= 1:
             return list(self.track(map(step, items), description, len(items)))
         pool = ProcessPoolExecutor(processes, initializer=_follow_parent)

@@ -10,6 +10,7 @@ from autograder.authoring import (
     Rng,
     between,
     check_options,
+    conventions,
     pick_statements,
     require,
     statement_draft,
@@ -37,6 +38,8 @@ def draw(
     statements: Annotated[int, between(2, 6, "Statements to decide")] = 4,
     paths: Annotated[int, between(2, 3, "Paths to check for each statement")] = 2,
     set_size: Annotated[int, between(1, 2, "Nodes on the right of each statement")] = 1,
+    connections: conventions.Connections = "serial",
+    open_paths: conventions.OpenPaths = "open",
 ) -> Draft:
     fewest = 3 + paths + set_size
     check_options(nodes >= fewest, f"these paths and set_size need at least {fewest} nodes.")

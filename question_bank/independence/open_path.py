@@ -7,7 +7,7 @@ with an observed descendant. A blocked path has as many nodes, and as many shade
 from itertools import pairwise
 from typing import Annotated
 
-from autograder.authoring import Ask, Draft, NodePath, Rng, between, require
+from autograder.authoring import Ask, Draft, NodePath, Rng, between, conventions, require
 from autograder.pgm import Statement, fallacies, random_dag
 from autograder.pgm.graphs import Edge, Nodes
 from autograder.pgm.random_models import NAMES
@@ -17,6 +17,8 @@ def draw(
     rng: Rng,
     *,
     nodes: Annotated[int, between(9, 12, "Nodes in the graph")] = 10,
+    connections: conventions.Connections = "serial",
+    open_paths: conventions.OpenPaths = "open",
 ) -> Draft:
     x, collider, fork, seen, y, child, twin, guard, *spare = rng.shuffled(NAMES[:nodes])
     route = [x, collider, fork, seen, y]
@@ -40,12 +42,14 @@ def draw(
     x, y = sorted([x, y])
     statement = Statement.about(graph, [x], [y], [seen, child, twin, guard])
     require(len(statement.paths) == 4, "there are four paths")
+    require(10 <= statement.inner_nodes <= 14, "the work is about the same for all")
     require(is_telling(statement), "only the planted path is open, and each wrong method misses it")
     accepted = tuple(path.nodes for path in statement.open_paths)
     given = {"nodes": graph.nodes, "edges": graph.edges, "x": x, "y": y}
     return Draft(
         Ask("path", NodePath(accepted, graph.nodes, graph.edges), wrong_answers(statement)),
         given=given | {"observed": statement.observed},
+        work=statement.inner_nodes,
         graph=graph,
         statement=statement,
     )

@@ -57,6 +57,7 @@ def draw(
         Ask("evidence", Probability(total, decimals), wrong_total),
         Ask("posterior", Probability(posterior, decimals), wrong, follows="a / b"),
         given={"variables": variables, "query": query, "evidence": evidence},
+        work=sum(len(term.entries) for term in terms),
         network=network,
         query=query,
         evidence=evidence,
@@ -66,7 +67,6 @@ def draw(
         own=own,
         joint=joint,
         total=total,
-        decimals=decimals,
     )
 
 

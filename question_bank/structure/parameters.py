@@ -42,6 +42,7 @@ def draw(
         Ask("table", Count(entries - 1), wrong_table),
         Ask("empty", Count(all_states - nodes), {"entries-counted": all_states}),
         given={"nodes": graph.nodes, "edges": graph.edges, "states": states},
+        work=len(graph.nodes) + len(graph.edges),
         graph=graph,
         states=states,
         less_one=[count - 1 for count in states.values()],

@@ -6,11 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.answers import (
+    Assignment,
+    Choice,
     Count,
     EdgeSet,
+    Factorisation,
+    NodeCycle,
+    NodeOrder,
     NodePath,
     NodeSet,
     Probability,
+    SetOfSets,
     UnreadableError,
     YesNo,
 )
@@ -21,6 +27,13 @@ NUMBER = Probability(Fraction(3, 8))
 SET, EMPTY = NodeSet(("A", "C"), NODES), NodeSet((), NODES)
 PATH = NodePath((("A", "C", "B"),), NODES, (("A", "C"), ("B", "C"), ("A", "D"), ("D", "B")))
 EDGES, ONE_EDGE = EdgeSet((("A", "B"), ("B", "C")), NODES), EdgeSet((("A", "B"),), NODES)
+ARROWS = EdgeSet((("A", "B"), ("C", "B")), NODES, directed=True)
+SETS = SetOfSets((("A", "B", "C"), ("C", "D")), NODES)
+PRODUCT = Factorisation((("A", ()), ("B", ("A",)), ("C", ("A", "B"))), NODES)
+CHOICE = Choice("diverging", ("serial", "diverging", "converging"))
+ORDER = NodeOrder(("A", "B", "C"), NODES, before=(("A", "C"),))
+CYCLE = NodeCycle(("B", "C", "A"), NODES, (("A", "B"), ("B", "C"), ("C", "A")))
+STATES = Assignment({"A": "1", "C": "0"})
 HYPHENATED = NodePath((("x-ray", "x"),), ("x", "x-ray"), (("x", "x-ray"),))
 
 RIGHT = {
@@ -70,11 +83,30 @@ RIGHT = {
     ],
     ONE_EDGE: ['[("A", "B")]', "{A-B}"],
     EdgeSet((), NODES): ["[]", "set()", "none"],
+    ARROWS: ['[("A", "B"), ("C", "B")]', '"A -> B <- C"', "A→B, C→B", '["B<-A", "CB"]'],
+    SETS: [
+        '[{"A", "B", "C"}, {"D", "C"}]',
+        '"ABC, CD"',
+        "{A,B,C}, {C,D}",
+        "A,B,C; C,D",
+        "[set([C, D]), (A, B, C)]",
+    ],
+    SetOfSets((("A", "B"),), NODES): ["[{A, B}]", "{A, B}", "AB"],
+    PRODUCT: ['"p(A) p(B|A) p(C|A,B)"', "P(C|B,A)*P(A)*P(B|A)", "p(a,b,c) = p(a)p(b|a)p(c|a b)"],
+    CHOICE: ['"diverging"', "Tail-to-Tail", "'a fork'", "tail_to_tail"],
+    ORDER: ["[A, B, C]", '"ABC"', "a < b < c"],
+    CYCLE: ["[A, B, C]", '"C -> A -> B -> C"', "A <- C <- B <- A"],
     HYPHENATED: ['["x-ray", "x"]', "x-ray - x"],
 }
 
 
-@pytest.mark.parametrize(("answer", "text"), [(a, t) for a, texts in RIGHT.items() for t in texts])
+SPELLINGS = [(answer, text) for answer, texts in RIGHT.items() for text in texts]
+SPELLINGS += [
+    (STATES, t) for t in ('{"C": 0, "A": "1"}', '"a=1, c=0"', "dict(A=1, C=0)", "(1, 0)", '"10"')
+]
+
+
+@pytest.mark.parametrize(("answer", "text"), SPELLINGS)
 def test_every_spelling_is_right(answer, text):
     assert answer.read(text) == answer.key_value()
     assert answer.mark(answer.read(text)).credit == 1
@@ -108,6 +140,12 @@ def test_every_spelling_is_right(answer, text):
         (PATH, '["A", "Z", "B"]', "no node 'Z'"),
         (EDGES, "A, B, C", "pairs"),
         (EDGES, "{'A': ['B']}", "pairs"),
+        (SETS, "A, B, C", "brackets"),
+        (PRODUCT, "p(A, B) p(C)", "one variable"),
+        (PRODUCT, "p(A) + p(B)", "a product"),
+        (CHOICE, "serial or fork", "one of"),
+        (STATES, "A=1", "one state for each"),
+        (STATES, "A=1, C=2", "no state '2'"),
         (PATH, "A->C, B->C", "one path"),
         (PATH, '"bad"', "no node 'bad'"),
     ],
@@ -153,12 +191,45 @@ def test_a_wrong_path_says_why_it_is_none(text, remark):
     assert remark in verdict.remark
 
 
+@pytest.mark.parametrize(
+    ("answer", "text", "credit"),
+    [
+        (ORDER, "B A C", 1),
+        (ORDER, "C B A", 0),
+        (ORDER, "A C", 0),
+        (CYCLE, "A C B", 0),
+        (CYCLE, "none", 0),
+        (NodeSet(("A", "B"), NODES, alternatives=(("C",),)), "C", 1),
+        (NodeSet(("A", "B"), NODES, alternatives=(("C",),)), "A B C", "2/3"),
+        (ARROWS, "A->B, B->C", "1/6"),
+        (PRODUCT, "p(B|A) p(C|A,B)", "2/3"),
+        (STATES, "11", 0),
+    ],
+)
+def test_right_by_property_and_partly_right(answer, text, credit):
+    assert answer.mark(answer.read(text)).credit == Fraction(credit)
+
+
 PIECES = [*"0123456789.,e*/^+-%()[]{}\"' \n\0²×→AaBCİK", "**", "True", "round(", "Fraction(", "999"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(max_size=20))
 def test_any_text_is_refused_or_read_as_what_is_echoed(text):
-    for answer in (YES, COUNT, NUMBER, SET, PATH, EDGES):
+    for answer in (
+        YES,
+        COUNT,
+        NUMBER,
+        SET,
+        PATH,
+        EDGES,
+        ARROWS,
+        SETS,
+        PRODUCT,
+        CHOICE,
+        ORDER,
+        CYCLE,
+        STATES,
+    ):
         with suppress(UnreadableError):
             value = answer.read(text)
             assert 0 <= answer.mark(value).credit <= 1

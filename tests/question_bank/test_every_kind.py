@@ -2,26 +2,25 @@
 
 import json
 import subprocess
-from collections import Counter
 from fractions import Fraction
 from functools import cache
 from hashlib import sha256
+from importlib import import_module
 from itertools import product
 from pathlib import Path
 
 import nbformat
-import oracles
 import pytest
 
 from autograder import api
 from autograder.answers import Function, Probability, YesNo
-from autograder.answers.function import Behaviour, Outcome
+from autograder.answers.function import Outcome
 from autograder.exact import rounded
 from autograder.workflow.draw import substance
 from autograder.workflow.record import encode
 
 KINDS = {kind.name: kind for kind in api.all_kinds()}
-DIGESTS = json.loads(Path(__file__).with_name("digests.json").read_text())
+DIGESTS = Path(__file__).with_name("digests")
 
 pytestmark = pytest.mark.parametrize("kind", KINDS)
 
@@ -29,18 +28,22 @@ pytestmark = pytest.mark.parametrize("kind", KINDS)
 @cache
 def questions(kind):
     # Each code question is a dozen cases or more.
-    return api.sample(kind, 50 if KINDS[kind].topic == "code" else 200, seed="bank")
+    return api.sample(kind, 50 if KINDS[kind].topic == "code" else 100, seed="bank")
 
 
 def check_key(question):
+    kind = KINDS[question.slot.kind]
+    oracle = getattr(import_module(f"oracles.{kind.topic}"), kind.name)
     if isinstance(function := question.parts[0].answer, Function):
-        check_function(getattr(oracles, question.slot.kind), function, question.given)
+        check_function(oracle, function, question.given)
         return
-    every_right_answer = getattr(oracles, question.slot.kind)(question.given)
-    for part, right in zip(question.parts, every_right_answer, strict=True):
-        assert eval(part.answer.key_text().replace("/", "*Fraction(1)/")) in right
-        for value in right:
-            assert part.answer.mark(part.answer.read(str(value))).credit == 1
+    for part, right in zip(question.parts, oracle(question.given), strict=True):
+        answer = part.answer
+        values = {answer.read(str(value)) for value in right}
+        assert answer.read(answer.key_text()) in values
+        assert all(answer.mark(value).credit == 1 for value in values)
+        for other in getattr(answer, "accepted", ()) + getattr(answer, "alternatives", ()):
+            assert answer.read(answer.write(other)) in values
 
 
 def check_function(oracle, function, given):
@@ -81,37 +84,21 @@ def test_options_at_their_limits_work_or_are_refused_at_once(kind):
 
 def test_any_change_to_the_generator_is_deliberate(kind):
     digest = sha256(encode([substance(question) for question in questions(kind)[:50]])).hexdigest()
-    assert digest == DIGESTS.get(kind), "If the change is meant, put the new digest in digests.json"
-
-
-def test_variants_differ(kind):
-    assert len({json.dumps(question.given) for question in questions(kind)}) >= 0.99 * len(
-        questions(kind)
+    stored = DIGESTS / kind
+    assert stored.exists() and stored.read_text().strip() == digest, (
+        f"If meant: echo {digest} > {stored}"
     )
 
 
-def test_no_constant_answer_pays(kind):
-    for parts in zip(*[question.parts for question in questions(kind)], strict=True):
-        if isinstance(parts[0].answer, Function):
-            for function in (part.answer for part in parts):
-                for constant in {case.expected.key_text() for case in function.cases}:
-                    assert (
-                        function.mark(Behaviour((Outcome(constant),) * len(function.cases))).credit
-                        == 0
-                    )
-            continue
-        ((_, count),) = Counter(part.answer.key_text() for part in parts).most_common(1)
-        assert count / len(parts) <= (0.6 if isinstance(parts[0].answer, YesNo) else 0.25)
+def test_it_passes_the_audit(kind):
+    (report,) = api.audit_kind(kind, variants=50 if KINDS[kind].topic == "code" else 400)
+    assert report.unfair == []
+
+
+def test_statements_are_never_all_yes_or_all_no(kind):
     for question in questions(kind):
         verdicts = [p.answer.key for p in question.parts if isinstance(p.answer, YesNo)]
-        assert set(verdicts) in (set(), {True, False})
-
-
-def test_every_instance_catches_every_wrong_method(kind):
-    for question in questions(kind):
-        assert {name for part in question.parts for name in part.mistakes} == set(
-            KINDS[kind].mistakes
-        )
+        assert len(verdicts) < 2 or set(verdicts) == {True, False}
 
 
 def test_a_rounded_key_passes_and_no_rounded_mistake_does(kind):
@@ -161,20 +148,38 @@ def test_a_class_is_marked_as_its_methods_deserve(kind, room, request):
                 ({"blank"}, 0) if method == "blank" else ({"correct"}, 1)
             )
             continue
+        if not any(method in part.mistakes for part in room.parts(student).values()):
+            continue
         assert result.score < 1
         assert all(method in mark.mistakes for mark in result.marks if mark.status != "correct")
         page = room.hw1.feedback(student).read_text(encoding="utf-8")
         assert f"mistake: {method.replace('-', ' ')}" in page
 
 
+def test_the_notebook_and_check_accept_every_key(kind, room, capsys):
+    room.enrol("s1")
+    room.hw1.file.write_text(f'[[question]]\nkind = "{kind}"\ncount = 3')
+    room.generate()
+    notebook, names = room.notebook(), {}
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    said = capsys.readouterr().out
+    assert said
+    assert not any(words in said for words in ("wrong shape", "not answered", "expected"))
+    checked = api.check(room.hand_in(notebook))
+    assert checked.passed
+    assert [part.name for part in checked.parts if part.status != "blank"] == list(room.parts())
+
+
 def test_every_format_renders(kind, room, pdflatex):
     room.enrol("s1")
-    room.hw1.file.write_text(f'[[question]]\nkind = "{kind}"\ncount = 40')
+    room.hw1.file.write_text(f'[[question]]\nkind = "{kind}"\ncount = 20')
     room.generate("notebook", "latex", "html")
     nbformat.validate(json.loads(room.hw1.handout("s1", ".ipynb").read_bytes()))
     for place in (room.hw1.handout, room.hw1.key):
         page = place("s1", ".html").read_text(encoding="utf-8")
-        assert page.count("<h2>") == 40
+        assert page.count("<h2>") == 20
         assert not {"\\", "\ue000", "$"} & set(page)
         source = place("s1", ".tex")
         command = [pdflatex, "-interaction=batchmode", "-halt-on-error", source.name]

@@ -43,8 +43,11 @@ def literal(value: Any, depth: int = 0) -> str:
     if hasattr(value, "__float__"):
         return format(float(value), ".14g")  # Drops the noise of float arithmetic.
     value = getattr(value, "edges", value)  # A networkx graph.
-    if not isinstance(value, Iterable) or isinstance(value, dict) or depth > 1:
+    if not isinstance(value, Iterable) or depth > 1:
         return f"<{type(value).__name__}>"
+    if isinstance(value, dict):
+        entries = [f"{literal(k, 2)}: {literal(v, 2)}" for k, v in islice(value.items(), 500)]
+        return "{" + ", ".join(entries) + "}"
     items = [literal(item, depth + 1) for item in islice(value, 500)]
     if isinstance(value, (set, frozenset)):
         return "{" + ", ".join(sorted(items)) + "}"

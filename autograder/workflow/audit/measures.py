@@ -1,0 +1,169 @@
+"""The audit's measurements of one question, and the bounds that they are held to."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from statistics import fmean, median
+from time import perf_counter
+from typing import Any
+
+from msgspec import Struct
+
+from autograder.answers import Answer, Choice, Function, UnreadableError, YesNo
+from autograder.answers.function import Behaviour, Outcome
+from autograder.authoring.kind import freeze, load_kind
+from autograder.grading.marking import mark_question
+from autograder.grading.marks import total
+from autograder.grading.reading import Reading
+from autograder.question import Part, Question, Slot
+from autograder.rng import Rng
+from autograder.workflow.audit.shapes import shape
+
+LEAST_CAUGHT = 0.95
+LEAST_DISTINCT = 0.95
+WIDEST_SPREAD = 1.5
+_CONSTANTS_TRIED = 12
+
+
+class Method(Struct):
+    """A simulated student who uses one wrong method throughout."""
+
+    name: str
+    exposed: float
+    """The share of instances on which it gives some wrong answer."""
+    loses_marks: float
+    score: float
+
+
+class Guess(Struct):
+    """The best answer to give to one part without reading the question."""
+
+    part: str
+    answer: str
+    score: float
+    limit: float
+
+
+class Work(Struct):
+    low: int
+    """The 5th percentile of the steps that a solution takes."""
+    median: int
+    high: int
+    """The 95th."""
+    histogram: list[tuple[int, int]]
+
+
+class Report(Struct):
+    kind: str
+    options: dict[str, Any]
+    questions: list[str]
+    variants: int
+    distinct: int
+    distinct_up_to_renaming: int
+    work: Work
+    guesses: list[Guess]
+    methods: list[Method]
+    draw_milliseconds: float
+    unfair: list[str]
+    unavoidable: list[str]
+    """Bounds that are missed because the mathematics rules them out."""
+
+
+def measure(variants: int, slot: Slot) -> Report:
+    kind, start = load_kind(slot.kind), perf_counter()
+    drafts = [
+        kind.draft(Rng("audit", slot.identity, str(n)), slot.options) for n in range(variants)
+    ]
+    milliseconds = 1000 * (perf_counter() - start) / variants
+    unit = Slot(slot.kind, slot.options, 0, Fraction(1))
+    questions = [freeze(draft, unit, 1, lambda section, context: []) for draft in drafts]
+    steps = sorted(draft.work for draft in drafts)
+    histogram = sorted(Counter(steps).items())
+    work = Work(steps[variants // 20], round(median(steps)), steps[-1 - variants // 20], histogram)
+    report = Report(
+        slot.kind,
+        slot.options,
+        [],
+        variants,
+        len({json.dumps(question.given) for question in questions}),
+        len({shape(draft) for draft in drafts}),
+        work,
+        [_best_guess(parts) for parts in zip(*[q.parts for q in questions], strict=False)],
+        [_method(name, questions) for name in kind.mistakes],
+        round(milliseconds, 2),
+        [],
+        [],
+    )
+    # A method that these options leave no room for is not on offer.
+    if slot.options:
+        report.methods = [method for method in report.methods if method.exposed]
+    for criterion, finding in _findings(report):
+        if reason := kind.exempt.get(criterion):
+            report.unavoidable.append(f"{finding} {reason}")
+        else:
+            report.unfair.append(finding)
+    return report
+
+
+def _method(name: str, questions: Sequence[Question]) -> Method:
+    exposed, scores = 0, []
+    for number, question in enumerate(questions):
+        texts = [
+            part.mistakes[name].values if name in part.mistakes else [part.answer.key_text()]
+            for part in question.parts
+        ]
+        readings = [
+            Reading(value=part.answer.read(choices[number % len(choices)]))
+            for part, choices in zip(question.parts, texts, strict=True)
+        ]
+        exposed += any(name in part.mistakes for part in question.parts)
+        scores.append(total(mark_question(question, readings)))
+    return Method(name, exposed / len(questions), fmean(s < 1 for s in scores), fmean(scores))
+
+
+def _best_guess(parts: Sequence[Part]) -> Guess:
+    answers, first = [part.answer for part in parts], parts[0].answer
+    keys = [
+        case.expected.key_text() for a in answers if isinstance(a, Function) for case in a.cases
+    ] or [answer.key_text() for answer in answers]
+    # Besides the commonest keys: every node, no node, and each node alone.
+    others = [str(list(first.details())), "[]", *first.details()]
+    candidates = [key for key, _ in Counter(keys).most_common(_CONSTANTS_TRIED)] + others
+    scores = {text: fmean(_credit(answer, text) for answer in answers) for text in candidates}
+    best, limit = max(scores, key=scores.__getitem__), 0.25
+    if isinstance(first, YesNo | Choice):
+        limit = 0.1 + (1 / len(first.options) if isinstance(first, Choice) else 0.5)
+    return Guess(parts[0].letter, best, scores[best], limit)
+
+
+def _credit(answer: Answer, text: str) -> Fraction:
+    if isinstance(answer, Function):
+        return answer.mark(Behaviour((Outcome(text),) * len(answer.cases))).credit
+    try:
+        return answer.mark(answer.read(text)).credit
+    except UnreadableError:
+        return Fraction(0)
+
+
+def _findings(report: Report) -> list[tuple[str, str]]:
+    """Each bound that is missed, under the name by which a kind can be exempt from it."""
+    findings = [
+        (m.name, f"The wrong method {m.name} loses marks on only {m.loses_marks:.0%} of instances.")
+        for m in report.methods
+        if m.loses_marks < LEAST_CAUGHT
+    ]
+    for guess in report.guesses:
+        if guess.score > guess.limit:
+            where = f" to ({guess.part})" if guess.part else ""
+            finding = f"Always answering {guess.answer}{where} earns {guess.score:.0%}."
+            findings.append((f"constant {guess.part}".strip(), finding))
+    if report.distinct < LEAST_DISTINCT * report.variants:
+        findings.append(
+            ("distinct", f"Only {report.distinct} of {report.variants} variants differ.")
+        )
+    if report.work.high > WIDEST_SPREAD * report.work.low:
+        findings.append(
+            ("work", f"The work runs from {report.work.low} to {report.work.high} steps.")
+        )
+    return findings
