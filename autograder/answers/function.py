@@ -32,7 +32,11 @@ class Case(Struct, frozen=True, gc=False):
 
     def result(self, outcome: Outcome) -> Any:
         """The value returned, or None if there was none."""
-        return None if outcome.error or outcome.text == "None" else self.expected.read(outcome.text)
+        if outcome.error or outcome.text == "None":
+            return None
+        if isinstance(self.expected, YesNo) and outcome.text in ("0", "1"):
+            return outcome.text == "1"
+        return self.expected.read(outcome.text)
 
     def passes(self, outcome: Outcome) -> bool:
         value = self.result(outcome)
@@ -106,6 +110,10 @@ class Function(AnswerType, frozen=True, tag="function"):
         did = f"stops with {outcome.error}" if outcome.error else f"returns {returned}"
         right = case.expected.display_key()
         remark = f"On the smallest case that it fails, it {did}, where the answer is {right}."
+        if result is not None:
+            remark = f"{remark} {case.expected.mark(result).remark}".strip()
+        elif not outcome.error:
+            remark += " A function returns None when it reaches its end without a return."
         return Verdict(credit, remark, exhibit=failed[0])
 
     def _failed(self, value: Behaviour) -> list[int]:

@@ -105,8 +105,9 @@ def checked(notebook: "Checked") -> None:
         print(f"PROBLEM with the file: {notebook.problem}")
     counts = Counter(part.status for part in notebook.parts)
     if notebook.parts:
+        untold = f"{counts['unknown']} left to grading, " if counts["unknown"] else ""
         print(
-            f"{counts['read']} read, {counts['blank']} not answered, "
+            f"{counts['read']} read, {untold}{counts['blank']} not answered, "
             f"{_counted(counts['review'], 'problem')}. This does not say whether answers are right."
         )
 

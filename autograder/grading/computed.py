@@ -101,42 +101,60 @@ def _value(
     def listed(values: Sequence[Any]) -> str:
         return " and ".join(distinct([answer.display(value) for value in values]))
 
+    def doubted(doubt: str, if_right: list[tuple[str, Any]]) -> Reading:
+        return Reading(doubt=f"{failure} {doubt}".strip(), if_right=if_right)
+
     fallback = _only(saved) if failure else []
+    if left[-1] == "...":
+        return doubted(_NO_VALUE, _only(saved))
     try:
         value = _read(answer, left[-1])
     except UnreadableError as error:
-        unread = f"Running the notebook gives {distinct(left[-1:])[0]}. {error}"
-        doubt = _NO_VALUE if left[-1] == "..." else unread
-        return Reading(doubt=f"{failure} {doubt}".strip(), if_right=fallback)
+        return doubted(f"Running the notebook gives {distinct(left[-1:])[0]}. {error}", fallback)
     if any(not answer.same(other, value) for other in _readable(answer, left)):
-        return Reading(
-            doubt=f"The notebook gives different answers: {listed(_readable(answer, left))}."
+        return doubted(
+            f"The notebook gives different answers: {listed(_readable(answer, left))}.", []
         )
-    if stale := [
-        s for s in saved if not any(answer.same(s, seen) for seen in _readable(answer, passed))
-    ]:
+    taken = _readable(answer, passed)
+    if stale := [shown for shown in saved if not any(answer.same(shown, seen) for seen in taken)]:
         doubt = f"A run gives {listed([value])}, but the saved output shows {listed(stale)}."
-        return Reading(doubt=f"{failure} {doubt}".strip(), if_right=fallback)
+        return doubted(doubt, fallback)
     if failure:
-        doubt = f"{failure} That may be why the run gives {listed([value])}."
-        return Reading(doubt=doubt, if_right=[("run", value), *fallback])
+        return doubted(
+            f"That may be why the run gives {listed([value])}.", [("run", value), *fallback]
+        )
+    # Starting from zero or an empty list is working; any other change may be an accident.
+    earlier = [seen for seen in taken if seen or isinstance(seen, bool) or seen in saved]
+    if earlier := [seen for seen in earlier if not answer.same(seen, value)]:
+        doubt = f"A later cell changes it from {listed(earlier)} to {listed([value])}."
+        return doubted(doubt, [("run", value)])
     return Reading(value=value, source="run")
 
 
 def _function(name: str, answer: Function, sheet: Sheet, run: Run, failure: str) -> Reading:
-    tried = next((calls for calls in reversed(run.calls) if calls.part == name), None)
-    if tried is None or tried.error or len(tried.outcomes) != len(answer.cases):
-        why = tried.error if tried else "The run ended before the function was tried."
+    """It is tried after its own cell and at the end, as later cells may supply or spoil helpers."""
+    trials = [calls for calls in run.calls if calls.part == name]
+    if library := next((trial.library for trial in trials if trial.library), ""):
+        return Reading(doubt=f"The function calls {library}, which this question rules out.")
+    whole = [t for t in trials if not t.error and len(t.outcomes) == len(answer.cases)]
+    if not whole:
+        why = trials[-1].error if trials else "The run ended before the function was tried."
         return Reading(doubt=f"{failure} {why}".strip())
-    if tried.library:
-        return Reading(doubt=f"The function calls {tried.library}, which this question rules out.")
-    behaviour = Behaviour(tried.outcomes)
-    lacking = [o.error for o in tried.outcomes if o.error.startswith(_NOT_THE_FUNCTIONS_FAULT)]
-    if lacking:
-        failure = f"{failure} The function fails with {lacking[0]}.".strip()
-    elif len(set(definitions(answer.name, sheet))) > 1:
-        failure = f"{failure} Several cells define {answer.name}; the last one was tried.".strip()
-    if failure:
-        doubt = f"{failure} It {answer.display(behaviour)}." if answer.cases else failure
-        return Reading(doubt=doubt, if_right=[("run", behaviour)])
-    return Reading(value=behaviour, source="run")
+    doubts, behaviours = [failure], list(dict.fromkeys(Behaviour(t.outcomes) for t in whole))
+    if len(set(definitions(answer.name, sheet))) > 1:
+        behaviours = [Behaviour(whole[-1].outcomes)]
+        doubts.append(f"Several cells define {answer.name}; the last one was tried.")
+    behaviours = [b for b in behaviours if not _lacks(b)] or behaviours[-1:]
+    if lacking := _lacks(behaviours[0]):
+        doubts.append(f"The function fails with {lacking}.")
+    elif len(behaviours) > 1:
+        doubts.append("A later cell changes what the function does.")
+    if not any(doubts):
+        return Reading(value=behaviours[0], source="run")
+    doubts += [f"It {answer.display(behaviours[0])}."] if answer.cases else []
+    return Reading(doubt=" ".join(doubts).strip(), if_right=[("run", b) for b in behaviours])
+
+
+def _lacks(behaviour: Behaviour) -> str:
+    errors = (outcome.error for outcome in behaviour.outcomes)
+    return next((error for error in errors if error.startswith(_NOT_THE_FUNCTIONS_FAULT)), "")

@@ -41,7 +41,7 @@ def read_typed(answers: Mapping[str, Answer], sheet: Sheet) -> dict[str, Reading
         if isinstance(answer, Function):
             reading = _read_function(name, answer, response, sheet)
         else:
-            reading = _read_response(answer, response)
+            reading = _read_response(answer, response, sheet, name in sheet.saved)
         readings[name] = reading if reading.typed else _read_blank(name, answers, sheet)
     return readings
 
@@ -57,7 +57,7 @@ def _read_blank(name: str, answers: Mapping[str, Answer], sheet: Sheet) -> Readi
     return Reading()
 
 
-def _read_response(answer: Answer, response: Response) -> Reading:
+def _read_response(answer: Answer, response: Response, sheet: Sheet, has_output: bool) -> Reading:
     in_code = response.typed + response.computed
     # Beside an answer in code, prose that cannot be read is the student's working.
     prose = [text for text in response.written if not in_code or _reads(answer, text)]
@@ -73,6 +73,7 @@ def _read_response(answer: Answer, response: Response) -> Reading:
             return Reading(shown, doubt=f"Not readable. {error}")
         except UnreadableError as error:
             needs_run |= text in response.typed and _is_code(text)
+            needs_run |= text in response.typed and _is_variable(text, sheet, has_output)
             unread = f"Not readable. {error}"
     if needs_run and prose:
         return Reading(shown, doubt="The notebook answers this part both in code and in text.")
@@ -111,6 +112,14 @@ def _reads(answer: Answer, text: str) -> bool:
     except UnreadableError:
         return False
     return True
+
+
+def _is_variable(text: str, sheet: Sheet, has_output: bool) -> bool:
+    """A name that no sound code binds: it had a value once, or its own line has a fault."""
+    if not text.isidentifier():
+        return False
+    assigned = re.compile(rf"^[ \t]*{text} ?=", re.MULTILINE)
+    return has_output or text[0] == "_" or any(map(assigned.search, sheet.code))
 
 
 def _is_code(text: str) -> bool:

@@ -52,13 +52,21 @@ class Script:
     def job(self) -> Job:
         calls = [
             Calls(
-                part, function.name, [case.arguments for case in function.cases], function.ruled_out
+                part,
+                function.name,
+                self._own_cell(part),
+                [case.arguments for case in function.cases],
+                function.ruled_out,
             )
             for part, function in self._functions.items()
             if part in self._computed
         ]
         watched = [name for name in self._computed if name not in self._functions]
         return Job(self._cells, self._needs_ipython, watched, calls)
+
+    def _own_cell(self, part: str) -> int:
+        echo = f'show_answer("{part}"'
+        return next((n for n, code in enumerate(self._sheet.code, start=1) if echo in code), -1)
 
     def _cell(self, number: int, source: str) -> str:
         source = textwrap.dedent(source)

@@ -27,6 +27,7 @@ def find_strays(cells: Sequence[Cell], answered: Collection[str]) -> Iterator[tu
         if len(names) == 1 and names.isdisjoint(answered):
             (name,) = names
             lines = [line for line in _lines(source) if _label(line) not in known]
+            lines += _lines(cells[position].saved_output()[1])
             for following in cells[position + 1 : position + 2]:
                 # The next part's text begins with its letter in bold, or with a heading.
                 if not following.source.startswith(("**(", "## Question")):

@@ -4,8 +4,9 @@ Names are dealt at random, and nodes and edges are listed alphabetically, so nei
 about the structure.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import combinations, pairwise
 from math import prod
 
@@ -86,16 +87,24 @@ def _spanning(pairs: list[Edge], nodes: list[str], edges: int, max_parents: int)
     return chosen
 
 
-def random_network(rng: Rng, graph: DAG, states: int = 2, steps: int = 10) -> BayesianNetwork:
+def random_network(
+    rng: Rng, graph: DAG, states: int | Mapping[str, int] = 2, steps: int = 10
+) -> BayesianNetwork:
     """Tables in multiples of `1 / steps`, with no zero and, where possible, no two rows alike."""
-    names = [str(state) for state in range(states)]
-    rows = [
+    counts = dict.fromkeys(graph.nodes, states) if isinstance(states, int) else states
+    variables = []
+    for node in graph.topological_order:
+        rows = _distributions(counts[node], steps)
+        needed = prod(counts[parent] for parent in graph.parents[node])
+        table = rng.sample(rows * -(-needed // len(rows)), needed)
+        names = [str(state) for state in range(counts[node])]
+        variables.append(Variable(node, names, graph.parents[node], table))
+    return BayesianNetwork(variables)
+
+
+@cache
+def _distributions(states: int, steps: int) -> list[list[Fraction]]:
+    return [
         [Fraction(high - low, steps) for low, high in pairwise((0, *cuts, steps))]
         for cuts in combinations(range(1, steps), states - 1)
     ]
-    variables = []
-    for node in graph.topological_order:
-        needed = prod(states for _ in graph.parents[node])
-        table = rng.sample(rows * -(-needed // len(rows)), needed)
-        variables.append(Variable(node, names, graph.parents[node], table))
-    return BayesianNetwork(variables)

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from autograder.authoring import Draft, Probability, Rng, Trial, described, function_draft
-from autograder.pgm import random_dag, random_network
+from autograder.pgm import DAG, random_dag, random_network
 
 SOLUTION = '''
 def posterior(variables, query, evidence):
@@ -39,9 +39,9 @@ SLIPS = {
     "reversed": ("/ p(evidence)", "/ p(query)"),
     "rows-misordered": ('in variable["parents"]:', 'in variable["parents"][::-1]:'),
 }
-# Nodes, edges, states and observed nodes.
+# Nodes, edges, most states and observed nodes. The complete graphs have a node with three parents.
 HIDDEN = [(2, 1, 2, 1), (2, 1, 3, 1), (3, 2, 2, 0), (3, 2, 2, 1), (3, 3, 2, 2), (3, 3, 3, 1)]
-HIDDEN += [(4, 4, 2, 1), (4, 5, 2, 2), (4, 4, 3, 2), (4, 5, 2, 3), (5, 6, 2, 2), (6, 8, 2, 3)]
+HIDDEN += [(4, 4, 3, 1), (4, 6, 2, 2), (4, 4, 3, 2), (4, 6, 3, 3), (5, 6, 3, 2), (6, 8, 2, 3)]
 
 
 def draw(
@@ -54,7 +54,10 @@ def draw(
 
 
 def trial(rng: Rng, nodes: int, edges: int, states: int, observed: int) -> Trial:
-    network = random_network(rng, random_dag(rng, nodes, edges, max_parents=2), states, steps=20)
+    graph = random_dag(rng, nodes, edges)
+    # Parents come in reverse alphabetical order, and their numbers of states are mixed.
+    counts = {node: (states, 2)[n % 2] for n, node in enumerate(graph.topological_order)}
+    network = random_network(rng, DAG(graph.nodes, graph.edges[::-1]), counts, steps=20)
     # The last node is observed, or else asked for, so that no table is idle for want of it.
     *earlier, last = network.graph.topological_order
     target, *seen = [*rng.sample(earlier, observed), last]

@@ -47,7 +47,9 @@ SLIPS = {
 }
 # Edges, then the observed nodes.
 OPEN = ["xy|", "xa ay|", "ax ay|", "xa ya|a", "xa ya ab|b", "xa ya ab bc|c", "xa ay bx bc cy|a"]
+OPEN += ["xa ya ab bc cd|d", "ax ab bc cd dy|"]
 BLOCKED = ["xa yb|", "xa ay|a", "ax ay|a", "xa ya|", "xa ya ba|b", "xa ya ab|", "xa ay bx by|ab"]
+BLOCKED += ["|", "xa ay xb by cx cy|abc"]
 
 
 def draw(
@@ -61,7 +63,7 @@ def draw(
 
 def trial(rng: Rng, pattern: str, extra: int) -> Trial:
     pairs, _, seen = pattern.partition("|")
-    roles = sorted(set(pairs) - {" "})
+    roles = sorted({"x", "y", *pairs} - {" "})
     nodes = NAMES[: len(roles) + extra]
     name = dict(zip(roles, rng.shuffled(nodes), strict=False))
     planted = [(name[pair[0]], name[pair[1]]) for pair in pairs.split()]

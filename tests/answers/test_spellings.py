@@ -139,7 +139,7 @@ def test_every_spelling_is_right(answer, text):
         (SET, "A - C", "only nodes"),
         (PATH, '["A", "Z", "B"]', "no node 'Z'"),
         (EDGES, "A, B, C", "pairs"),
-        (EDGES, "{'A': ['B']}", "pairs"),
+        (EDGES, "{'A': ['B']}", "groups"),
         (SETS, "A, B, C", "brackets"),
         (PRODUCT, "p(A, B) p(C)", "one variable"),
         (PRODUCT, "p(A) + p(B)", "a product"),

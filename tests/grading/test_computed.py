@@ -132,6 +132,24 @@ def test_an_output_from_before_a_later_change_is_not_stale(mark):
     assert mark("q4a = 1", after=["q4a += KEY - 1"], output="1").status == "correct"
 
 
+@pytest.mark.parametrize("output", ["KEY", None])
+@pytest.mark.parametrize("later", ["q4a /= 2", "for q4a in range(2): pass"])
+def test_a_right_answer_that_a_later_cell_spoils_is_not_wrong(mark, later, output):
+    result = mark("q4a = KEY", after=[later], output=output)
+    assert result.status == "review"
+    assert "A later cell changes it from" in result.remark
+
+
+def test_counting_up_from_zero_can_be_wrong(mark):
+    assert mark("q4a = 0", after=["q4a += 1"]).status == "wrong"
+
+
+@pytest.mark.parametrize(("answer", "after"), [("q4a = deleted", []), ("q4a = KEY", ["del q4a"])])
+def test_a_value_that_is_gone_counts_by_its_saved_output(mark, answer, after):
+    result = mark(answer, after=after, output="KEY")
+    assert (result.status, result.source) == ("correct", "saved output")
+
+
 def test_a_set_is_no_path(mark):
     assert mark("q2 = set(x for x in KEY)", name="q2").status == "review"
 

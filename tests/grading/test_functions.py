@@ -1,9 +1,13 @@
 import json
+from contextlib import suppress
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 from support import cell_of, code_cell
+
+from autograder import api
+from autograder.answers.function import Case, Outcome
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -90,6 +94,42 @@ def test_a_blank_copy_of_the_cell_and_another_name_do_no_harm(room):
     )
     room.hand_in(notebook)
     assert room.marks(notebook)["q1"].status == "correct"
+
+
+@pytest.mark.parametrize(
+    "later", ["len = 3", "d_separated = 0.5", "q1 = 0.3", "def answer(a): ..."]
+)
+def test_a_later_cell_cannot_spoil_it(room, later):
+    notebook = written(room, BY_MORALISING.replace("not nx", "answer(len(x) - 1) or not nx"))
+    notebook["cells"].insert(2, code_cell("def answer(a): return a"))
+    notebook["cells"].append(code_cell(later.replace("...", "return True")))
+    assert room.marks(notebook)["q1"].status == "correct"
+
+
+def test_a_helper_may_come_after_it(room):
+    notebook = written(room, "\n    return helper(nodes, edges, x, y, observed) + 0")
+    notebook["cells"].append(code_cell(f"def helper(nodes, edges, x, y, observed):{BY_MORALISING}"))
+    assert room.marks(notebook)["q1"].status == "correct"
+
+
+@pytest.mark.parametrize(
+    ("kind", "right", "bug"),
+    [
+        ("code_inference", "row * len(states[parent])", 'row * len(variable["states"])'),
+        ("code_inference", 'in variable["parents"]', 'in sorted(variable["parents"])'),
+        ("code_inference", 'in variable["parents"]', 'in variable["parents"][:2]'),
+        ("code_separation", "for node in nodes", "for edge in edges for node in edge"),
+        ("code_separation", "in paths)", "in paths if len(path) < 6)"),
+        ("code_separation", "return node in observed", "return node in observed[:2]"),
+    ],
+)
+def test_the_hidden_cases_catch_ordinary_bugs(kind, right, bug):
+    for question in api.sample(kind, 10):
+        answer = question.parts[0].answer
+        function = eval(answer.key_text().replace(right, bug), {})
+        with suppress(LookupError):
+            outcomes = [Outcome(str(function(**eval(case.arguments)))) for case in answer.cases]
+            assert not all(map(Case.passes, answer.cases, outcomes))
 
 
 def test_a_graph_will_do_for_a_list_of_edges(room):

@@ -121,17 +121,21 @@ class Guest:
             lacks_name = isinstance(failure, NameError) or "ellipsis" in error
         values = {name: watch(vars(self.module).get(name, ...)) for name in self.job["watched"]}
         self.report("cell", cell=number, error=error, values=values)
+        for calls in self.job["calls"]:
+            if calls["cell"] == number < len(self.job["cells"]) - 1 and not error:
+                self.try_function(calls)
         return not lacks_name
 
     def try_function(self, calls: dict[str, Any]) -> None:
         from ast import literal_eval
 
         part, names, used = calls["part"], vars(self.module), []
+        if part in self.order["skipped"]:
+            return
         self.report("start", step=part)
-        function = names.get(part, ...)
-        function = names.get(calls["function"]) if function is ... else function
+        function = names[part] if callable(names.get(part)) else names.get(calls["function"])
         if not callable(function):
-            self.report("calls", part=part, error=f"No function {calls['function']} is defined.")
+            self.report("calls", part=part, error=f"No function is named {calls['function']}.")
             return
         ruled_out = tuple(f"{module}." for module in calls["ruled_out"])
 
@@ -183,8 +187,7 @@ def main() -> None:
     guest = Guest(order, channel)
     guest.run_cells()
     for calls in order["job"]["calls"]:
-        if calls["part"] not in order["skipped"]:
-            guest.try_function(calls)
+        guest.try_function(calls)
     guest.report("end")
     os._exit(0)
 

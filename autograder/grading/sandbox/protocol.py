@@ -23,11 +23,12 @@ class Limits(Struct, frozen=True):
 
 
 class Calls(Struct, frozen=True):
-    """A function to try after the last cell."""
+    """A function to try after its own cell, and again after the last."""
 
     part: str
     function: str
     """Its name, for when the part's own line is left as dots."""
+    cell: int
     arguments: list[str]
     """For each case, a Python literal of keyword arguments."""
     ruled_out: list[str]
