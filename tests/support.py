@@ -106,6 +106,7 @@ class Classroom:
     def grade(self):
         """Each student's result, and the unmatched files."""
         grades = api.grade(self.hw1, [self.inbox])
+        assert not any("grader failed" in result.note for result in grades.students)
         return {result.student: result for result in grades.students}, grades.unmatched
 
     def marks(self, notebook):

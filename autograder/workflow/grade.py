@@ -8,6 +8,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
+from autograder.errors import InputError
 from autograder.files import file_name, write_atomically
 from autograder.formats import html
 from autograder.grading.marking import mark_variant
@@ -15,7 +16,7 @@ from autograder.grading.marks import Mark, Result, Status, total
 from autograder.grading.reading import Reading
 from autograder.grading.sandbox import Sandbox
 from autograder.grading.sheets import read_attempts
-from autograder.question import FORMAT, Release
+from autograder.question import FORMAT, Release, Variant
 from autograder.workflow.course import Assignment, Location
 from autograder.workflow.matching import Matcher, Work
 from autograder.workflow.plan import with_current_points
@@ -58,15 +59,8 @@ def _grade_student(
         status: Status = "review" if work.files else "missing"
         return Result(student, status, work.variant, Fraction(0), most, [], " ".join(notes))
     variant = release.priced(load_variant(assignment, work.variant))
-    if work.doubts:
-        doubt = Reading(doubt="Staff have to settle which file is yours.")
-        readings = dict.fromkeys(variant.answers, doubt)
-    else:
-        memory = assignment.folder("results").joinpath("runs", file_name(student))
-        readings = read_attempts(
-            variant.answers, work.sheets, dataclasses.replace(sandbox, memory=memory)
-        )
-    by_question = mark_variant(variant, readings)
+    memory = assignment.folder("results").joinpath("runs", file_name(student))
+    readings, by_question = _mark(variant, work, dataclasses.replace(sandbox, memory=memory))
     marks = list(chain(*by_question))
     # A notebook that cannot be read may be the attempt that should count.
     broken_attempt = any(".ipynb" in file.file.lower() for file in work.unusable)
@@ -89,6 +83,23 @@ def _grade_student(
     )
     write_atomically(assignment.feedback(student), page)
     return result
+
+
+def _mark(
+    variant: Variant, work: Work, sandbox: Sandbox
+) -> tuple[dict[str, Reading], list[list[Mark]]]:
+    doubt = Reading(doubt="Staff have to settle which file is yours.")
+    if not work.doubts:
+        try:
+            readings = read_attempts(variant.answers, work.sheets, sandbox)
+            return readings, mark_variant(variant, readings)
+        except (InputError, OSError):
+            raise
+        except Exception as error:  # Our fault must neither cost marks nor stop the class.
+            report = f"The grader failed on this notebook ({error!r:.200}). Please report that."
+            doubt = Reading(doubt="The grader failed on your notebook.", staff=report)
+    readings = dict.fromkeys(variant.answers, doubt)
+    return readings, mark_variant(variant, readings)
 
 
 def _unusable(work: Work) -> list[str]:

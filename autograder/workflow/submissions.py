@@ -91,6 +91,8 @@ def read_held(assignment: Assignment, path: Path) -> list[Submission]:
             sheet = None if refusal else find_responses(read_cells(content))
         except UnusableError as error:
             sheet, refusal = None, str(error)
+        except Exception as error:  # No one file may stop the class.
+            sheet, refusal = None, f"The grader failed on it ({error!r:.200}). Please report that."
         submissions.append(Submission(name, stored, sheet, refusal))
     return submissions
 

@@ -7,6 +7,7 @@ import pytest
 from support import cell_of, tree
 
 from autograder import api
+from autograder.answers import YesNo
 
 
 def zipped(members):
@@ -161,6 +162,19 @@ def test_ids_and_names_stay_text(room):
     rows = room.grades_csv()
     assert [rows[n]["student"] for n in (0, 5, 6)] == ["007", "José", "'=1+1"]
     assert rows[0]["name"] == "'=HYPERLINK(1)"
+
+
+def test_a_fault_in_the_grader_is_a_status_and_not_a_zero(released, monkeypatch):
+    def parse(self, text):
+        return 1 / 0 if text == "boom" else original(self, text)
+
+    original = YesNo.parse
+    monkeypatch.setattr(YesNo, "parse", parse)
+    released.hand_in(released.notebook("s1", q1a="boom"), "one.ipynb")
+    released.hand_in(released.notebook("s2"), "two.ipynb")
+    first, second, _ = api.grade(released.hw1, [released.inbox]).students
+    assert (first.status, second.score) == ("review", 14)
+    assert "ZeroDivisionError" in first.note
 
 
 def test_the_course_is_not_taken_for_a_submission(released):
