@@ -1,4 +1,4 @@
-"""Count the free parameters of a network, of the full joint table and of the empty graph.
+"""Count the parameters of a network, of the full joint table and of the empty graph.
 
 The numbers of states are mixed, and some node has two parents.
 """
@@ -6,9 +6,11 @@ The numbers of states are mixed, and some node has two parents.
 from math import prod
 from typing import Annotated
 
-from autograder.authoring import Ask, Count, Draft, Rng, between, require
+from autograder.authoring import Ask, Count, Draft, Rng, between, conventions, require
 from autograder.pgm import random_dag
-from autograder.pgm.parameters import free_parameters, table_rows
+from autograder.pgm.parameters import table_rows, table_sizes
+
+EXEMPT = {"free-parameters-counted": "It is wrong only where a course counts all table entries."}
 
 
 def draw(
@@ -17,6 +19,7 @@ def draw(
     nodes: Annotated[int, between(4, 10, "Nodes in the graph")] = 5,
     max_states: Annotated[int, between(3, 9, "Most states that a variable has")] = 5,
     max_parents: Annotated[int, between(2, 4, "Most parents that a node has")] = 2,
+    parameters: conventions.Parameters = "free",
 ) -> Draft:
     graph = random_dag(rng, nodes, edges=nodes, max_parents=max_parents)
     states = {node: rng.integer(2, max_states) for node in graph.nodes}
@@ -25,28 +28,35 @@ def draw(
     parent_states = {node: [states[parent] for parent in graph.parents[node]] for node in states}
     added = {node: sum(parent_states[node]) or 1 for node in states}
 
-    free = free_parameters(graph, states)
-    entries, all_states = prod(states.values()), sum(states.values())
+    free = parameters == "free"
+    in_row = {node: count - free for node, count in states.items()}
+    per_node = list(table_sizes(graph, states, free).values())
+    other = "entries-counted" if free else "free-parameters-counted"
     mistakes = {
-        "entries-counted": sum(rows[node] * states[node] for node in states),
-        "parent-states-added": sum(added[node] * (states[node] - 1) for node in states),
+        other: sum(table_sizes(graph, states, not free).values()),
+        "parent-states-added": sum(added[node] * in_row[node] for node in states),
     }
-    require(len({free, *mistakes.values()}) == 3, "each method has its own count")
-    require(free < entries - 1, "the network is smaller than the full table")
-    wrong_table = {
-        "minus-one-forgotten": entries,
-        "one-less-each": prod(count - 1 for count in states.values()),
-    }
+    size, entries, all_states = sum(per_node), prod(states.values()), sum(states.values())
+    require(len({size, *mistakes.values()}) == 3, "each method has its own count")
+    require(size < entries - free, "the network is smaller than the full table")
+    less_one = [count - 1 for count in states.values()]
+    given = {"nodes": graph.nodes, "edges": graph.edges, "states": states}
+    if free:
+        wrong_table = {"minus-one-forgotten": entries, "one-less-each": prod(less_one)}
+    else:
+        wrong_table = {other: entries - 1}
     return Draft(
-        Ask("network", Count(free), mistakes),
-        Ask("table", Count(entries - 1), wrong_table),
-        Ask("empty", Count(all_states - nodes), {"entries-counted": all_states}),
-        given={"nodes": graph.nodes, "edges": graph.edges, "states": states},
+        Ask("network", Count(size), mistakes),
+        Ask("table", Count(entries - free), wrong_table),
+        Ask("empty", Count(sum(in_row.values())), {other: all_states if free else sum(less_one)}),
+        given=given if free else {**given, "parameters": parameters},
         work=len(graph.nodes) + len(graph.edges),
         graph=graph,
         states=states,
-        less_one=[count - 1 for count in states.values()],
-        per_node=[rows[node] * (states[node] - 1) for node in states],
+        free=free,
+        in_row=in_row,
+        less_one=less_one,
+        per_node=per_node,
         parent_states=parent_states,
         rows=rows,
         added=added,
