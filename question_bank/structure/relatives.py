@@ -1,0 +1,74 @@
+"""List a node's descendants, another's ancestors, and the smallest ancestral set of two more.
+
+Each search finds the same number of nodes, and none ends after one step.
+"""
+
+from collections.abc import Sequence
+from itertools import chain, combinations
+from typing import Annotated
+
+from autograder.authoring import (
+    Ask,
+    Draft,
+    NodeSet,
+    Rng,
+    between,
+    check_options,
+    conventions,
+    require,
+)
+from autograder.pgm import random_dag
+from autograder.pgm.ancestry import ancestors, generations
+from autograder.pgm.graphs import Nodes
+
+
+def draw(
+    rng: Rng,
+    *,
+    nodes: Annotated[int, between(9, 12, "Nodes in the graph")] = 9,
+    found: Annotated[int, between(3, 5, "Nodes that each search finds")] = 4,
+    descendants: conventions.Descendants = "exclude",
+) -> Draft:
+    check_options(nodes >= 2 * found + 1, f"found = {found} needs at least {2 * found + 1} nodes.")
+    graph = random_dag(rng, nodes, edges=nodes + 2)
+    inner = [(node,) for node in graph.nodes if graph.parents[node] and graph.children[node]]
+    (x,) = pick(rng, graph.children, inner, found)
+    (y,) = pick(rng, graph.parents, [start for start in inner if start != (x,)], found)
+    above = {node: {*graph.ancestral_set([node])} for node in graph.nodes if graph.parents[node]}
+    pairs = combinations([node for node in above if node not in (x, y)], 2)
+    unrelated = [(a, b) for a, b in pairs if a not in above[b] and b not in above[a]]
+    pair = pick(rng, graph.parents, unrelated, found)
+
+    parts, searches = [], []
+    for wording, node, following, first_only, opposite in (
+        ("descendants", x, graph.children, "children-only", ancestors(graph, x)),
+        ("ancestors", y, graph.parents, "parents-only", graph.descendants(y)),
+    ):
+        layers = generations(following, [node])
+        own, other = ([node], []) if descendants == "include" else ([], [node])
+        key = tuple(sorted(chain(own, *layers)))
+        wrong = {
+            first_only: (*own, *layers[0]),
+            "arrows-reversed": (*own, *opposite),
+            "node-itself-miscounted": tuple(chain(other, *layers)),
+        }
+        parts.append(Ask(wording, NodeSet(key, graph.nodes), wrong, start=node, layers=layers))
+        searches.append((node, layers, key))
+    layers, key = generations(graph.parents, pair), graph.ancestral_set(pair)
+    wrong = {"parents-only": (*pair, *layers[0]), "given-nodes-omitted": tuple(chain(*layers))}
+    asked = {"descendants_of": x, "ancestors_of": y, "ancestral_set_of": pair}
+    return Draft(
+        *parts,
+        Ask("ancestral set", NodeSet(key, graph.nodes), wrong, start=pair, layers=layers),
+        given={"nodes": graph.nodes, "edges": graph.edges, **asked, "descendants": descendants},
+        work=3 * found + 4,
+        graph=graph,
+        searches=[*searches, (pair, layers, key)],
+    )
+
+
+def pick(rng: Rng, following: dict[str, list[str]], starts: Sequence[Nodes], found: int) -> Nodes:
+    sizes = {start: [len(layer) for layer in generations(following, start)] for start in starts}
+    fitting = [start for start in starts if sum(sizes[start]) == found and len(sizes[start]) > 1]
+    require(fitting, "each search finds the right number of nodes, in two steps or more")
+    return rng.choice(fitting)
