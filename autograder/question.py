@@ -30,7 +30,10 @@ class Part(Struct, frozen=True, gc=False, omit_defaults=True):
     answer: Answer
     mistakes: dict[str, Mistake]
     follows: str = ""
-    """Arithmetic on the letters of earlier parts that gives this one, such as `a / b`."""
+    """Arithmetic on the letters of earlier parts that gives this one, such as `a / b`.
+
+    The letter of a part that is no number means that its named mistakes carry forward.
+    """
     exhibits: list[Document] = []
     """For a function, each hidden case as feedback would show it."""
 

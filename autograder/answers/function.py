@@ -61,6 +61,7 @@ class Function(AnswerType, frozen=True, tag="function"):
 
     shape = "function"
     example = "the name of your function"
+    wide = True
 
     def details(self) -> tuple[str, ...]:
         return (self.name,)

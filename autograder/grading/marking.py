@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from autograder.answers import UnreadableError
+from autograder.answers import Probability, UnreadableError
 from autograder.answers.arithmetic import evaluate
 from autograder.grading.marks import Mark
 from autograder.grading.reading import Reading
@@ -81,18 +81,28 @@ def _follow_through(
     if "review" in statuses:
         mark.status, mark.remark = "review", f"It may follow from {letters}, once those are read."
         return
-    try:
-        expected: Any = evaluate(
-            part.follows, {letter: r.value for letter, (r, _) in inputs.items()}
-        )
-    except UnreadableError:
-        return
-    grounded = "correct" in statuses or any(used.mistakes for _, used in inputs.values())
-    if grounded and part.answer.same(reading.value, expected):
+    if _follows(part, reading, mark, inputs):
         mark.status, mark.score, mark.mistakes = "correct", mark.points, []
         mark.carried_forward = True
-        follows = f"It follows from your answers to {letters}, so it earns full marks."
-        mark.remark = f"{follows} {mark.remark}" if reading.value > 1 else follows
+        follows = f"It follows from what you gave in {letters}, so it earns full marks."
+        impossible = isinstance(part.answer, Probability) and reading.value > 1
+        mark.remark = f"{follows} {mark.remark}" if impossible else follows
+
+
+def _follows(
+    part: Part, reading: Reading, mark: Mark, inputs: Mapping[str, tuple[Reading, Mark]]
+) -> bool:
+    values = {letter: used.value for letter, (used, _) in inputs.items()}
+    slips = {mistake for _, used in inputs.values() for mistake in used.mistakes}
+    if not all(isinstance(value, Fraction) for value in values.values()):
+        # There is no arithmetic on a graph, but the record knows where each named mistake leads.
+        return not slips.isdisjoint(mark.mistakes)
+    try:
+        expected: Any = evaluate(part.follows, values)
+    except UnreadableError:
+        return False
+    grounded = bool(slips) or any(used.status == "correct" for _, used in inputs.values())
+    return grounded and part.answer.same(reading.value, expected)
 
 
 def _keep_best_mistakes(questions: Sequence[Question], marks: Sequence[Sequence[Mark]]) -> None:

@@ -72,7 +72,8 @@ def trial(rng: Rng, pattern: str, extra: int) -> Trial:
     graph = DAG(nodes, sorted(planted))
     for _ in range(50 if extra else 0):
         graph = random_dag(rng, len(nodes), len(planted) + extra + 1, planted=planted)
-        if (open_path(graph, [x], [y], observed) is None) == (pattern in BLOCKED):
+        joined = y in graph.neighbours[x] and pattern != "xy|"
+        if not joined and (open_path(graph, [x], [y], observed) is None) == (pattern in BLOCKED):
             break
     path = open_path(graph, [x], [y], observed)
     require((path is None) == (pattern in BLOCKED), "the larger graph keeps the answer")

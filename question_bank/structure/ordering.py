@@ -59,7 +59,7 @@ def draw(
     given = {"nodes": graph.nodes, "edges": graph.edges, "states": states, "order": order}
     return Draft(
         Ask("edges", EdgeSet(new.edges, graph.nodes, directed=True), wrong_edges),
-        Ask("size", Count(sum(sizes.values())), costs),
+        Ask("size", Count(sum(sizes.values())), costs, follows="a"),
         given={**given, "parameters": parameters},
         work=len(tests) + nodes + len(new.edges),
         graph=graph,

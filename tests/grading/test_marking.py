@@ -84,3 +84,12 @@ def test_feedback_shows_the_reading_the_mistake_and_the_solution(released):
     assert "Likely mistake: not normalised" in page
     assert page.count("Worked solution") == 5
     assert "13 of 14 points" in page
+
+
+def test_a_count_that_follows_from_a_named_wrong_graph_earns_its_marks(room):
+    room.hw1.file.write_text('[[question]]\nkind = "ordering"\ncount = 2')
+    room.generate()
+    wrong = {name: p.mistakes["arrows-only-flipped"].values[0] for name, p in room.parts().items()}
+    del wrong["q2a"]
+    marks = room.marks(room.notebook(**wrong))
+    assert (marks["q1b"].status, marks["q2b"].status) == ("correct", "wrong")
