@@ -1,0 +1,79 @@
+"""Trace variable elimination in a given order, and find a best order.
+
+No node is barren, and the given order is a poor one. Any order whose largest factor is as small as
+can be is right, and at most a quarter of the orders are. The scopes of the last two steps are not
+asked: too few variables are left.
+"""
+
+from math import factorial
+from typing import Annotated, Any
+
+from autograder.authoring import (
+    Ask,
+    Count,
+    Draft,
+    NodeOrder,
+    NodeSet,
+    Rng,
+    between,
+    conventions,
+    require,
+)
+from autograder.pgm import elimination_orders as orders
+from autograder.pgm import random_dag
+from autograder.pgm.enumeration import tableless_variables
+
+
+def draw(
+    rng: Rng,
+    *,
+    eliminated: Annotated[int, between(4, 5, "Variables to eliminate")] = 4,
+    observed: Annotated[int, between(1, 2, "Observed nodes")] = 1,
+    max_states: Annotated[int, between(4, 6, "Most states that a variable has")] = 5,
+    factor_size: conventions.FactorSize = "before",
+) -> Draft:
+    nodes, after = eliminated + observed + 1, factor_size == "after"
+    graph = random_dag(rng, nodes, edges=nodes, max_parents=2)
+    leaves = rng.shuffled([node for node in graph.nodes if not graph.children[node]])
+    require(len(leaves) <= observed + 1, "no node is barren")
+    roles = leaves + rng.shuffled([node for node in graph.nodes if node not in leaves])
+    seen, query = sorted(roles[:observed]), roles[observed]
+    states = {node: rng.integer(2, max_states) for node in graph.nodes}
+    scopes = orders.table_scopes(graph, seen)
+    candidates = orders.instructive_orders(scopes, roles[-eliminated:])
+    require(candidates, "some order has fill-in, and scopes that leave a variable out")
+    order = rng.choice(candidates)
+    steps = orders.elimination_steps(scopes, order)
+
+    def answers(steps: list[orders.EliminationStep], after: bool) -> list[Any]:
+        largest = max(orders.factor_sizes(steps, states, after))
+        return [*[step.scope(after) for step in steps[:-2]], largest]
+
+    key, unfixed = answers(steps, after), orders.table_scopes(graph)
+    methods = {
+        "evidence-left-in-scope": answers(orders.elimination_steps(unfixed, order), after),
+        "fill-in-forgotten": answers(orders.steps_without_fill_in(scopes, order), after),
+        "other-convention": answers(steps, not after),
+    }
+    require(all(own[:-1] != key[:-1] for own in methods.values()), "each method fails on a scope")
+    wrong = [{m: own[n] for m, own in methods.items() if own[n] != k} for n, k in enumerate(key)]
+    best = orders.best_orders(scopes, order, states, after)
+    require(4 * len(best) <= factorial(eliminated), "few orders are best")
+    require(order not in best, "the given order can be improved")
+    asked = zip(key, wrong, steps[:-2], strict=False)
+    given = {"query": query, "observed": seen, "order": order, "factor_size": factor_size}
+    return Draft(
+        *[Ask("scope", NodeSet(k, graph.nodes), w, step=step) for k, w, step in asked],
+        Ask("largest", Count(key[-1]), wrong[-1], step=None),
+        Ask("order", NodeOrder(best[0], graph.nodes, accepted=best)),
+        given={"variables": tableless_variables(graph, states), **given},
+        work=2 * sum(len(step.multiplied) for step in steps),
+        graph=graph,
+        states=states,
+        query=query,
+        seen=seen,
+        order=order,
+        scopes=scopes,
+        best=best,
+        orders=orders,
+    )

@@ -1,0 +1,66 @@
+"""Weight given samples by the likelihood of the evidence, and estimate a posterior from them.
+
+Every observed node has a sampled parent, so the weights vary, and the query is an ancestor of the
+evidence. The samples all differ.
+"""
+
+from fractions import Fraction
+from string import ascii_lowercase
+from typing import Annotated
+
+from autograder.authoring import Ask, Draft, Probability, Rng, between, check_options, require
+from autograder.pgm import random_dag, random_network
+from autograder.pgm.enumeration import agreeing, mass, smallest_gap, term, variables_of
+from autograder.pgm.sampling import random_states
+
+
+def draw(
+    rng: Rng,
+    *,
+    nodes: Annotated[int, between(4, 6, "Nodes in the network")] = 5,
+    observed: Annotated[int, between(1, 3, "Observed nodes")] = 2,
+    samples: Annotated[int, between(3, 5, "Samples to weight")] = 4,
+    decimals: Annotated[int, between(3, 6, "Decimals that a rounded answer needs")] = 3,
+) -> Draft:
+    check_options(nodes >= observed + 3, "nodes must be at least three more than observed.")
+    graph = random_dag(rng, nodes, edges=nodes, max_parents=2)
+    seen = sorted(rng.sample([node for node in graph.nodes if graph.parents[node]], observed))
+    require(all(set(graph.parents[n]) - set(seen) for n in seen), "each has a sampled parent")
+    network = random_network(rng, graph)
+    target = rng.choice([node for node in graph.ancestral_set(seen) if node not in seen])
+    query, evidence = random_states(rng, network, [target]), random_states(rng, network, seen)
+    drawn = rng.sample(network.assignments([n for n in graph.nodes if n not in seen]), samples)
+
+    weights = [term(network, sample | evidence, seen) for sample in drawn]
+    joints = [term(network, sample | evidence) for sample in drawn]
+    require(len({weight.value for weight in weights}) >= 3, "the weights vary")
+    require(min(w.value for w in weights) >= Fraction(1, 100), "rounding keeps two digits")
+    own, total = mass(weights, query), mass(weights, {})
+    wrong = {
+        "sampled-nodes-in-weight": mass(joints, query) / mass(joints, {}),
+        "weights-ignored": Fraction(len(agreeing(weights, query)), samples),
+        "not-normalised": own / samples,
+    }
+    gap = smallest_gap(own / total, *wrong.values())
+    require(gap >= Fraction(1, 40), "no rounding confuses two methods")
+    letters = dict(zip(ascii_lowercase, drawn, strict=False))
+    hits = [letter for letter, sample in letters.items() if sample[target] == query[target]]
+    follows = f"({' + '.join(hits)}) / ({' + '.join(letters)})"
+    parts = [
+        Ask("weight", Probability(w.value, decimals), {"sampled-nodes-in-weight": j.value}, n=n)
+        for n, (w, j) in enumerate(zip(weights, joints, strict=True))
+    ]
+    asked = {"query": query, "evidence": evidence, "samples": drawn}
+    return Draft(
+        *parts,
+        Ask("estimate", Probability(own / total, decimals), wrong, follows=follows, n=None),
+        given={"variables": variables_of(network), **asked},
+        work=samples * (observed + 1),
+        network=network,
+        query=query,
+        evidence=evidence,
+        drawn=drawn,
+        weights=weights,
+        own=agreeing(weights, query),
+        total=total,
+    )
