@@ -5,10 +5,10 @@ The text gives the rate of correct negatives, from which the false positives hav
 """
 
 from fractions import Fraction
-from itertools import combinations
 from typing import Annotated, Literal
 
 from autograder.authoring import Ask, Draft, Probability, Rng, between, described, require
+from autograder.pgm.enumeration import smallest_gap
 from autograder.pgm.joint_diagnosis import DiagnosticTest
 
 STORIES = {
@@ -34,7 +34,7 @@ def draw(
 
     def ask(wording: str, key: Fraction, wrong: dict[str, list[Fraction]], n: int = 0) -> Ask:
         values = [key, *[value for listed in wrong.values() for value in listed]]
-        apart = min(abs(a - b) for a, b in combinations(values, 2))
+        apart = smallest_gap(*values)
         require(apart >= Fraction(1, 250), "no rounding confuses two methods")
         hit, alarm = f"({test.sensitivity})", f"({false_rate})"
         follows = ["", f"({test.joint()}) / a", f"b * {hit} / (b * {hit} + (1 - b) * {alarm})"]

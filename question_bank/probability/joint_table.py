@@ -5,10 +5,10 @@ rows for some students and along columns for others.
 """
 
 from fractions import Fraction
-from itertools import combinations
 from typing import Annotated
 
 from autograder.authoring import Ask, Draft, Probability, Rng, between, check_options, require
+from autograder.pgm.enumeration import smallest_gap
 from autograder.pgm.joint_tables import random_table
 
 
@@ -44,8 +44,8 @@ def draw(
             "reversed": ratio.joint / prior,
             "ignored-evidence": prior,
         }
-        apart = [abs(a - b) for a, b in combinations([key, *wrong.values()], 2)]
-        require(min(apart) >= Fraction(1, 50), "no rounding confuses two methods")
+        apart = smallest_gap(key, *wrong.values())
+        require(apart >= Fraction(1, 50), "no rounding confuses two methods")
         require(key != Fraction(1, 2), "the answer is not a half")
         answer = Probability(key, decimals)
         parts.append(Ask("conditional", answer, wrong, follows=follows, ratio=ratio))
