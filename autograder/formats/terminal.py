@@ -1,8 +1,8 @@
 """A document for the terminal."""
 
 import re
-from html import unescape
 from textwrap import indent
+from xml.etree.ElementTree import Element, fromstring
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -28,8 +28,7 @@ from autograder.document import (
 from autograder.document.figure import Figure
 from autograder.formats.mathml import mathml
 
-_SPACED = re.compile(r"<mo>([^<(){},]+)</mo>")
-_FRACTION = re.compile(r"<mfrac><mrow>(.*?)</mrow><mrow>(.*?)</mrow></mfrac>")
+_SIGNS = {"mfrac": "/", "msup": "^", "msub": "_", "msubsup": "_^", "munder": "_"}
 
 
 def terminal(document: Document) -> RenderableType:
@@ -79,6 +78,14 @@ def _inline(inline: Inline) -> RichText | str:
 
 
 def _formula(tex: str) -> str:
-    markup = unescape(_FRACTION.sub(r"\1/\2", mathml(tex)).replace("&#x0003C;", "＜"))
-    markup = _SPACED.sub(r" \1 ", markup).replace("<mo>,</mo>", ", ").replace("<mspace", " <")
-    return " ".join(re.sub(r"<[^>]*>", "", markup).split())
+    return " ".join(_linear(fromstring(mathml(tex))).split())
+
+
+def _linear(element: Element) -> str:
+    text, parts = element.text or "", [_linear(child) for child in element]
+    if sign := _SIGNS.get(element.tag):
+        first, *rest = [f"({part})" if re.search(" [-+×] ", part) else part for part in parts]
+        return first + "".join(map("".join, zip(sign, rest, strict=False)))
+    if element.tag == "mo" and text not in "(){}[]" and "lspace" not in element.attrib:
+        return ", " if text == "," else f" {text} "
+    return " " if element.tag == "mspace" else text + "".join(parts)
