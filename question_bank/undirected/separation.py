@@ -1,6 +1,6 @@
-"""Decide whether sets of nodes separate two nodes of an undirected graph.
+"""Decide whether observed nodes separate two nodes, or sets, of an undirected graph.
 
-The two nodes are never adjacent, and the observed nodes always block at least one path.
+The two sides are never adjacent, and the observed nodes always block at least one path.
 """
 
 from typing import Annotated
@@ -10,6 +10,7 @@ from autograder.authoring import (
     Rng,
     between,
     check_options,
+    conventions,
     pick_statements,
     statement_draft,
 )
@@ -29,11 +30,14 @@ def draw(
     nodes: Annotated[int, between(6, 12, "Nodes in the graph")] = 8,
     statements: Annotated[int, between(2, 6, "Statements to decide")] = 4,
     observed: Annotated[int, between(2, 3, "Observed nodes in each statement")] = 2,
+    set_size: Annotated[int, between(1, 2, "Nodes on the right of each statement")] = 1,
+    open_paths: conventions.OpenPaths = "open",
 ) -> Draft:
     check_options(nodes >= statements + 2, f"{statements} statements need {statements + 2} nodes.")
-    check_options(nodes >= observed + 4, f"{observed} observed nodes need {observed + 4} nodes.")
+    fewest = observed + set_size + 3
+    check_options(nodes >= fewest, f"these observed and set_size need at least {fewest} nodes.")
     cycles = 3 if nodes > 7 else 2
     graph = random_graph(rng, nodes, edges=nodes - 1 + cycles)
-    ends = ends_with_paths(graph, (cycles, cycles + 1), range(2 * cycles, 4 * cycles + 1))
+    ends = ends_with_paths(graph, (cycles, cycles + 1), range(2 * cycles, 4 * cycles + 1), set_size)
     chosen = pick_statements(rng, graph, ends, count=statements, observed=[observed], traps=TRAPS)
     return statement_draft(graph, chosen, MISTAKES)

@@ -1,0 +1,71 @@
+"""Link the cliques of a triangulated graph into any junction tree, and use a calibrated one.
+
+Some trees of overlapping cliques are not junction trees. The probability comes from a second model,
+since separator tables would show the tree.
+"""
+
+from fractions import Fraction
+from math import prod
+from typing import Annotated
+
+from autograder.authoring import Ask, Draft, EdgeSet, Probability, Rng, between, require
+from autograder.pgm import UndirectedGraph
+from autograder.pgm.cliques import maximal_cliques
+from autograder.pgm.junction_trees import clique_trees, has_running_intersection, separators
+from autograder.pgm.random_undirected import Piece, glued_graph, random_calibrated_chain
+
+
+def draw(
+    rng: Rng,
+    *,
+    size: Annotated[int, between(4, 6, "Cliques to link")] = 5,
+    chain: Annotated[int, between(2, 3, "Cliques in the calibrated tree")] = 3,
+    decimals: Annotated[int, between(3, 6, "Decimals that a rounded answer needs")] = 3,
+) -> Draft:
+    further = [rng.choice([Piece(3), Piece(3), Piece(3, 1), Piece(2, 1)]) for _ in range(size - 2)]
+    graph = glued_graph(rng, [Piece(3), *rng.shuffled([Piece(3), *further])])
+    numbered = {str(n): c for n, c in enumerate(rng.shuffled(maximal_cliques(graph)), start=1)}
+    shared = separators(numbered)
+    require(len(numbered) == size < len(shared) <= size + 2, "there are a few links to spare")
+    trees = clique_trees(numbered)
+    right = [tree for tree in trees if has_running_intersection(numbered, tree)]
+    require(len(right) <= 3, "a guess is unlikely to be a junction tree")
+    wrong_tree = {
+        "running-intersection-ignored": [tree for tree in trees if tree not in right],
+        "all-overlaps-linked": tuple(shared),
+    }
+
+    names = "WXYZ"[-chain - 1 :]
+    tables = random_calibrated_chain(rng, names)
+    world = {name: rng.choice("01") for name in names}
+    entries = [tables[scope][int("".join(world[n] for n in scope), 2)] for scope in tables]
+    above, below = prod(entries[:chain]), prod(entries[chain:])
+    value = Fraction(above, below)
+    wrong = {"separator-not-divided": above, "separator-multiplied": above * below}
+    require(value >= Fraction(1, 25), "rounding keeps two digits")
+    require(above * (1 - below) >= Fraction(1, 200), "no rounding confuses two methods")
+    factors = [{"scope": s, "values": values} for s, values in tables.items()]
+    return Draft(
+        Ask("tree", EdgeSet(right[0], tuple(numbered), alternatives=tuple(right[1:])), wrong_tree),
+        Ask("probability", Probability(value, decimals), wrong),
+        given={
+            "nodes": graph.nodes,
+            "edges": graph.edges,
+            "cliques": numbered,
+            "states": dict.fromkeys(names, ("0", "1")),
+            "clique_potentials": factors[:chain],
+            "separator_potentials": factors[chain:],
+            "assignment": world,
+        },
+        work=len(shared) + size - 1 + len(entries),
+        graph=graph,
+        numbered=numbered,
+        shared=shared,
+        tree=UndirectedGraph(numbered, right[0]),
+        ways=len(right),
+        names=list(names),
+        marginals=tables,
+        world=world,
+        entries=entries,
+        value=value,
+    )
