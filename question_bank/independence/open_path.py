@@ -4,12 +4,12 @@ One of four paths is open. It is never a shortest one, and passes two colliders:
 with an observed descendant. A blocked path has as many nodes, and as many shaded ones.
 """
 
-from itertools import pairwise
 from typing import Annotated
 
 from autograder.authoring import Ask, Draft, NodePath, Rng, between, conventions, require
 from autograder.pgm import Statement, fallacies, random_dag
-from autograder.pgm.graphs import Edge, Nodes
+from autograder.pgm.graphs import Nodes
+from autograder.pgm.planting import meeting, passing
 from autograder.pgm.random_models import NAMES
 
 
@@ -53,18 +53,6 @@ def draw(
         graph=graph,
         statement=statement,
     )
-
-
-def meeting(route: list[str], collider: str) -> list[Edge]:
-    """Arrows along the route, from both of its ends to the collider."""
-    position = route.index(collider)
-    return [*pairwise(route[: position + 1]), *pairwise(route[: position - 1 : -1])]
-
-
-def passing(rng: Rng, route: list[str]) -> list[Edge]:
-    """Arrows along the route that make no collider."""
-    source = rng.below(len(route) - 1)
-    return [*pairwise(route[source::-1]), *pairwise(route[source:])]
 
 
 def is_telling(statement: Statement) -> bool:
