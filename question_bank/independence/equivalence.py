@@ -1,0 +1,82 @@
+"""Decide which DAGs are Markov equivalent to a given one, and which edges data could orient.
+
+Equivalent or not, the graphs have about as many arrows reversed. The given graph has a shielded
+collider that an equivalent one lacks, and a compelled edge outside its v-structures.
+"""
+
+from typing import Annotated
+
+from autograder.authoring import Ask, Draft, EdgeSet, Rng, YesNo, between, mixed_truths, require
+from autograder.pgm import DAG, random_dag
+from autograder.pgm import equivalence as markov
+from autograder.pgm.equivalence import colliders, equivalent, skeleton, v_structures
+from autograder.pgm.random_models import NAMES
+
+
+def draw(
+    rng: Rng,
+    *,
+    nodes: Annotated[int, between(6, 8, "Nodes in each graph")] = 7,
+    graphs: Annotated[int, between(2, 5, "Graphs to compare with the given one")] = 3,
+) -> Draft:
+    a, b, c, rival, collider, child = rng.sample(NAMES[:nodes], 6)
+    planted = [(a, b), (a, c), (b, c), (rng.choice([a, b, c]), collider), (rival, collider)]
+    graph = random_dag(rng, nodes, edges=nodes + 1, planted=[*planted, (collider, child)])
+    compelled, obvious = markov.compelled_edges(graph), markov.arrows_of(v_structures(graph))
+    require(len(obvious) < len(compelled) <= 4, "some edges follow, and many stay open")
+    twins = markov.equivalence_class(graph)[1:]
+    fickle = [t for t in colliders(graph) if any(t not in colliders(twin) for twin in twins)]
+    require(fickle, "an equivalent graph lacks a shielded collider")
+    others: list[DAG] = []
+    for holds in mixed_truths(rng.steady(), graphs):
+        twin = rng.choice(twins)
+        second = sum(not equivalent(graph, other) for other in others) == 1
+        others.append(twin if holds else thinned(rng, twin) if second else spoilt(rng, graph, twin))
+    require(len({other.edges for other in others}) == graphs, "the graphs differ")
+
+    parts = [comparison(graph, other, number) for number, other in enumerate(others, start=1)]
+    require(len({name for part in parts for name in part.mistakes}) == 2, "both methods fail")
+    wrong = {
+        "shielded-collider-counted": tuple(markov.compelled_edges(graph, colliders(graph))),
+        "forced-arrows-missed": obvious,
+    }
+    answer = EdgeSet(tuple(sorted(compelled)), graph.nodes, directed=True)
+    return Draft(
+        *parts,
+        Ask("edges", answer, wrong, shielded=fickle[0]),
+        given={"nodes": graph.nodes, "edges": graph.edges, "graphs": [o.edges for o in others]},
+        work=sum(len(each.edges) for each in (graph, *others)),
+        graph=graph,
+        others=others,
+        compelled=compelled,
+        v_structures=v_structures,
+        skeleton=skeleton,
+    )
+
+
+def spoilt(rng: Rng, graph: DAG, twin: DAG) -> DAG:
+    """As many arrows reversed as in the twin, but with other v-structures."""
+    reversals = len(set(graph.edges) - set(twin.edges))
+    tries = (markov.with_reversed(graph, rng.sample(graph.edges, reversals)) for _ in range(20))
+    other = next((other for other in tries if other and not equivalent(graph, other)), graph)
+    require(other is not graph, "reversing arrows changes the v-structures")
+    return other
+
+
+def thinned(rng: Rng, twin: DAG) -> DAG:
+    """One edge fewer, with the same v-structures."""
+    fewer = [DAG(twin.nodes, [e for e in twin.edges if e != edge]) for edge in twin.edges]
+    alike = [
+        g for g in fewer if v_structures(g) == v_structures(twin) and all(g.neighbours.values())
+    ]
+    require(alike, "an edge can go without changing the v-structures")
+    return rng.choice(alike)
+
+
+def comparison(graph: DAG, other: DAG, number: int) -> Ask:
+    holds = equivalent(graph, other)
+    lost = [triple for triple in colliders(graph) if triple not in colliders(other)]
+    wrong = {"shielded-collider-counted": False} if holds and lost else {}
+    if not holds and skeleton(graph) == skeleton(other):
+        wrong = {"skeleton-only": True}
+    return Ask("graph", YesNo(holds), wrong, number=number, other=other, shielded=[*lost, None][0])

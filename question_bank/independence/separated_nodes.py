@@ -1,0 +1,70 @@
+"""Find all the nodes that are d-separated from one node, given some others.
+
+The graph has one loop, so there are at most two paths to each node. At least two nodes are
+separated, and each of the four wrong methods gives a set of its own.
+"""
+
+from typing import Annotated
+
+from autograder.authoring import (
+    Ask,
+    Draft,
+    NodeSet,
+    Rng,
+    between,
+    check_options,
+    conventions,
+    require,
+)
+from autograder.pgm import Statement, fallacies, random_dag
+from autograder.pgm.planting import meeting, passing
+from autograder.pgm.random_models import NAMES
+
+MISTAKES = {
+    "collider-as-chain": fallacies.collider_as_chain,
+    "descendant-forgotten": fallacies.descendant_forgotten,
+    "shortest-path-only": fallacies.shortest_path_only,
+    "directed-paths-only": fallacies.directed_paths_only,
+}
+
+
+def draw(
+    rng: Rng,
+    *,
+    nodes: Annotated[int, between(10, 12, "Nodes in the graph")] = 10,
+    observed: Annotated[int, between(2, 3, "Nodes that are observed")] = 2,
+    connections: conventions.Connections = "serial",
+    open_paths: conventions.OpenPaths = "open",
+) -> Draft:
+    check_options(nodes >= 8 + observed, f"{observed} observed need at least {8 + observed} nodes.")
+    x, guard, far, collider, child, fork, *spare = rng.shuffled(NAMES[:nodes])
+    # A short way to `far` that the guard blocks, and a long one that the child opens.
+    planted = [*passing(rng, [x, guard, far][:: rng.choice([1, -1])]), (collider, child)]
+    planted += meeting([x, *rng.shuffled([collider, fork]), far], collider)
+    # Left to chance, few of the other nodes would be separated.
+    hidden = spare.pop()
+    planted.append(rng.choice([(guard, hidden), (child, hidden), (hidden, fork), (hidden, far)]))
+    graph = random_dag(rng, nodes, edges=nodes, planted=planted)
+    seen = sorted([guard, child, *spare[: observed - 2]])
+    asked = [node for node in graph.nodes if node != x and node not in seen]
+    statements = [Statement.about(graph, [x], [node], seen) for node in asked]
+
+    key = tuple(s.y[0] for s in statements if s.holds)
+    require(len(key) >= 2, "two nodes are separated")
+    work = sum(len(statement.paths) for statement in statements)
+    require(work >= 2 * len(asked) - 2, "the work is about the same for all")
+    wrong = {name: tuple(s.y[0] for s in statements if not f(s)) for name, f in MISTAKES.items()}
+    require(len({key, *wrong.values()}) == 5, "each method gives its own set")
+    misjudged = {
+        name: next(s for s in statements if fallacies.fails(f, s)) for name, f in MISTAKES.items()
+    }
+    return Draft(
+        Ask("nodes", NodeSet(key, graph.nodes), wrong, misjudged=misjudged),
+        given={"nodes": graph.nodes, "edges": graph.edges, "x": x, "observed": seen},
+        work=work,
+        graph=graph,
+        x=x,
+        observed=seen,
+        statements=statements,
+        key=key,
+    )

@@ -1,0 +1,74 @@
+"""Find a minimal set of nodes that d-separates two nodes.
+
+There are minimal sets of different sizes, and each is accepted unless the course asks for a
+smallest one. Neither node's parents are a right answer, nor is any cut of the undirected graph.
+"""
+
+from collections.abc import Collection
+from typing import Annotated
+
+from autograder.authoring import (
+    Ask,
+    Draft,
+    NodeSet,
+    Rng,
+    between,
+    check_options,
+    conventions,
+    require,
+)
+from autograder.pgm import Path, Statement, fallacies, paths_between
+from autograder.pgm.planting import crossed_routes
+from autograder.pgm.separators import minimal_blockers, minimal_cuts
+
+EXEMPT = {"not-smallest": "A larger minimal set is wrong only where a smallest is asked for."}
+
+
+def draw(
+    rng: Rng,
+    *,
+    nodes: Annotated[int, between(7, 11, "Nodes in the graph")] = 9,
+    size: Annotated[int, between(1, 3, "Nodes in a smallest separating set")] = 2,
+    separating_sets: conventions.SeparatingSets = "minimal",
+    connections: conventions.Connections = "serial",
+    open_paths: conventions.OpenPaths = "open",
+) -> Draft:
+    check_options(nodes >= size + 6, f"a size of {size} needs at least {size + 6} nodes.")
+    graph, x, y = crossed_routes(rng, nodes, open_routes=size)
+    paths = paths_between(graph, [x], [y])
+    minimal = minimal_blockers(paths)
+    require(len(minimal[0]) == size < len(minimal[-1]), "the minimal sets differ in size")
+    right = [s for s in minimal if separating_sets == "minimal" or len(s) == size]
+    statement = Statement((x,), (y,), right[0], paths)
+    require(statement.inner_nodes <= size + 6, "the work is about the same for all")
+
+    def leak(observed: Collection[str]) -> Path | None:
+        return next((path for path in paths if path.is_open(observed)), None)
+
+    cuts, hasty = minimal_cuts(paths), minimal_blockers(fallacies.shortest_paths(statement))
+    parents = [tuple(graph.parents[node]) for node in (x, y)]
+    require(set(minimal).isdisjoint([*cuts, *hasty, *parents]), "no shortcut gives a right answer")
+    spare = [node for node in graph.nodes if node not in (x, y)]
+    padded = {tuple(sorted([*s, node])) for s in minimal for node in spare if node not in s}
+    wrong = {
+        "collider-observed": [cut for cut in cuts if leak(cut)],
+        "not-minimal": sorted(s for s in padded if not leak(s)),
+        "shortest-path-only": hasty,
+    }
+    require(all(wrong.values()), "each wrong method has an answer")
+    if larger := minimal[len(right) :]:
+        wrong["not-smallest"] = larger
+    opened = [path for path in paths if path in map(leak, cuts)]
+    answer = NodeSet(right[0], graph.nodes, tuple(right[1:]))
+    given = {"nodes": graph.nodes, "edges": graph.edges, "x": x, "y": y}
+    return Draft(
+        Ask("set", answer, wrong, opened=opened, overlooked=list(map(leak, hasty))),
+        given=given | {"separating_sets": separating_sets},
+        work=statement.inner_nodes,
+        graph=graph,
+        x=x,
+        y=y,
+        statement=statement,
+        minimal=minimal,
+        needed={node: leak(set(right[0]) - {node}) for node in right[0]},
+    )
