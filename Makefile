@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench catalogue
 
 demo: .venv/installed
 	$(BIN)/autograder demo
@@ -17,6 +17,9 @@ lint: .venv/installed-dev
 
 bench: .venv/installed .venv-peers/installed
 	$(BIN)/python benchmarks/compare.py --peers .venv-peers/bin/python
+
+catalogue: .venv/installed
+	$(BIN)/python docs/write_catalogue.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'

@@ -45,6 +45,8 @@ class EdgeSet(OfNodes, frozen=True, tag="edge set"):
     directed: bool = False
     alternatives: tuple[Groups, ...] = ()
     """Other right answers."""
+    candidates: int = 0
+    """How many edges there are to choose among, if not all pairs of nodes."""
 
     @property
     def shape(self) -> str:  # type: ignore[override]
@@ -86,7 +88,7 @@ class EdgeSet(OfNodes, frozen=True, tag="edge set"):
     def mark(self, value: Groups) -> Verdict:
         possible = len(self.nodes) * (len(self.nodes) - 1) // (1 if self.directed else 2)
         keys = [self._named(key) for key in (self.key, *self.alternatives)]
-        return mark_members(self._named(value), keys, possible)
+        return mark_members(self._named(value), keys, self.candidates or possible)
 
 
 class SetOfSets(OfNodes, frozen=True, tag="set of sets"):

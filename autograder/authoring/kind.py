@@ -43,7 +43,9 @@ class Kind:
         self.exempt: dict[str, str] = module.get("EXEMPT", {})
         """The audit's criteria that the mathematics rules out, each with the reason."""
         self._wording = Wording(source.with_suffix(".md"))
-        self.mistakes = self._wording.named("Mistake")
+        elsewhere = module.get("OTHER_CONVENTIONS", ())
+        self.mistakes = [name for name in self._wording.named("Mistake") if name not in elsewhere]
+        """Those that are mistakes under the default conventions."""
 
     def catalogue_entry(self) -> dict[str, Any]:
         options = {name: option.default for name, option in self.options.items()}

@@ -31,7 +31,7 @@ def _hole(_context: object, value: Any) -> str:
 @cache
 def _environment(folder: Path) -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(folder),
+        loader=FileSystemLoader([folder, folder.parent]),
         finalize=_hole,
         undefined=StrictUndefined,
         trim_blocks=True,

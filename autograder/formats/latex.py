@@ -26,6 +26,7 @@ from autograder.formats.shells import Shells
 
 _WIDEST_FIGURE = 440
 _WIDEST_ASIDE = 190
+_UNBROKEN = 30
 
 
 class _Tex(str):
@@ -130,7 +131,9 @@ def _inline(inline: Inline) -> str:
         case str():
             return escape(inline)
         case Formula(tex):
-            return f"${tex}$"
+            # TeX does not break a formula at its commas, and a long list would overrun the line.
+            breakable = tex.replace(", ", r",\allowbreak ") if len(tex) > _UNBROKEN else tex
+            return f"${breakable}$"
         case Code(text):
             return rf"\texttt{{{escape(text)}}}"
         case Emphasis(content, strong):

@@ -40,7 +40,9 @@ def draw(
         "shielded-collider-counted": tuple(markov.compelled_edges(graph, colliders(graph))),
         "forced-arrows-missed": obvious,
     }
-    answer = EdgeSet(tuple(sorted(compelled)), graph.nodes, directed=True)
+    answer = EdgeSet(
+        tuple(sorted(compelled)), graph.nodes, directed=True, candidates=len(graph.edges)
+    )
     return Draft(
         *parts,
         Ask("edges", answer, wrong, shielded=fickle[0]),

@@ -21,7 +21,7 @@ from autograder.pgm import Path, Statement, fallacies, paths_between
 from autograder.pgm.planting import crossed_routes
 from autograder.pgm.separators import minimal_blockers, minimal_cuts
 
-EXEMPT = {"not-smallest": "A larger minimal set is wrong only where a smallest is asked for."}
+OTHER_CONVENTIONS = ["not-smallest"]
 
 
 def draw(

@@ -62,9 +62,10 @@ def draw(
     require(order not in best, "the given order can be improved")
     asked = zip(key, wrong, steps[:-2], strict=False)
     given = {"query": query, "observed": seen, "order": order, "factor_size": factor_size}
+    earlier = ", ".join("abcdefgh"[: len(steps) - 2])
     return Draft(
         *[Ask("scope", NodeSet(k, graph.nodes), w, step=step) for k, w, step in asked],
-        Ask("largest", Count(key[-1]), wrong[-1], step=None),
+        Ask("largest", Count(key[-1]), wrong[-1], follows=earlier, step=None),
         Ask("order", NodeOrder(best[0], graph.nodes, accepted=best)),
         given={"variables": tableless_variables(graph, states), **given},
         work=2 * sum(len(step.multiplied) for step in steps),

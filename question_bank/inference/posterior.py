@@ -42,7 +42,7 @@ def draw(
     if hidden:
         wrong_joint["sum-omitted"] = sorted(set(own))
     multiplied = enumeration.multiplied_marginals(network, evidence)
-    wrong_total = {"evidence-multiplied": multiplied} if observed > 1 else {}
+    wrong_total = {"marginals-multiplied": multiplied} if observed > 1 else {}
     return Draft(
         Ask("joint", Probability(joint, decimals), wrong_joint),
         Ask("evidence", Probability(total, decimals), wrong_total),

@@ -10,7 +10,7 @@ from autograder.authoring import Ask, Count, Draft, Rng, between, conventions, r
 from autograder.pgm import random_dag
 from autograder.pgm.parameters import table_rows, table_sizes
 
-EXEMPT = {"free-parameters-counted": "It is wrong only where a course counts all table entries."}
+OTHER_CONVENTIONS = ["free-parameters-counted"]
 
 
 def draw(

@@ -60,7 +60,9 @@ def draw(
     wrong_joint = {MISREAD: Fraction(weight, prod(sums)), "not-normalised": Fraction(weight)}
     wrong_sum = {MISREAD: local, "not-normalised": Fraction(sum(own))}
     joint, query = Fraction(weight, z), {target: state}
-    factors = [{"scope": edge, "values": list(map(str, table))} for edge, table in tables.items()]
+    factors = [
+        {"scope": edge, "values": list(map(Fraction, table))} for edge, table in tables.items()
+    ]
     return Draft(
         Ask("z", Count(z), wrong_z),
         Ask("joint", Probability(joint, decimals), wrong_joint, follows=f"{weight} / a"),

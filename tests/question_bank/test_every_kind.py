@@ -117,7 +117,8 @@ def test_the_python_data_is_the_given_data(kind):
             return python.keys() == given.keys() and all(same(python[k], given[k]) for k in given)
         if isinstance(given, list):
             return all(same(*pair) for pair in zip(python, given, strict=True))
-        return python == (float(Fraction(str(given))) if isinstance(python, float) else given)
+        is_number = type(python) in (int, float)
+        return python == (float(Fraction(str(given))) if is_number else given)
 
     assert all(same(eval(q.python, {}), q.given) for q in questions(kind))
 

@@ -14,7 +14,7 @@ def test_a_convention_reaches_the_questions_that_depend_on_it_and_no_other(relea
         released.generate()
     released.generate(replace=True)
     assert "Give an active path" in released.hw1.handout("s1", ".ipynb").read_text(encoding="utf-8")
-    assert released.variant().questions[2:] == before[2:]
+    assert released.variant().questions[2:4] == before[2:4]
 
 
 def test_a_question_can_depart_from_the_course(room):

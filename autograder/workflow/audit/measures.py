@@ -81,6 +81,7 @@ def measure(variants: int, slot: Slot) -> Report:
     steps = sorted(draft.work for draft in drafts)
     histogram = sorted(Counter(steps).items())
     work = Work(steps[variants // 20], round(median(steps)), steps[-1 - variants // 20], histogram)
+    met = [name for question in questions for part in question.parts for name in part.mistakes]
     report = Report(
         slot.kind,
         slot.options,
@@ -90,7 +91,7 @@ def measure(variants: int, slot: Slot) -> Report:
         len({shape(draft) for draft in drafts}),
         work,
         [_best_guess(parts) for parts in zip(*[q.parts for q in questions], strict=False)],
-        [_method(name, questions) for name in kind.mistakes],
+        [_method(name, questions) for name in dict.fromkeys([*kind.mistakes, *met])],
         round(milliseconds, 2),
         [],
         [],
