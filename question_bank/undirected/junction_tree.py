@@ -35,7 +35,7 @@ def draw(
         "all-overlaps-linked": tuple(shared),
     }
 
-    names = "WXYZ"[-chain - 1 :]
+    names = "RSTU"[-chain - 1 :]
     tables = random_calibrated_chain(rng, names)
     world = {name: rng.choice("01") for name in names}
     entries = [tables[scope][int("".join(world[n] for n in scope), 2)] for scope in tables]
