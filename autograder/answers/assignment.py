@@ -29,6 +29,8 @@ class Assignment(AnswerType, frozen=True, tag="assignment"):
     def parse(self, text: str) -> Pairs:
         text = unwrapped(re.sub(r"^dict|(?:np|numpy)\.(?:str_|int\d*)\(([^()]*)\)", r"\1", text))
         text, names = text.replace('"', ""), tuple(self.key)
+        if self.states == ("0", "1"):
+            text = re.sub(r"(?:np\.)?\b(True|False)_?\b", lambda m: str(int(m[1] == "True")), text)
         if pairs := _PAIR.findall(text):
             if _PAIR.sub("", text).strip(" ,;"):
                 raise UnreadableError("Expected only variables with their states.")

@@ -80,6 +80,10 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
         """The value as a person would write it."""
         return self.write(value)
 
+    def is_unique(self) -> bool:
+        """Whether the key is the only right answer."""
+        return True
+
     def display_key(self) -> str:
         return self.display(self.key_value())
 
@@ -94,4 +98,5 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
 def unquoted(text: str) -> str:
     """The text without the quotes that enclose all of it."""
     inner = text.strip('"')
-    return inner.strip() if text[:1] == text[-1:] == '"' and '"' not in inner else text
+    whole = '"' not in inner or inner[0] + inner[-1] in ("[]", "{}", "()")
+    return inner.strip() if text[:1] == text[-1:] == '"' and whole else text

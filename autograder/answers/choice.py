@@ -11,6 +11,7 @@ _SYNONYMS = (
     ("diverging", "tail to tail", "fork", "common cause"),
     ("converging", "head to head", "collider", "v structure", "common effect"),
     ("open", "free", "active", "unblocked"),
+    ("fewer", "less"),
     ("blocked", "inactive", "closed"),
 )
 _MEANING = {word: words[0] for words in _SYNONYMS for word in words}

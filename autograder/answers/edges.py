@@ -55,7 +55,8 @@ class EdgeSet(OfNodes, frozen=True, tag="edge set"):
     @property
     def example(self) -> str:  # type: ignore[override]
         pairs = "(parent, child) pairs" if self.directed else "pairs"
-        return f'a list of {pairs} such as [("X", "Y"), ("Y", "Z")], or [] for none'
+        sample = "[(7, 8), (8, 9)]" if "".join(self.nodes).isdigit() else '[("X", "Y"), ("Y", "Z")]'
+        return f"a list of {pairs} such as {sample}, or [] for none"
 
     def parse(self, text: str) -> Groups:
         edges = []
@@ -84,6 +85,9 @@ class EdgeSet(OfNodes, frozen=True, tag="edge set"):
 
     def key_value(self) -> Groups:
         return self._ordered(self.key)
+
+    def is_unique(self) -> bool:
+        return not self.alternatives
 
     def mark(self, value: Groups) -> Verdict:
         possible = len(self.nodes) * (len(self.nodes) - 1) // (1 if self.directed else 2)

@@ -87,7 +87,12 @@ def python_list(nodes: Sequence[str]) -> str:
 
 def mark_members(given: Sequence[str], keys: Sequence[Sequence[str]], possible: int) -> Verdict:
     """Against the right answer that it comes nearest to."""
-    return max((_against(given, sorted(key), possible) for key in keys), key=lambda v: v.credit)
+    verdicts = [(_against(given, sorted(key), possible), sorted(key)) for key in keys]
+    verdict, nearest = max(verdicts, key=lambda pair: pair[0].credit)
+    if len(keys) == 1 or verdict.credit == 1:
+        return verdict
+    remark = f"The nearest right answer is {', '.join(nearest)}. {verdict.remark}"
+    return verdict._replace(remark=remark)
 
 
 def _against(given: Sequence[str], key: Sequence[str], possible: int) -> Verdict:
@@ -126,7 +131,7 @@ class NodeSet(OfNodes, frozen=True, tag="node set"):
     example = 'a set of nodes such as {"X", "Y"}, or set() for none'
 
     def parse(self, text: str) -> Nodes:
-        return tuple(sorted(set(listed_nodes(text, self.nodes, BETWEEN_MEMBERS))))
+        return tuple(sorted(set(listed_nodes(text, self.nodes, BETWEEN_STEPS))))
 
     def write(self, value: Sequence[str]) -> str:
         return python_list(sorted(value))
@@ -136,6 +141,9 @@ class NodeSet(OfNodes, frozen=True, tag="node set"):
 
     def key_value(self) -> Nodes:
         return tuple(sorted(self.key))
+
+    def is_unique(self) -> bool:
+        return not self.alternatives
 
     def mark(self, value: Nodes) -> Verdict:
         return mark_members(value, [self.key, *self.alternatives], len(self.nodes))
@@ -171,6 +179,9 @@ class NodePath(OfNodes, frozen=True, tag="path"):
 
     def key_value(self) -> Nodes:
         return self.accepted[0]
+
+    def is_unique(self) -> bool:
+        return len(self.accepted) == 1
 
     def mark(self, value: Nodes) -> Verdict:
         if value in self.accepted:

@@ -29,6 +29,9 @@ class NodeOrder(OfNodes, frozen=True, tag="order"):
     def key_value(self) -> Nodes:
         return self.key
 
+    def is_unique(self) -> bool:
+        return len(self.accepted) == 1
+
     def mark(self, value: Nodes) -> Verdict:
         if sorted(value) != sorted(self.key):
             return WRONG._replace(remark=f"List each of {', '.join(sorted(self.key))} once.")

@@ -59,7 +59,10 @@ def dashes(line: Line) -> list[Line]:
         marks.append(end)
     tail = marks[-5:] if line.arrow else marks[-2:]
     pieces = list(pairwise(marks[: len(marks) - len(tail)]))[::2]
-    return [*[Line(piece, False) for piece in pieces], Line((tail[0], tail[-1]), line.arrow)]
+    return [
+        *[Line(piece, False, line.marked) for piece in pieces],
+        Line((tail[0], tail[-1]), line.arrow, line.marked),
+    ]
 
 
 def strokes(line: Line) -> tuple[int, tuple[Point, ...], tuple[Point, ...]]:

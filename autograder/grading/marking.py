@@ -74,7 +74,7 @@ def _follow_through(
     One of those must be right or a named mistake: invented inputs earn nothing.
     """
     inputs = {letter: earlier[letter] for letter in re.findall(r"\b[a-z]\b", part.follows)}
-    letters = ", ".join(f"({letter})" for letter in inputs)
+    letters = ", ".join(f"({letter})" for letter in sorted(inputs))
     statuses = {used.status for _, used in inputs.values()}
     if "blank" in statuses or not reading.value:
         return

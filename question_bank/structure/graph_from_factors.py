@@ -38,8 +38,9 @@ def draw(
     }
     stated = rng.shuffled(list(assumptions.values()))
     listed = [{"x": s.x, "y": s.y, "observed": s.observed} for s in stated]
+    answer = EdgeSet(graph.edges, graph.nodes, directed=True, candidates=nodes * (nodes - 1) // 2)
     return Draft(
-        Ask("edges", EdgeSet(graph.edges, graph.nodes, directed=True), mistakes),
+        Ask("edges", answer, mistakes),
         given={"nodes": graph.nodes, "order": order, "assumptions": listed},
         work=len(complete),
         graph=graph,

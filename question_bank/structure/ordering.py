@@ -57,8 +57,9 @@ def draw(
             tests[other, node] = node, other, rest, open_path(graph, [other], [node], rest)
     wrong_edges = {name: dag.edges for name, dag in wrong.items()}
     given = {"nodes": graph.nodes, "edges": graph.edges, "states": states, "order": order}
+    answer = EdgeSet(new.edges, graph.nodes, directed=True, candidates=len(tests))
     return Draft(
-        Ask("edges", EdgeSet(new.edges, graph.nodes, directed=True), wrong_edges),
+        Ask("edges", answer, wrong_edges),
         Ask("size", Count(sum(sizes.values())), costs, follows="a"),
         given={**given, "parameters": parameters},
         work=len(tests) + nodes + len(new.edges),

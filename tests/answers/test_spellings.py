@@ -57,12 +57,14 @@ RIGHT = {
         "{“A”, “C”}",
         "set(['A', 'C'])",
         "A and C",
+        "C -> A",
     ],
     EMPTY: ["set()", "{}", "[]", '"∅"', '"none"'],
     PATH: [
         *('["A", "C", "B"]', '"A-C-B"', '"A -> C <- B"', '"A → C ← B"', '["B", "C", "A"]'),
         *(
             "b-c-a",
+            """'["A", "C", "B"]'""",
             "A->C, C<-B",
             "('A', 'C', 'B')",
             '"ACB"',
@@ -102,7 +104,15 @@ RIGHT = {
 
 SPELLINGS = [(answer, text) for answer, texts in RIGHT.items() for text in texts]
 SPELLINGS += [
-    (STATES, t) for t in ('{"C": 0, "A": "1"}', '"a=1, c=0"', "dict(A=1, C=0)", "(1, 0)", '"10"')
+    (STATES, t)
+    for t in (
+        '{"C": 0, "A": "1"}',
+        '"a=1, c=0"',
+        "dict(A=1, C=0)",
+        "(1, 0)",
+        "{A: True, C: np.False_}",
+        '"10"',
+    )
 ]
 
 
@@ -136,7 +146,7 @@ def test_every_spelling_is_right(answer, text):
         (YES, "True or False", "True or False"),
         (SET, "{A, Q}", "no node 'Q'"),
         (SET, '{"A", "B", "C"} - {"B"}', "one list"),
-        (SET, "A - C", "only nodes"),
+        (SET, "A + C", "only nodes"),
         (PATH, '["A", "Z", "B"]', "no node 'Z'"),
         (EDGES, "A, B, C", "pairs"),
         (EDGES, "{'A': ['B']}", "groups"),
@@ -163,6 +173,11 @@ def test_what_has_no_single_reading_is_refused(answer, text, message):
 def test_the_tolerance_is_under_one_unit_in_the_last_place(text, credit):
     answer = Probability(Fraction(9, 35))
     assert answer.mark(answer.read(text)).credit == credit
+
+
+def test_a_near_miss_is_explained_by_the_nearest_right_answer():
+    remark = NodeSet(("D",), NODES, alternatives=(("A", "B"),)).mark(("A", "C")).remark
+    assert remark == "The nearest right answer is A, B. Missing: B. Too many: C."
 
 
 def test_zero_never_passes_for_a_small_probability():

@@ -1,7 +1,9 @@
 from fractions import Fraction
+from itertools import combinations
 
 import pytest
 
+from autograder import api
 from autograder.exact import rounded
 
 
@@ -84,6 +86,13 @@ def test_feedback_shows_the_reading_the_mistake_and_the_solution(released):
     assert "Likely mistake: not normalised" in page
     assert page.count("Worked solution") == 5
     assert "13 of 14 points" in page
+
+
+@pytest.mark.parametrize("kind", ["ordering", "graph_from_factors"])
+def test_listing_every_arrow_that_the_order_allows_earns_nothing(kind):
+    for question in api.sample(kind, 20):
+        answer = question.parts[0].answer
+        assert answer.mark(tuple(combinations(question.given["order"], 2))).credit == 0
 
 
 def test_a_count_that_follows_from_a_named_wrong_graph_earns_its_marks(room):
