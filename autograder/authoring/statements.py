@@ -73,12 +73,11 @@ def _rarity(goal: _Goal) -> int:
 def _fitting(graph: Graph, ends: Ends, goal: _Goal) -> Iterator[Statement]:
     others = [node for node in graph.nodes if node not in ends.x and node not in ends.y]
     for observed in combinations(others, goal.observed):
-        statement = Statement(ends.x, ends.y, observed, ends.paths)
         # A false statement is a near miss, so that it takes as much work as a true one.
-        if len(statement.open_paths) == (0 if goal.holds else 1) and all(
-            fails(fallacy, statement) == wanted for fallacy, wanted in goal.traps.items()
-        ):
-            yield statement
+        if sum([path.is_open(observed) for path in ends.paths]) == (0 if goal.holds else 1):
+            statement = Statement(ends.x, ends.y, observed, ends.paths)
+            if all(fails(fallacy, statement) == wanted for fallacy, wanted in goal.traps.items()):
+                yield statement
 
 
 def statement_draft(

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, pass_context
+from jinja2.utils import Namespace
 
 from autograder.authoring import exhibits, notation
 from autograder.authoring.markup import HOLE, fill
@@ -19,6 +20,26 @@ from autograder.document import Document, Listing
 from autograder.pgm import fallacies
 
 _SECTION = re.compile(r"^# (.+)\n", re.MULTILINE)
+_HELPERS = {
+    "factors": notation.factors,
+    "independent": notation.independent,
+    "p": notation.probability,
+    "product": notation.product,
+    "set_of": notation.set_of,
+    "result": notation.result,
+    "tolerance": notation.tolerance,
+    "listing": Listing,
+    "picture": exhibits.picture,
+    "row": exhibits.row,
+    "states_table": exhibits.states_table,
+    "table": exhibits.table,
+    "tables": exhibits.tables,
+    "fallacies": fallacies,
+    "zip": zip,
+    "dict": dict,
+    "namespace": Namespace,
+    "range": range,
+}
 _values: ContextVar[list[Any]] = ContextVar("values")
 
 
@@ -42,23 +63,8 @@ def _environment(folder: Path) -> Environment:
         comment_start_string="<!--",
         comment_end_string="-->",
     )
-    environment.globals.update(
-        factors=notation.factors,
-        independent=notation.independent,
-        p=notation.probability,
-        product=notation.product,
-        set_of=notation.set_of,
-        result=notation.result,
-        tolerance=notation.tolerance,
-        listing=Listing,
-        picture=exhibits.picture,
-        row=exhibits.row,
-        states_table=exhibits.states_table,
-        table=exhibits.table,
-        tables=exhibits.tables,
-        fallacies=fallacies,
-        zip=zip,
-    )
+    # Jinja copies its globals slowly at each rendering, so helpers come with the context.
+    environment.globals.clear()
     return environment
 
 
@@ -79,4 +85,4 @@ class Wording:
             self._templates[section] = self._environment.from_string(self._sections[section])
         values: list[Any] = []
         _values.set(values)
-        return fill(self._templates[section].render(context), values)
+        return fill(self._templates[section].render({**_HELPERS, **context}), values)

@@ -5,7 +5,7 @@ layers would cross. An edge is straight, as in a textbook, unless it would graze
 follows Graphviz's curve, which goes around.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, pairwise
 from math import atan2, cos, dist, sin
@@ -14,6 +14,7 @@ from typing import NamedTuple
 from pygraphviz import AGraph
 
 from autograder.document.figure import POINT, RADIUS, Point, toward
+from autograder.document.numbering import standard_numbers
 
 Pairs = tuple[tuple[int, int], ...]
 Route = Sequence[Point]
@@ -36,12 +37,14 @@ class _Drawing(NamedTuple):
     centres: list[Point]
     routes: list[Route]
     """From centre to centre."""
+    faults: int
+    """Crossings, and pairs of nodes that are too close."""
 
 
 @lru_cache(maxsize=256)
 def layout(nodes: int, edges: Pairs, directed: bool) -> Layout:
     """Where to draw the nodes, numbered from zero, and the edges."""
-    drawing = _best(nodes, edges, directed)
+    drawing = _best(_attempts(nodes, edges, directed))
     points = [*drawing.centres, *[point for route in drawing.routes for point in route]]
     xs, ys = zip(*points, strict=True)
     left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
@@ -56,6 +59,7 @@ def layout(nodes: int, edges: Pairs, directed: bool) -> Layout:
     return Layout(max(xs) - left + _MARGIN, max(ys) - top + _MARGIN, centres, routes)
 
 
+@lru_cache(maxsize=2048)
 def _layered(nodes: int, edges: Pairs) -> _Drawing:
     drawing = _graphviz("dot", "nodesep=0.45; ranksep=0.36", nodes, edges)
     xs, ys = zip(*drawing.centres, strict=True)
@@ -64,29 +68,47 @@ def _layered(nodes: int, edges: Pairs) -> _Drawing:
     return drawing
 
 
-def _faults(drawing: _Drawing) -> int:
-    crowded = sum(dist(*pair) < 3 * RADIUS for pair in combinations(drawing.centres, 2))
-    return crowded + crossings(drawing.routes)
-
-
-def _best(nodes: int, edges: Pairs, directed: bool) -> _Drawing:
+def _best(attempts: Iterator[_Drawing]) -> _Drawing:
     """The first drawing without a fault, or else the first with the fewest."""
-    tried: list[tuple[int, _Drawing]] = []
-    for drawing in _attempts(nodes, edges, directed):
-        if not (faults := _faults(drawing)):
+    tried = []
+    for drawing in attempts:
+        if not drawing.faults:
             return drawing
-        tried.append((faults, drawing))
-    return min(tried, key=lambda attempt: attempt[0])[1]
+        tried.append(drawing)
+    return min(tried, key=lambda drawing: drawing.faults)
 
 
 def _attempts(nodes: int, edges: Pairs, directed: bool) -> Iterator[_Drawing]:
-    for start in range(_SPRING_STARTS):
-        if start == (0 if directed else 2):
-            yield _layered(nodes, edges)
-        drawing = _sprung(nodes, edges, start + 1)
-        # Only the layered layout routes edges around nodes.
-        if all(len(route) == 2 for route in drawing.routes):
-            yield drawing
+    if directed:
+        yield _by_shape(_layered, nodes, edges, directed=True)
+    yield _by_shape(_without_arrows, nodes, edges, directed=False)
+
+
+def _by_shape(
+    draw: Callable[[int, Pairs], _Drawing], nodes: int, edges: Pairs, directed: bool
+) -> _Drawing:
+    """Draw the graph under its standard numbering, as a class has many graphs of each shape."""
+    number = standard_numbers(nodes, edges, directed)
+    renumbered = [(number[tail], number[head]) for tail, head in edges]
+    standard = tuple(sorted((a, b) if directed or a < b else (b, a) for a, b in renumbered))
+    drawing = draw(nodes, standard)
+    route = dict(zip(standard, drawing.routes, strict=True))
+    routes = [route.get(edge) or route[edge[::-1]][::-1] for edge in renumbered]
+    return _Drawing([drawing.centres[n] for n in number], routes, drawing.faults)
+
+
+@lru_cache(maxsize=2048)
+def _without_arrows(nodes: int, edges: Pairs) -> _Drawing:
+    def attempts() -> Iterator[_Drawing]:
+        for start in range(_SPRING_STARTS):
+            if start == 2:
+                yield _layered(nodes, edges)
+            drawing = _sprung(nodes, edges, start + 1)
+            # Only the layered layout routes edges around nodes.
+            if all(len(route) == 2 for route in drawing.routes):
+                yield drawing
+
+    return _best(attempts())
 
 
 def _sprung(nodes: int, edges: Pairs, start: int) -> _Drawing:
@@ -102,7 +124,9 @@ def _turned(drawing: _Drawing, angle: float) -> _Drawing:
         return [(round(x * across - y * along), round(x * along + y * across)) for x, y in points]
 
     across, along = round(cos(angle), 6), round(sin(angle), 6)
-    return _Drawing(turn(drawing.centres), [turn(route) for route in drawing.routes])
+    return _Drawing(
+        turn(drawing.centres), [turn(route) for route in drawing.routes], drawing.faults
+    )
 
 
 def _graphviz(program: str, settings: str, nodes: int, edges: Pairs) -> _Drawing:
@@ -130,7 +154,8 @@ def _graphviz(program: str, settings: str, nodes: int, edges: Pairs) -> _Drawing
             routes.append((start, end))
         else:
             routes.append((start, *_flattened(_points(curves[edge])), end))
-    return _Drawing(centres, routes)
+    crowded = sum(dist(*pair) < 3 * RADIUS for pair in combinations(centres, 2))
+    return _Drawing(centres, routes, crowded + crossings(routes))
 
 
 def _points(inches: Sequence[str]) -> list[Point]:

@@ -174,11 +174,13 @@ def ends_with_paths(
     """
     found = []
     for x in graph.nodes:
+        far = [n for n in graph.nodes if n not in graph.neighbours[x] and n != x]
+        if y_size == 1 and not (far := [node for node in far if node > x]):
+            continue
         routes_to: dict[str, list[Nodes]] = {node: [] for node in graph.nodes}
         for route in _routes_from(graph, x):
             routes_to[route[-1]].append(route)
-        far = [n for n in graph.nodes if n not in graph.neighbours[x] and n != x]
-        for y in combinations(far if y_size > 1 else [n for n in far if n > x], y_size):
+        for y in combinations(far, y_size):
             routes = routes_to[y[0]]
             if y_size > 1:
                 routes = [r for node in y for r in routes_to[node] if set(y).isdisjoint(r[:-1])]

@@ -35,6 +35,14 @@ def test_no_edge_touches_another_node_and_few_cross(draw, nodes, edges, most_cro
     assert capfd.readouterr().err == ""
 
 
+def test_a_picture_does_not_depend_on_names_or_on_what_was_drawn_before():
+    def places(edges, names):
+        centres = {v.name: (v.x, v.y) for v in picture(DAG("ABCD", edges)).vertices}
+        return [centres[name] for name in names]
+
+    assert places(["AB", "BC", "AC", "CD"], "ABCD") == places(["DC", "CA", "DA", "AB"], "DCAB")
+
+
 def test_crossings_are_counted():
     assert crossings([[(0, 0), (9, 9)], [(0, 9), (9, 0)], [(9, 9), (20, 9)]]) == 1
 
