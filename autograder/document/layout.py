@@ -101,14 +101,31 @@ def _by_shape(
 def _without_arrows(nodes: int, edges: Pairs) -> _Drawing:
     def attempts() -> Iterator[_Drawing]:
         for start in range(_SPRING_STARTS):
-            if start == 2:
-                yield _layered(nodes, edges)
+            if start == _SPRING_STARTS // 2:
+                yield from (_hung_from(root, nodes, edges) for root in range(min(nodes, 12)))
             drawing = _sprung(nodes, edges, start + 1)
             # Only the layered layout routes edges around nodes.
             if all(len(route) == 2 for route in drawing.routes):
                 yield drawing
 
     return _best(attempts())
+
+
+def _hung_from(root: int, nodes: int, edges: Pairs) -> _Drawing:
+    """Layers by distance from the root, which untangle the parallel paths that springs cross."""
+    reached = [root]
+    for node in reached:
+        reached += [
+            b if a == node else a for a, b in edges if node in (a, b) and not {a, b} <= {*reached}
+        ]
+    downward = [a in reached and reached.index(a) < reached.index(b) for a, b in edges]
+    drawing = _layered(
+        nodes, tuple(e if down else e[::-1] for e, down in zip(edges, downward, strict=True))
+    )
+    routes = [r if down else r[::-1] for r, down in zip(drawing.routes, downward, strict=True)]
+    # A detour is no better than a crossing: a textbook draws a clique of four as a crossed square.
+    detours = sum(len(route) > 2 for route in routes)
+    return _Drawing(drawing.centres, routes, drawing.faults + detours)
 
 
 def _sprung(nodes: int, edges: Pairs, start: int) -> _Drawing:
