@@ -2,6 +2,7 @@
 
 The statements come from concepts.toml, each with its reason or counterexample. Unless one subject
 is chosen, each has a different subject, and one is on whether a graph can prove dependence.
+The statements are model-labelled; the tests also check 67 of the 80 by computation.
 """
 
 import tomllib

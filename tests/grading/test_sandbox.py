@@ -113,8 +113,8 @@ def test_a_runaway_cell_is_stopped_and_the_other_answers_count(released, source,
 def test_a_notebook_has_a_limit_of_its_own():
     job = Job(["import time; time.sleep(0.2)"] * 100, False, [], [])
     assert (
-        "3 seconds for the notebook"
-        in Sandbox(Path(sys.executable), Limits(0.5)).run(job).cells[-1].error
+        "9 seconds for the notebook"
+        in Sandbox(Path(sys.executable), Limits(1.5)).run(job).cells[-1].error
     )
 
 

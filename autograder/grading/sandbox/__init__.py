@@ -34,7 +34,9 @@ class Sandbox:
             return msgspec.json.decode(kept.read_bytes(), type=Run)
         except (FileNotFoundError, msgspec.DecodeError):
             run = supervise(command, job, self.limits)
-        write_atomically(kept, msgspec.json.encode(run))
+        # A sandbox that never reached the first cell says nothing about the notebook.
+        if all(step.cell >= 0 for step in run.cells):
+            write_atomically(kept, msgspec.json.encode(run))
         return run
 
 
