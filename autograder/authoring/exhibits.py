@@ -61,10 +61,10 @@ def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Table:
 def tables(network: BayesianNetwork) -> list[Table]:
     """Each node's conditional probability table."""
     return [
-        Table(
-            _cells(*v.parents, *[probability({v.name: state}, v.parents) for state in v.states]),
+        table(
+            [*v.parents, *[probability({v.name: state}, v.parents) for state in v.states]],
             [
-                _cells(*parents.values(), *entries)
+                [*parents.values(), *entries]
                 for parents, entries in zip(network.assignments(v.parents), v.rows, strict=True)
             ],
         )

@@ -93,7 +93,7 @@ def statement_draft(
         )
         for statement in statements
     ]
-    asked = [{"x": s.x, "y": s.y, "observed": s.observed} for s in statements]
+    asked = [s.as_data() for s in statements]
     given = {"nodes": graph.nodes, "edges": graph.edges, "statements": asked}
     work = sum(statement.inner_nodes for statement in statements)
     return Draft(*parts, given=given, work=work, graph=graph, statements=statements)

@@ -111,10 +111,9 @@ def _value(
         value = _read(answer, left[-1])
     except UnreadableError as error:
         return doubted(f"Running the notebook gives {distinct(left[-1:])[0]}. {error}", fallback)
-    if any(not answer.same(other, value) for other in _readable(answer, left)):
-        return doubted(
-            f"The notebook gives different answers: {listed(_readable(answer, left))}.", []
-        )
+    offered = _readable(answer, left)
+    if any(not answer.same(other, value) for other in offered):
+        return doubted(f"The notebook gives different answers: {listed(offered)}.", [])
     taken = _readable(answer, passed)
     if stale := [shown for shown in saved if not any(answer.same(shown, seen) for seen in taken)]:
         doubt = f"A run gives {listed([value])}, but the saved output shows {listed(stale)}."

@@ -19,6 +19,10 @@ _ECHOED = re.compile(rf"^({PART}): (?!not answered yet$)(.+)$", re.MULTILINE)
 _SHOWN_LAST = re.compile(rf"({PART})|print\(({PART})\)")
 
 
+def is_own_cell(source: str, part: str) -> bool:
+    return f'show_answer("{part}"' in source
+
+
 def saved_values(cell: Cell) -> Iterator[tuple[str, str]]:
     """Each part that the cell's saved output shows, with the text of its value."""
     printed, value = cell.saved_output()

@@ -7,6 +7,7 @@ from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from autograder.answers import Answer, Function, RefusedError, UnreadableError
+from autograder.grading.echo import is_own_cell
 from autograder.grading.effects import parse
 from autograder.grading.responses import Response, Sheet
 from autograder.grading.script import stub_pattern
@@ -86,7 +87,7 @@ def _read_response(answer: Answer, response: Response, sheet: Sheet, has_output:
 
 def _read_function(name: str, answer: Function, response: Response, sheet: Sheet) -> Reading:
     stub = stub_pattern(answer.name)
-    own_cells = [stub.sub("", code) for code in sheet.code if f'show_answer("{name}"' in code]
+    own_cells = [stub.sub("", code) for code in sheet.code if is_own_cell(code, name)]
     written = definitions(answer.name, sheet) or [code for code in own_cells if "def " in code]
     shown = [f"def {answer.name}"] if written else []
     shown += [

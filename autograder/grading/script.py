@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from autograder.answers import Answer, Function, UnreadableError
+from autograder.grading.echo import is_own_cell
 from autograder.grading.lines import Line, logical_lines
 from autograder.grading.responses import Sheet, assignment
 from autograder.grading.sandbox.protocol import Calls, Job
@@ -65,8 +66,8 @@ class Script:
         return Job(self._cells, self._needs_ipython, watched, calls)
 
     def _own_cell(self, part: str) -> int:
-        echo = f'show_answer("{part}"'
-        return next((n for n, code in enumerate(self._sheet.code, start=1) if echo in code), -1)
+        cells = enumerate(self._sheet.code, start=1)
+        return next((number for number, code in cells if is_own_cell(code, part)), -1)
 
     def _cell(self, number: int, source: str) -> str:
         source = textwrap.dedent(source)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from itertools import combinations
 from typing import Literal, NamedTuple
 
+from autograder.errors import InputError
 from autograder.pgm.cliques import missing_edges
 from autograder.pgm.graphs import DAG, Edge, Graph, Nodes
 from autograder.pgm.separation import separated
@@ -71,13 +72,10 @@ def equivalent(one: DAG, other: DAG) -> bool:
 def with_reversed(graph: DAG, edges: Collection[Edge]) -> DAG | None:
     """The graph with these edges turned round, or None if that closes a cycle."""
     turned = sorted((b, a) if (a, b) in edges else (a, b) for a, b in graph.edges)
-    left = turned
-    while left:
-        heads = {head for _, head in left}
-        if all(tail in heads for tail, _ in left):
-            return None
-        left = [edge for edge in left if edge[0] in heads]
-    return DAG(graph.nodes, turned)
+    try:
+        return DAG(graph.nodes, turned)
+    except InputError:
+        return None
 
 
 def equivalence_class(graph: DAG) -> list[DAG]:

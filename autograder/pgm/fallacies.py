@@ -41,3 +41,12 @@ def shortest_paths(statement: Statement) -> list[Path]:
 def fails(fallacy: Fallacy, statement: Statement) -> bool:
     """Whether the wrong method gives the wrong verdict."""
     return bool(fallacy(statement)) == statement.holds
+
+
+D_SEPARATION: dict[str, Fallacy] = {
+    "collider-as-chain": collider_as_chain,
+    "descendant-forgotten": descendant_forgotten,
+    "shortest-path-only": shortest_path_only,
+    "directed-paths-only": directed_paths_only,
+}
+"""The wrong methods on a DAG, by the names that feedback gives them."""

@@ -1,5 +1,6 @@
 """From a DAG to an undirected graph, and the wrong ways to go there."""
 
+from autograder.pgm.ancestry import without
 from autograder.pgm.cliques import missing_edges
 from autograder.pgm.graphs import DAG, Edge
 from autograder.pgm.paths import Path, Statement
@@ -18,7 +19,7 @@ def marriages(graph: DAG) -> tuple[Edge, ...]:
 def pruned(graph: DAG, statement: Statement) -> DAG:
     """The graph over the smallest ancestral set that holds the statement's nodes."""
     kept = graph.ancestral_set([*statement.x, *statement.y, *statement.observed])
-    return DAG(kept, [edge for edge in graph.edges if edge[1] in kept])
+    return without(graph, set(graph.nodes).difference(kept))
 
 
 def moralised_before_pruning(statement: Statement) -> list[Path]:

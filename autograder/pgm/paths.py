@@ -109,6 +109,10 @@ class Statement:
         paths = paths_between(graph, x, y)
         return cls(tuple(sorted(x)), tuple(sorted(y)), tuple(sorted(observed)), paths)
 
+    def as_data(self) -> dict[str, Nodes]:
+        """The claim alone, without the paths that would settle it."""
+        return {"x": self.x, "y": self.y, "observed": self.observed}
+
     @property
     def open_paths(self) -> list[Path]:
         return [path for path in self.paths if path.is_open(self.observed)]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from autograder.errors import InputError, unknown
 from autograder.question import FORMAT, Cover, Release, Slot, repriced
-from autograder.workflow.course import Assignment, Course
+from autograder.workflow.course import Assignment
 from autograder.workflow.record import load_release
 from autograder.workflow.settings import (
     MOST_QUESTIONS,
@@ -28,11 +28,13 @@ def plan(assignment: Assignment) -> Release:
     if not path.is_file():
         raise InputError(f"{path} is missing. Restore it, or use `regenerate`, which needs none.")
     settings = read_toml(path, AssignmentSettings)
-    zone = time_zone(course.time_zone, str(assignment.course.root / "course.toml"))
+    course_file = str(assignment.course.root / "course.toml")
+    zone = time_zone(course.time_zone, course_file)
     local_time(settings.opens, zone, f"{path}: opens")
     due = local_time(settings.due, zone, f"{path}: due")
     cover = Cover(course.title, settings.title or assignment.name, due, course.time_zone)
-    slots = _slots(settings.question, conventions(assignment.course), str(path))
+    chosen = _conventions(course.conventions, f"{course_file}, [conventions]")
+    slots = _slots(settings.question, chosen, str(path))
     return Release(FORMAT, assignment.name, cover, slots, _digest(assignment), [], {})
 
 
@@ -44,11 +46,10 @@ def with_current_points(assignment: Assignment) -> Release:
     return replace(release, slots=repriced(release.slots, plan(assignment).slots))
 
 
-def conventions(course: Course) -> dict[str, Any]:
+def _conventions(table: dict[str, Any], where: str) -> dict[str, Any]:
     from autograder.authoring.conventions import CONVENTIONS
 
-    where = f"{course.root / 'course.toml'}, [conventions]"
-    chosen = lower_keys(course.settings().conventions, where)
+    chosen = lower_keys(table, where)
     for name, value in chosen.items():
         if name not in CONVENTIONS:
             raise InputError(f"{where}: {unknown('convention', name, CONVENTIONS)}")

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from autograder.authoring import Draft, Probability, Rng, Trial, described, function_draft
 from autograder.pgm import DAG, random_dag, random_network
+from autograder.pgm.enumeration import variables_of
+from autograder.pgm.sampling import random_states
 
 SOLUTION = '''
 def posterior(variables, query, evidence):
@@ -61,8 +63,7 @@ def trial(rng: Rng, nodes: int, edges: int, states: int, observed: int) -> Trial
     # The last node is observed, or else asked for, so that no table is idle for want of it.
     *earlier, last = network.graph.topological_order
     target, *seen = [*rng.sample(earlier, observed), last]
-    query = {target: rng.choice(network.states[target])}
-    evidence = {name: rng.choice(network.states[name]) for name in sorted(seen)}
-    variables = [vars(variable) for variable in network.variables.values()]
-    arguments = {"variables": variables, "query": query, "evidence": evidence}
+    query = random_states(rng, network, [target])
+    evidence = random_states(rng, network, sorted(seen))
+    arguments = {"variables": variables_of(network), "query": query, "evidence": evidence}
     return Trial(Probability(network.p(query, given=evidence), 6), arguments, network=network)

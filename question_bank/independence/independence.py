@@ -18,12 +18,6 @@ from autograder.authoring import (
 from autograder.pgm import fallacies, random_dag
 from autograder.pgm.paths import ends_with_paths
 
-MISTAKES = {
-    "collider-as-chain": fallacies.collider_as_chain,
-    "descendant-forgotten": fallacies.descendant_forgotten,
-    "shortest-path-only": fallacies.shortest_path_only,
-    "directed-paths-only": fallacies.directed_paths_only,
-}
 # What catches a forgotten descendant also catches a student who follows only arrows.
 TRAPS = {
     True: [fallacies.collider_as_chain],
@@ -50,8 +44,12 @@ def draw(
     )
     ends = ends_with_paths(graph, [paths], range(paths + 1, 3 * paths), set_size)
     chosen = pick_statements(rng, graph, ends, count=statements, observed=(1, 2), traps=TRAPS)
-    failures = {tuple(fallacies.fails(f, s) for s in chosen) for f in MISTAKES.values()}
+    failures = {
+        tuple(fallacies.fails(f, s) for s in chosen) for f in fallacies.D_SEPARATION.values()
+    }
     # One false statement has to catch three methods at once; two can tell them apart.
     if sum(not statement.holds for statement in chosen) > 1:
-        require(len(failures) == len(MISTAKES), "the wrong methods give different answers")
-    return statement_draft(graph, chosen, MISTAKES)
+        require(
+            len(failures) == len(fallacies.D_SEPARATION), "the wrong methods give different answers"
+        )
+    return statement_draft(graph, chosen, fallacies.D_SEPARATION)

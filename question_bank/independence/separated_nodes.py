@@ -20,13 +20,6 @@ from autograder.pgm import Statement, fallacies, random_dag
 from autograder.pgm.planting import meeting, passing
 from autograder.pgm.random_models import NAMES
 
-MISTAKES = {
-    "collider-as-chain": fallacies.collider_as_chain,
-    "descendant-forgotten": fallacies.descendant_forgotten,
-    "shortest-path-only": fallacies.shortest_path_only,
-    "directed-paths-only": fallacies.directed_paths_only,
-}
-
 
 def draw(
     rng: Rng,
@@ -53,10 +46,14 @@ def draw(
     require(len(key) >= 2, "two nodes are separated")
     work = sum(len(statement.paths) for statement in statements)
     require(work >= 2 * len(asked) - 2, "the work is about the same for all")
-    wrong = {name: tuple(s.y[0] for s in statements if not f(s)) for name, f in MISTAKES.items()}
+    wrong = {
+        name: tuple(s.y[0] for s in statements if not f(s))
+        for name, f in fallacies.D_SEPARATION.items()
+    }
     require(len({key, *wrong.values()}) == 5, "each method gives its own set")
     misjudged = {
-        name: next(s for s in statements if fallacies.fails(f, s)) for name, f in MISTAKES.items()
+        name: next(s for s in statements if fallacies.fails(f, s))
+        for name, f in fallacies.D_SEPARATION.items()
     }
     return Draft(
         Ask("nodes", NodeSet(key, graph.nodes), wrong, misjudged=misjudged),

@@ -46,7 +46,7 @@ def draw(
     require(guaranteed < min(2, sum(truths)), "the graphs settle little, and miss an independence")
 
     tables = [{"states": j.states, "values": j.values, "edges": g.edges} for j, g in models]
-    asked = [{"x": s.x, "y": s.y, "observed": s.observed} for s in statements]
+    asked = [s.as_data() for s in statements]
     return Draft(
         *parts,
         given={"tables": tables, "statements": asked},

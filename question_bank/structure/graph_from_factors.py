@@ -37,7 +37,7 @@ def draw(
         "unchanged-factor-omitted": tuple(edge for edge in graph.edges if edge not in unchanged),
     }
     stated = rng.shuffled(list(assumptions.values()))
-    listed = [{"x": s.x, "y": s.y, "observed": s.observed} for s in stated]
+    listed = [s.as_data() for s in stated]
     answer = EdgeSet(graph.edges, graph.nodes, directed=True, candidates=nodes * (nodes - 1) // 2)
     return Draft(
         Ask("edges", answer, mistakes),

@@ -40,25 +40,22 @@ Mounts = dict[Path, list[str]]
 
 def prepare(python: Path, private: tuple[Path, ...]) -> tuple[list[str], str]:
     """The command, and a fingerprint that changes when the guest or the installed packages do."""
-    command, folders, problem = _prepared(python, private)
+    if sys.platform != "linux":
+        raise NoSandboxError(f"This system has no sandbox. To finish, {_ELSEWHERE}")
+    if not (bwrap := shutil.which("bwrap")):
+        raise NoSandboxError("There is no sandbox. To finish, install bubblewrap and grade again.")
+    command, folders, problem = _probed(bwrap, python, private)
     if problem:
         raise NoSandboxError(problem)
     changed = [folder.stat().st_mtime_ns for folder in folders if folder.exists()]
     return command, sha256(repr([command[-3:], changed]).encode() + _GUEST.read_bytes()).hexdigest()
 
 
-def _prepared(python: Path, private: tuple[Path, ...]) -> tuple[list[str], list[Path], str]:
-    if sys.platform != "linux":
-        return [], [], f"This system has no sandbox. To finish, {_ELSEWHERE}"
-    if not (bwrap := shutil.which("bwrap")):
-        return [], [], "There is no sandbox. To finish, install bubblewrap and grade again."
-    return _probed(bwrap, python, private)
-
-
 @cache
 def _probed(
     bwrap: str, python: Path, private: tuple[Path, ...]
 ) -> tuple[list[str], list[Path], str]:
+    """A problem is returned, not raised, so that it is cached too."""
     executable, prefixes, search_path = _describe(python)
     home = Path(os.environ.get("HOME", "/")).resolve()
     mounts = _mounts(executable, prefixes, (*private, home))

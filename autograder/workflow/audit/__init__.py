@@ -10,7 +10,7 @@ from autograder.authoring.kind import load_kind
 from autograder.files import write_atomically
 from autograder.formats import html
 from autograder.question import Slot
-from autograder.workflow.audit.measures import Report, measure
+from autograder.workflow.audit.measures import LEAST_CAUGHT, LEAST_DISTINCT, Report, measure
 from autograder.workflow.course import Assignment, Location
 from autograder.workflow.plan import plan
 from autograder.workflow.workers import ONE_PROCESS, Workers
@@ -41,7 +41,9 @@ def audit_kind(
 
 
 def write_audit(path: Location, title: str, reports: list[Report]) -> None:
-    write_atomically(Path(path), html.page("audit.html", None, title=title, reports=reports))
+    bounds = {"least_caught": LEAST_CAUGHT, "least_distinct": LEAST_DISTINCT}
+    page = html.page("audit.html", None, title=title, reports=reports, **bounds)
+    write_atomically(Path(path), page)
 
 
 __all__ = ["VARIANTS", "Report", "audit", "audit_kind", "write_audit"]
