@@ -1,6 +1,8 @@
 """Graphs, separation, discrete networks and exact inference. Knows nothing of courses."""
 
 from autograder.pgm.graphs import DAG, Graph, UndirectedGraph
+from autograder.pgm.model_files import read_model
+from autograder.pgm.models import Model
 from autograder.pgm.networks import BayesianNetwork, MarkovNetwork, Potential, Variable
 from autograder.pgm.parameters import free_parameters
 from autograder.pgm.paths import Path, Statement, Step, paths_between
@@ -12,6 +14,7 @@ __all__ = [
     "BayesianNetwork",
     "Graph",
     "MarkovNetwork",
+    "Model",
     "Path",
     "Potential",
     "Statement",
@@ -24,5 +27,6 @@ __all__ = [
     "random_dag",
     "random_graph",
     "random_network",
+    "read_model",
     "separated",
 ]

@@ -1,0 +1,138 @@
+"""The Bayesian Interchange Format, as bnlearn, pgmpy, aGrUM and JavaBayes write it."""
+
+import re
+
+from autograder.errors import InputError
+from autograder.pgm.model_files.builder import Builder, Table, refuse_node
+from autograder.pgm.model_files.limits import MOST_STATES, check_limit
+from autograder.pgm.model_files.scanner import Scanner
+from autograder.pgm.model_files.text import decode, quoted
+from autograder.pgm.models import Model
+
+_MARKS = "{}()[],;|"
+_TOKEN = re.compile(
+    r"""\s*(?:
+        (//[^\n]* | /\*.*?\*/)
+      | ("[^"\n]*" | /\*.* | [^\s{}()\[\],;|"]+?(?=[\s{}()\[\],;|"]|//|/\*|\Z) | \S)
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+# Free text. Some writers leave out the semicolon, so the end of the line ends it too.
+_PROPERTY = re.compile(r'(?:[^;\n"{}]+|"[^"\n]*"|\{[^{}\n]*\}|["{]){0,1000};?')
+_PLAIN_NUMBERS = re.compile(r"[-+.,0-9eE\s]*;")
+_PLAIN_LABEL = re.compile(r'[^\s{}()\[\],;|"/]+(?:, ?[^\s{}()\[\],;|"/]+){0,40}\)')
+_FUNCTION = re.compile(r'[\s"]*function\b[\s="]*(\w*)', re.IGNORECASE)
+
+
+def read(content: bytes) -> Model:
+    scanner, builder = Scanner(decode(content), _TOKEN, _MARKS), Builder()
+    with scanner.placing_faults():
+        while token := scanner.take():
+            match token.lower():
+                case "network":
+                    _network(scanner)
+                case "variable":
+                    _variable(scanner, builder)
+                case "probability":
+                    builder.add_table(_probability(scanner))
+                case ";":
+                    pass
+                case _:
+                    scanner.unexpected(token, "'network', 'variable' or 'probability'")
+    return builder.model()
+
+
+def _statement(scanner: Scanner, name: str = "") -> str:
+    """The first token of the block's next statement that is no property. Empty at its end."""
+    while (token := scanner.take()).lower() in ("property", ";"):
+        text = scanner.take_raw(_PROPERTY) if token != ";" else None
+        if name and text and (function := _FUNCTION.match(text)):
+            kind = "a noisy-max node" if function[1].lower() == "max" else "given by a function"
+            refuse_node(name, f"{kind} (property function {function[1][:20]})")
+    if not token:
+        scanner.unexpected(token, "'}'")
+    return "" if token == "}" else token
+
+
+def _network(scanner: Scanner) -> None:
+    while (token := scanner.take()) != "{":
+        if not token:
+            scanner.unexpected(token, "'{'")
+    if token := _statement(scanner):
+        scanner.unexpected(token, "'property' or '}'")
+
+
+def _variable(scanner: Scanner, builder: Builder) -> None:
+    name = " ".join(_groups(scanner, "{")[0])
+    states: list[str] = []
+    while token := _statement(scanner):
+        if token.lower() != "type" or states:
+            scanner.unexpected(token, "'property' or '}'" if states else "'type discrete'")
+        if (kind := scanner.name(scanner.take(), "'discrete'")).lower() != "discrete":
+            refuse_node(name, f"of the type {quoted(kind)}")
+        scanner.expect("[")
+        count = scanner.name(scanner.take(), "the number of states")
+        scanner.expect("]")
+        scanner.expect("{")
+        states = _names(scanner, "}")
+        if count != str(len(states)):
+            raise InputError(
+                f"{quoted(name)} declares {count[:20]} states and lists {len(states)}. Make them "
+                "agree, and put names that hold a comma in quotes."
+            )
+    builder.add_variable(name, states)
+
+
+def _groups(scanner: Scanner, end: str, separators: str = "") -> list[list[str]]:
+    """The words up to `end`, in the groups that the separators make."""
+    groups: list[list[str]] = [[]]
+    words = 0
+    while (token := scanner.take()) != end:
+        check_limit(words := words + 1, 10 * MOST_STATES, "names in one list")
+        if token and token in separators:
+            groups.append([])
+        else:
+            groups[-1].append(scanner.name(token, f"a name or {end!r}"))
+    return groups
+
+
+def _names(scanner: Scanner, end: str, separators: str = ",") -> list[str]:
+    """Commas are optional. Where there are some, a name may hold spaces."""
+    groups = _groups(scanner, end, separators)
+    return groups[0] if len(groups) == 1 else [" ".join(group) for group in groups if group]
+
+
+def _probability(scanner: Scanner) -> Table:
+    scanner.expect("(")
+    if not (names := _names(scanner, ")", ",|")):
+        raise InputError("The probability block names no variable. Put one between the brackets.")
+    table = Table(names[0], names[1:], scanner.place, by_state=True)
+    scanner.expect("{")
+    while token := _statement(scanner, table.name):
+        if token == "(":
+            plain = scanner.take_raw(_PLAIN_LABEL)
+            label = plain[:-1].replace(",", " ").split() if plain else _names(scanner, ")")
+            if len(table.parents) == 1:
+                label = [" ".join(label)]
+            place = scanner.place
+            table.rows.append((tuple(label), _numbers(scanner), place))
+        elif token.lower() == "table" and table.entries is None:
+            table.entries = _numbers(scanner)
+        elif token.lower() == "default" and table.default is None:
+            table.default = _numbers(scanner)
+        else:
+            scanner.unexpected(token, f"a row of {quoted(table.name)}, one 'table' or 'default'")
+    return table
+
+
+def _numbers(scanner: Scanner) -> list[str]:
+    if plain := scanner.take_raw(_PLAIN_NUMBERS):
+        numbers = plain[:-1].replace(",", " ").split()
+        scanner.count(len(numbers) or 1)
+        return numbers
+    numbers = []
+    while (token := scanner.take()) != ";":
+        scanner.count(1)
+        if token != ",":
+            numbers.append(scanner.name(token, "a number or ';'"))
+    return numbers
