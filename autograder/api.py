@@ -1,6 +1,6 @@
 """The steps of the command line, for Python programs."""
 
-from autograder.authoring.kind import Kind, all_kinds
+from autograder.authoring.kind import Kind
 from autograder.errors import InputError
 from autograder.grading.marks import Mark, Result
 from autograder.question import Question, Variant
@@ -10,7 +10,7 @@ from autograder.workflow.course import Assignment, Course
 from autograder.workflow.generate import Written, generate, regenerate, verify
 from autograder.workflow.grade import grade
 from autograder.workflow.results import Grades
-from autograder.workflow.sample import sample
+from autograder.workflow.sample import all_kinds, sample
 from autograder.workflow.show import Shown, show
 from autograder.workflow.workers import Workers
 

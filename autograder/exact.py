@@ -22,6 +22,16 @@ def terminates(value: Fraction) -> bool:
     return 10**20 % value.denominator == 0
 
 
+def is_unwieldy(value: Fraction) -> bool:
+    """Whether nobody would write it as a fraction, as when it stands for an irrational number."""
+    return value.denominator > 10**20
+
+
+def leading_zeros(value: Fraction) -> int:
+    """After the decimal point: 2 for 0.003."""
+    return len(str(int(1 / abs(value)))) - 1 if 0 < abs(value) < 1 else 0
+
+
 def exact_text(value: Fraction) -> str:
     """`0.35` where a decimal is exact, else `1/3`."""
     return trimmed(value, 20) if terminates(value) else str(value)

@@ -1,15 +1,28 @@
-"""Writing files whole or not at all, under names that are safe on every system."""
+"""Reading typed text, and writing files whole or not at all, under safe names."""
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
+from autograder.errors import InputError
+
+LARGEST_TEXT = 2**20
 UNFINISHED = ".unfinished-"
 
 _UNSAFE = re.compile(r"[^\w@+'.-]|^[.-]|\.$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)).", re.I)
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > LARGEST_TEXT:
+        raise InputError(f"{path} is larger than the limit of {LARGEST_TEXT // 2**20} MB.")
+    try:
+        return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 @contextmanager

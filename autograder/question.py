@@ -32,21 +32,32 @@ class Part(Struct, frozen=True, gc=False, omit_defaults=True):
     follows: str = ""
     """Arithmetic on the letters of earlier parts that gives this one, such as `a / b`.
 
-    The letter of a part that is no number means that its named mistakes carry forward.
+    The entries of a vector or matrix in (a) are `a1`, `a2`, ..., row after row, and those of this
+    part are parted by semicolons. The letter of a part that is no number means that its named
+    mistakes carry forward.
     """
     exhibits: list[Document] = []
     """For a function, each hidden case as feedback would show it."""
 
 
-class Slot(Struct, frozen=True, gc=False):
+class Slot(Struct, frozen=True, gc=False, omit_defaults=True):
     """One question of an assignment, before it is drawn."""
 
     kind: str
+    """Or several, as in `independence or open_path`, of which each student gets one."""
     options: dict[str, Any]
     """Those that differ from the kind's defaults, in alphabetical order."""
     repeat: int
     """How many questions of this kind with these options come before it."""
     points: Fraction
+    wording: str = ""
+    """Sections that replace the kind's own, or the file that holds them."""
+    material: str = ""
+    """A digest of the course's own code, wording and model that go into it."""
+
+    @property
+    def kinds(self) -> list[str]:
+        return self.kind.split(" or ")
 
     @property
     def identity(self) -> str:
@@ -65,6 +76,12 @@ class Question(Struct, frozen=True, gc=False):
     prompt: Document
     parts: list[Part]
     solution: Document
+    chosen: str = ""
+    """The kind, if the slot offers several."""
+
+    @property
+    def kind(self) -> str:
+        return self.chosen or self.slot.kind
 
     @property
     def number(self) -> str:
@@ -104,6 +121,7 @@ class Cover(Struct, frozen=True, gc=False):
     title: str
     due: datetime | None
     time_zone: str
+    intro: Document = []
 
 
 class Release(Struct, frozen=True):

@@ -36,6 +36,10 @@ class Rng:
         """
         return Rng(*self._key, "steady")
 
+    def afresh(self) -> "Rng":
+        """A new stream, with a new `steady` one."""
+        return Rng(*self._key, "afresh")
+
     def below(self, bound: int) -> int:
         """An integer from 0 to `bound - 1`. The bias is under `bound / 2**64`."""
         return next(self._words) % bound

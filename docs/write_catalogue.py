@@ -11,7 +11,17 @@ from autograder.authoring.conventions import CONVENTIONS
 from autograder.formats.markdown import escape, markdown
 
 DOCS = Path(__file__).parent
-TOPICS = ["probability", "structure", "independence", "inference", "undirected", "code"]
+TOPICS = [
+    "probability",
+    "structure",
+    "independence",
+    "inference",
+    "undirected",
+    "continuous",
+    "families",
+    "code",
+    "open",
+]
 INDEX = """\
 # Catalogue
 

@@ -4,8 +4,10 @@ import ast
 import operator
 import re
 from collections.abc import Callable, Mapping
+from decimal import DecimalException
 from fractions import Fraction
 
+from autograder import reals
 from autograder.answers.base import RefusedError, UnreadableError, unquoted
 
 MOST_DIGITS = 1000
@@ -13,6 +15,7 @@ DEEPEST_NESTING = 50
 
 _MOST_BITS = MOST_DIGITS * 10 // 3
 _SIGNS = str.maketrans(dict.fromkeys("×·⋅∗", "*") | dict.fromkeys("÷⁄∕", "/") | {"^": "**"})
+_ROOT = re.compile(r"√ ?([\d.]+|pi\b)?")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _NUMERAL = re.compile(
@@ -33,7 +36,8 @@ _OPERATORS: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] =
 }
 _CONVERSIONS = {"float", "float16", "float32", "float64", "Decimal", "Fraction", "Rational"}
 _TRUNCATIONS = {"int", "int8", "int16", "int32", "int64"}
-_MODULES = {"np", "numpy", "fractions", "decimal", "sp", "sympy"}
+_FUNCTIONS = {"exp": reals.exp, "log": reals.log, "ln": reals.log, "sqrt": reals.sqrt}
+_MODULES = {"math", "np", "numpy", "fractions", "decimal", "sp", "sympy"}
 
 _EXPECTED = "Expected a number, or arithmetic on numbers."
 _TOO_LARGE = f"It makes a number of more than {MOST_DIGITS} digits."
@@ -43,7 +47,7 @@ def evaluate(text: str, variables: Mapping[str, Fraction] | None = None) -> Frac
     """The exact value of text such as `0,375`, `37.5%`, `1 + 2*2^3` or `Fraction(3, 8)`."""
     if plain := _PLAIN.fullmatch(text):
         return Fraction(int(plain[1]), int(plain[2] or 1))
-    values = dict(variables or {})
+    values = {"pi": reals.PI, **(variables or {})}
 
     def name_numeral(numeral: re.Match[str]) -> str:
         # Python's parser would make 0.1 a float, and refuse 017.
@@ -55,6 +59,9 @@ def evaluate(text: str, variables: Mapping[str, Fraction] | None = None) -> Frac
         return f"({name})"
 
     text = unquoted(text).lstrip("≈~ ").translate(_SIGNS)
+    text = _ROOT.sub(
+        lambda root: f"sqrt({root[1]})" if root[1] else "sqrt", text.replace("π", "pi")
+    )
     text = _RAISED.sub(lambda raised: f"**({raised[0].translate(_SUPERSCRIPTS)})", text)
     # In a call, as in Fraction(3,8) or Fraction("3/8"), commas and quotes are Python's.
     text = text.replace('"', "") if _CALL.search(text) else _WITH_COMMAS.sub(_without_commas, text)
@@ -65,6 +72,8 @@ def evaluate(text: str, variables: Mapping[str, Fraction] | None = None) -> Frac
         raise UnreadableError(_EXPECTED) from None
     except ZeroDivisionError:
         raise UnreadableError("It divides by zero.") from None
+    except (DecimalException, OverflowError):
+        raise RefusedError("It has no real value, or one that is too large.") from None
 
 
 def _without_commas(number: re.Match[str]) -> str:
@@ -92,6 +101,10 @@ def _value(node: ast.expr, values: Mapping[str, Fraction], depth: int) -> Fracti
     match node:
         case ast.Name(name) if name in values:
             result = values[name]
+        case ast.Attribute(ast.Name(module), "pi" | "e" as constant) if module in _MODULES:
+            result = reals.PI if constant == "pi" else reals.exp(1)
+        case ast.BinOp(ast.Name("e"), ast.Pow(), exponent) if "e" not in values:
+            result = reals.exp(value(exponent))
         case ast.UnaryOp(ast.USub(), operand):
             result = -value(operand)
         case ast.UnaryOp(ast.UAdd(), operand):
@@ -119,6 +132,8 @@ def _call(function: str, arguments: list[Fraction]) -> Fraction:
             return Fraction(round(number))
         case "round", [number, places] if places.denominator == 1 and abs(places) < MOST_DIGITS:
             return round(number, int(places))
+        case _, [number] if function in _FUNCTIONS:
+            return _FUNCTIONS[function](number)
         case _, [number] if function in _CONVERSIONS:
             return number
         case _, [number] if function in _TRUNCATIONS:
@@ -138,7 +153,7 @@ def _bounded(value: Fraction) -> Fraction:
 
 def _power(base: Fraction, exponent: Fraction) -> Fraction:
     if exponent.denominator != 1:
-        raise UnreadableError("Only whole powers are worked out.")
+        return reals.power(base, exponent)
     if max(_bits(base) - 1, 1) * abs(exponent) > _MOST_BITS:
         raise RefusedError(_TOO_LARGE)
     return Fraction(base**exponent.numerator)

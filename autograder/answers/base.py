@@ -94,6 +94,10 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
     def mark(self, value: Any) -> Verdict:
         return RIGHT if self.same(value, self.key_value()) else WRONG
 
+    def clearly_wrong(self, value: Any) -> bool:
+        """Whether a student who arrives at the value loses marks, however they round it."""
+        return self.mark(value).credit < 1
+
 
 def unquoted(text: str) -> str:
     """The text without the quotes that enclose all of it."""

@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 
 from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
+from autograder.document.symbols import symbol
 
 Nodes = tuple[str, ...]
 
@@ -32,8 +33,17 @@ BETWEEN_STEPS = BETWEEN_MEMBERS + r"|\bto\b|[-<>→←⟶⟵↔⇒⇐]|=>|<="
 
 
 @lru_cache(maxsize=64)
+def _spellings(nodes: Nodes) -> dict[str, str]:
+    """Each node by its name, and by what it looks like in a picture."""
+    shown = [(node, symbol(node)) for node in nodes]
+    return {text: n for n, sign in shown if sign for text in sign.spellings()} | {
+        n: n for n in nodes
+    }
+
+
+@lru_cache(maxsize=64)
 def _scanner(nodes: Nodes, separators: str) -> re.Pattern[str]:
-    names = "|".join(map(re.escape, sorted(nodes, key=len, reverse=True)))
+    names = "|".join(map(re.escape, sorted(_spellings(nodes), key=len, reverse=True)))
     return re.compile(rf"(?P<node>(?:{names})(?!\w))|{separators}|(?P<other>\w+|.)", re.IGNORECASE)
 
 
@@ -75,10 +85,12 @@ def listed_nodes(text: str, nodes: Nodes, separators: str) -> list[str]:
 
 
 def spelled(name: str, nodes: Nodes, lacking: str = "The graph has no node") -> str:
-    alike = [name] if name in nodes else [n for n in nodes if n.casefold() == name.casefold()]
+    if name in (known := _spellings(nodes)):
+        return known[name]
+    alike = {node for text, node in known.items() if text.casefold() == name.casefold()}
     if len(alike) != 1:
         raise UnreadableError(f"{lacking} {name!r}.")
-    return alike[0]
+    return alike.pop()
 
 
 def python_list(nodes: Sequence[str]) -> str:

@@ -1,25 +1,31 @@
-"""Counts and probabilities."""
+"""Counts, real numbers and probabilities."""
 
 import re
+from collections.abc import Mapping
 from fractions import Fraction
 
 from autograder.answers.arithmetic import evaluate
 from autograder.answers.base import RIGHT, WRONG, AnswerType, RefusedError, Verdict, unquoted
-from autograder.exact import exact_text, rounded, terminates
+from autograder.exact import exact_text, is_unwieldy, rounded, terminates, trimmed
 
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 def _exact_and_rounded(value: Fraction, places: int) -> str:
-    return exact_text(value) if terminates(value) else f"{value} ≈ {rounded(value, places)}"
+    if terminates(value):
+        return exact_text(value)
+    return f"{'' if is_unwieldy(value) else value} ≈ {rounded(value, places)}".lstrip()
 
 
 class Numeric(AnswerType, frozen=True):
     def parse(self, text: str) -> Fraction:
         return evaluate(text)
 
+    def evaluate(self, formula: str, variables: Mapping[str, Fraction]) -> Fraction:
+        return evaluate(formula, variables)
+
     def write(self, value: Fraction) -> str:
-        return str(value)
+        return trimmed(value, 18) if is_unwieldy(value) else str(value)
 
     def python(self, value: Fraction, typed: str) -> str:
         # numpy has no use for a Fraction, so only a student who wrote one gets one.
@@ -47,14 +53,14 @@ class Count(Numeric, frozen=True, tag="count"):
         return Fraction(self.key)
 
 
-class Probability(Numeric, frozen=True, tag="probability"):
+class Number(Numeric, frozen=True, tag="number"):
     """Right when less than one unit off in the last decimal asked for, so rounded up or down."""
 
     key: Fraction
     decimals: int = 3
 
-    shape = "probability"
-    example = "a number from 0 to 1, or arithmetic such as 0.2 * 0.5 / 0.7"
+    shape = "number"
+    example = "a number, or arithmetic such as -1 + 2 / 3"
 
     @property
     def tolerance(self) -> Fraction:
@@ -69,13 +75,25 @@ class Probability(Numeric, frozen=True, tag="probability"):
     def mark(self, value: Fraction) -> Verdict:
         if self.same(value, self.key):
             return RIGHT
-        if value > 1 and self.same(value / 100, self.key):
-            return WRONG._replace(remark="It is right if it is a percentage.", for_staff=True)
-        if not 0 <= value <= 1:
-            return WRONG._replace(remark="A probability lies between 0 and 1.")
         if any(value == Fraction(rounded(self.key, fewer)) for fewer in range(2, self.decimals)):
             return WRONG._replace(remark=f"It is rounded too far: give {self.decimals} decimals.")
         return WRONG
 
     def same(self, value: Fraction, target: Fraction) -> bool:
-        return abs(value - target) < self.tolerance and (value > 0 or value == target)
+        # Zero never passes for a small number, but float noise passes for zero.
+        return abs(value - target) < self.tolerance and (not target or value * target > 0)
+
+    def clearly_wrong(self, value: Fraction | int) -> bool:
+        return abs(value - self.key) >= 2 * self.tolerance
+
+
+class Probability(Number, frozen=True, tag="probability"):
+    shape = "probability"
+    example = "a number from 0 to 1, or arithmetic such as 0.2 * 0.5 / 0.7"
+
+    def mark(self, value: Fraction) -> Verdict:
+        if 0 <= value <= 1 or self.same(value, self.key):
+            return super().mark(value)
+        if self.same(value / 100, self.key):
+            return WRONG._replace(remark="It is right if it is a percentage.", for_staff=True)
+        return WRONG._replace(remark="A probability lies between 0 and 1.")

@@ -6,22 +6,27 @@ from autograder.answers import (
     Count,
     EdgeSet,
     Factorisation,
+    Matrix,
     NodeCycle,
     NodeOrder,
     NodePath,
     NodeSet,
+    Number,
     Probability,
     SetOfSets,
     YesNo,
 )
-from autograder.authoring import conventions
-from autograder.authoring.draft import Ask, Draft, check_options, require
+from autograder.authoring import conventions, models
+from autograder.authoring.draft import Ask, Draft, check_options, prefer, require
 from autograder.authoring.functions import Trial, function_draft
 from autograder.authoring.options import between, described
+from autograder.authoring.pictures import Plan
 from autograder.authoring.statements import mixed_truths, pick_statements, statement_draft
+from autograder.reals import PI, exp, log, logistic, sqrt
 from autograder.rng import Rng
 
 __all__ = [
+    "PI",
     "Ask",
     "Assignment",
     "Choice",
@@ -29,10 +34,13 @@ __all__ = [
     "Draft",
     "EdgeSet",
     "Factorisation",
+    "Matrix",
     "NodeCycle",
     "NodeOrder",
     "NodePath",
     "NodeSet",
+    "Number",
+    "Plan",
     "Probability",
     "Rng",
     "SetOfSets",
@@ -42,9 +50,15 @@ __all__ = [
     "check_options",
     "conventions",
     "described",
+    "exp",
     "function_draft",
+    "log",
+    "logistic",
     "mixed_truths",
+    "models",
     "pick_statements",
+    "prefer",
     "require",
+    "sqrt",
     "statement_draft",
 ]

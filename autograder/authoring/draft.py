@@ -1,11 +1,17 @@
 """What a kind's `draw` function returns, and how it turns an instance down."""
 
 from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any
 
-from autograder.answers import Answer, Probability
+from msgspec.structs import replace
+
+from autograder.answers import Answer, Count, Matrix, NodeSet, Number, YesNo
+from autograder.answers.base import AnswerType
 from autograder.errors import InputError
+
+MOST_PARTS = 26
 
 
 class RedrawError(Exception):
@@ -18,6 +24,19 @@ def require(condition: object, what: str) -> None:
         raise RedrawError(what)
 
 
+shortcomings: ContextVar[list[str] | None] = ContextVar("shortcomings", default=None)
+"""While a question is drawn on an instructor's model: the preferences that it has missed."""
+
+
+def prefer(condition: object, what: str) -> None:
+    """Like `require`, but an instructor's model may rule it out. Then the best draws are used."""
+    if condition:
+        return
+    if (missed := shortcomings.get()) is None:
+        raise RedrawError(what)
+    missed.append(what)
+
+
 def check_options(condition: object, remedy: str) -> None:
     """Refuse options that no instance can meet."""
     if not condition:
@@ -28,7 +47,8 @@ class Ask:
     """One part of a question.
 
     `wording` names its `# Part:` section, which also sees `context`. `mistakes` gives what each
-    wrong method would answer, as a list if it leaves a choice. None of these may pass for right.
+    wrong method would answer, as a list if it leaves a choice (a vector or matrix leaves none).
+    One that would pass for right is a missed preference, and is left out.
     `cases` gives, for each hidden case of a function, what the `# Case` section sees.
     """
 
@@ -42,21 +62,39 @@ class Ask:
         cases: Sequence[Mapping[str, Any]] = (),
         **context: Any,
     ) -> None:
-        self.wording, self.answer, self.follows, self.context = wording, answer, follows, context
+        self.wording, self.follows, self.context = wording, follows, context
+        self.answer = answer = _storable(answer)
         self.cases = cases
-        self.mistakes = {
-            name: values if isinstance(values, list) else [values]
-            for name, values in (mistakes or {}).items()
-        }
-        for name, values in self.mistakes.items():
-            require(all(_clearly_wrong(answer, value) for value in values), f"{name} is wrong")
+        self.mistakes: dict[str, list[Any]] = {}
+        for name, given in (mistakes or {}).items():
+            is_matrix = isinstance(answer, Matrix)
+            values = given if isinstance(given, list) and not is_matrix else [given]
+            values = [_exact(value) if isinstance(answer, Number) else value for value in values]
+            exposed = bool(values) and all(map(answer.clearly_wrong, values))
+            prefer(exposed, f"{name} is wrong")
+            if exposed:
+                self.mistakes[name] = values
 
 
-def _clearly_wrong(answer: Answer, value: Any) -> bool:
-    if isinstance(answer, Probability):
-        # No rounding of the one may come within the tolerance of the other.
-        return abs(Fraction(value) - answer.key) >= 2 * answer.tolerance
-    return answer.mark(value).credit < 1
+def _exact(number: Any) -> Fraction:
+    """A float means the decimal that it prints as."""
+    return number if isinstance(number, Fraction) else Fraction(str(number))
+
+
+def _storable(answer: Answer) -> Answer:
+    """With its key in the type that the record holds, whatever a course's own kind worked in."""
+    if not isinstance(answer, AnswerType):
+        raise InputError(f"Ask needs an answer such as Count(3), not {answer!r:.40}.")
+    match answer:
+        case Number(key) if not isinstance(key, Fraction):
+            return replace(answer, key=_exact(key))
+        case Count(key) if type(key) is not int and key == int(key):
+            return Count(int(key))
+        case YesNo(key) if type(key) is not bool:
+            return YesNo(bool(key))
+        case NodeSet(key, nodes) if not (isinstance(key, tuple) and isinstance(nodes, tuple)):
+            return replace(answer, key=tuple(sorted(key)), nodes=tuple(sorted(nodes)))
+    return answer
 
 
 class Draft:
@@ -66,4 +104,6 @@ class Draft:
     """
 
     def __init__(self, *parts: Ask, given: dict[str, Any], work: int, **context: Any) -> None:
+        if not 1 <= len(parts) <= MOST_PARTS:
+            raise InputError(f"A question has 1 to {MOST_PARTS} parts, not {len(parts)}.")
         self.parts, self.given, self.work, self.context = parts, given, work, context

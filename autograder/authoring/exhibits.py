@@ -1,56 +1,11 @@
-"""The pictures and tables that wording can show."""
+"""The tables that wording can show."""
 
-from collections.abc import Collection, Iterable, Mapping
-from itertools import pairwise
+from collections.abc import Iterable, Mapping
 
 from autograder.authoring.notation import as_tex, probability
 from autograder.document import Formula, Row, Table, Text
-from autograder.document.figure import Figure, Line, Vertex, dashes
-from autograder.document.layout import layout
-from autograder.pgm import BayesianNetwork, Graph, Path
-from autograder.pgm.graphs import Edge
-
-
-def picture(
-    graph: Graph,
-    shaded: Collection[str] = (),
-    marked: Path | None = None,
-    small: bool = False,
-    *,
-    dashed: Collection[Edge] = (),
-    frame: Graph | None = None,
-    caption: str = "",
-) -> Figure:
-    """The graph, with observed nodes shaded, a path in bold and some of its edges dashed.
-
-    Graphs that share a `frame`, which has the edges of them all, are laid out alike.
-    """
-    frame = frame or graph
-    number = {node: position for position, node in enumerate(frame.nodes)}
-    pairs = tuple([(number[tail], number[head]) for tail, head in frame.edges])
-    width, height, centres, routes = layout(len(frame.nodes), pairs, frame.directed)
-    route_of = dict(zip(frame.edges, routes, strict=True))
-    on_path = {*pairwise(marked.nodes), *pairwise(marked.nodes[::-1])} if marked else set()
-    vertices = [Vertex(node, *centres[number[node]], node in shaded) for node in graph.nodes]
-    lines, added = [], []
-    for edge in graph.edges:
-        route = route_of.get(edge) or route_of[edge[::-1]][::-1]
-        line = Line(route, graph.directed, edge in on_path)
-        if edge in dashed or edge[::-1] in dashed:
-            added.append(edge)
-            lines += dashes(line)
-        else:
-            lines.append(line)
-    link = " → " if graph.directed else " – "
-    facts = {
-        "Nodes": graph.nodes,
-        "Edges": [link.join(edge) for edge in graph.edges if edge not in added],
-        "Dashed": [link.join(edge) for edge in added],
-        "Observed (shaded)": [node for node in graph.nodes if node in shaded],
-        "Path in bold": marked.nodes if marked else (),
-    }
-    words = " ".join([f"{label}: {', '.join(items)}." for label, items in facts.items() if items])
-    return Figure(width, height, vertices, lines, words, small, caption)
+from autograder.document.figure import Figure
+from autograder.pgm import BayesianNetwork
 
 
 def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Table:

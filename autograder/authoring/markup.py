@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from textwrap import dedent
 from typing import Any
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -21,16 +23,17 @@ from autograder.document import (
     Items,
     Listing,
     Paragraph,
-    Row,
     Table,
     Text,
 )
-from autograder.document.figure import Figure
 from autograder.errors import InputError
 
 HOLE = "\ue000"
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").use(dollarmath_plugin)
+# In an instructor's prose, "$5 or $10" is no formula.
+_PROSE = MarkdownIt("commonmark", {"html": False}).enable("table")
+_PROSE.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
 # Loops and conditions make whole sections differ, but their paragraphs and bullets recur.
 _BLOCK_BREAK = re.compile(r"\n\s*\n|\n(?=- )")
 
@@ -43,16 +46,23 @@ def fill(markdown: str, values: Sequence[Any]) -> Document:
         for skeleton in _parse(piece):
             block = _fill_block(skeleton, remaining)
             last = document[-1] if document else None
-            if isinstance(block, Items) and isinstance(last, Items):
-                last.items.extend(block.items)
+            if isinstance(block, list):
+                document += block
+            elif isinstance(block, Items) and isinstance(last, Items):
+                document[-1] = Items(last.items + block.items, last.numbered)
             else:
                 document.append(block)
     return document
 
 
+def prose(text: str) -> Document:
+    """What an instructor typed in an assignment file: Markdown, with formulas and no Jinja."""
+    return _parse(dedent(text).strip(), _PROSE)
+
+
 @lru_cache(maxsize=4096)
-def _parse(markdown: str) -> Document:
-    return [_block(node) for node in SyntaxTreeNode(_PARSER.parse(markdown)).children]
+def _parse(markdown: str, parser: MarkdownIt = _PARSER) -> Document:
+    return [_block(node) for node in SyntaxTreeNode(parser.parse(markdown)).children]
 
 
 def _block(node: SyntaxTreeNode) -> Block:
@@ -63,6 +73,10 @@ def _block(node: SyntaxTreeNode) -> Block:
             return Heading(_text(node))
         case "math_block":
             return Equation(" ".join(node.content.split()))
+        case "fence" | "code_block":
+            return Listing(node.content.rstrip())
+        case "blockquote":
+            return Paragraph([Emphasis(_text(node))])
         case "bullet_list" | "ordered_list":
             return Items([_text(item) for item in node.children], node.type == "ordered_list")
         case "table":
@@ -80,14 +94,21 @@ def _text(parent: SyntaxTreeNode) -> Text:
     for node in parent.children:
         match node.type:
             case "inline" | "paragraph":
-                text += _text(node)
+                text += [" ", *_text(node)] if text else _text(node)
             case "text" | "softbreak" | "hardbreak":
                 words = node.content if node.type == "text" else " "
                 if text and isinstance(text[-1], str):
                     text[-1] += words
                 elif words:
                     text.append(words)
-            case "math_inline":
+            case "link":
+                words, address = "".join(map(str, _text(node))), unquote(str(node.attrs["href"]))
+                text += (
+                    [Code(address)]
+                    if words == address
+                    else [*_text(node), " (", Code(address), ")"]
+                )
+            case "math_inline" | "math_inline_double":
                 text.append(Formula(" ".join(node.content.split())))
             case "code_inline":
                 text.append(Code(node.content))
@@ -98,19 +119,19 @@ def _text(parent: SyntaxTreeNode) -> Text:
     return text
 
 
-def _fill_block(skeleton: Block, values: Iterator[Any]) -> Block:
+def _fill_block(skeleton: Block, values: Iterator[Any]) -> Block | Document:
     match skeleton:
         case Paragraph([str(only)]) if only == HOLE:
             value = next(values)
-            return (
-                value
-                if isinstance(value, Figure | Table | Row | Listing)
-                else Paragraph([as_words(value)])
-            )
+            if isinstance(value, list) and all(isinstance(item, Block) for item in value):
+                return value
+            return value if isinstance(value, Block) else Paragraph([as_words(value)])
         case Paragraph(content) | Heading(content):
             return type(skeleton)(_fill_text(content, values))
         case Equation(tex):
             return Equation(_fill_string(tex, values, maths=True))
+        case Listing(code):
+            return Listing(_fill_string(code, values))
         case Items(items, numbered):
             return Items([_fill_text(item, values) for item in items], numbered)
         case Table(header, rows):

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
+from numpy import ndarray
+
 from autograder.answers import Probability
 from autograder.document import Formula
+from autograder.document.symbols import symbol
 from autograder.document.tex import escape
-from autograder.exact import exact_text, rounded, terminates
+from autograder.exact import exact_text, is_unwieldy, leading_zeros, rounded, terminates
 from autograder.pgm import DAG, Path, Statement
 
 _ARROWS = {"->": r"\to", "<-": r"\leftarrow", "-": "-"}
@@ -16,26 +19,30 @@ _PLAIN = re.compile(r"[A-Za-z]|\d+(?:\.\d+)?")
 
 
 def as_words(value: Any) -> str:
-    return exact_text(value) if isinstance(value, Fraction) else str(value)
+    if not isinstance(value, Fraction):
+        return str(value)
+    return approx(value).tex if is_unwieldy(value) else exact_text(value)
 
 
 def as_tex(value: Any) -> str:
     """A name, a number, an assignment such as A = 1, a path, or a list of them."""
     if isinstance(value, str):
-        return value if _PLAIN.fullmatch(value) else rf"\text{{{escape(value)}}}"
+        if _PLAIN.fullmatch(value):
+            return value
+        return sign.tex if (sign := symbol(value)) else rf"\text{{{escape(value)}}}"
     if isinstance(value, Formula):
         return value.tex
     if isinstance(value, Path):
         return _path(value)
-    if isinstance(value, int):
+    if isinstance(value, int | float):
         return str(value)
     if isinstance(value, Fraction):
-        if terminates(value):
-            return exact_text(value)
-        return rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
+        if terminates(value) or is_unwieldy(value):
+            return as_words(value)
+        return rf"{'-' * (value < 0)}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
     if isinstance(value, Mapping):
         return ", ".join([f"{as_tex(name)}{{=}}{as_tex(state)}" for name, state in value.items()])
-    return ", ".join([as_tex(item) for item in value if item])
+    return ", ".join([as_tex(item) for item in value if item or item == 0])
 
 
 def _given(subject: Any, condition: Any = ()) -> Formula:
@@ -78,6 +85,30 @@ def result(value: Fraction, decimals: int) -> Formula:
     """The end of a calculation: `= 0.25`, or `≈ 0.333`."""
     text = rounded(value, decimals)
     return Formula(f"= {exact_text(value)}" if Fraction(text) == value else rf"\approx {text}")
+
+
+def approx(value: Fraction, digits: int = 4) -> Formula:
+    """With so many decimals, not counting zeros after the point; fewer if they are exact."""
+    text = rounded(value, digits + leading_zeros(value))
+    return Formula(exact_text(value) if Fraction(text) == value else text)
+
+
+def signed(value: Any) -> Formula:
+    """In brackets if it is negative, to follow an operator or go under a power."""
+    return Formula(f"({as_tex(value)})" if value < 0 else as_tex(value))
+
+
+def matrix(value: Iterable[Any]) -> Formula:
+    """A list of rows, or a list of entries as a column."""
+    rows = [row if isinstance(row, list | tuple | ndarray) else [row] for row in value]
+    cells = [[_slashed(entry) for entry in row] for row in rows]
+    body = r" \\ ".join([" & ".join(row) for row in cells])
+    return Formula(rf"\begin{{pmatrix}} {body} \end{{pmatrix}}")
+
+
+def _slashed(entry: Any) -> str:
+    # Stacked fractions in neighbouring rows would touch.
+    return as_words(entry) if isinstance(entry, Fraction) else as_tex(entry)
 
 
 def tolerance(decimals: int) -> Fraction:

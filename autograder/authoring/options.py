@@ -1,12 +1,20 @@
 """A kind's options: the keyword parameters of its `draw` function."""
 
 import json
-from typing import Any, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 import msgspec
 from msgspec import Meta
 
 from autograder.errors import InputError
+
+_IN_WORDS = {
+    int: "a whole number",
+    float: "a number",
+    tuple: "a list",
+    list: "a list",
+    dict: "a table",
+}
 
 
 def between(lowest: int, highest: int, description: str) -> Meta:
@@ -15,7 +23,7 @@ def between(lowest: int, highest: int, description: str) -> Meta:
 
 
 def described(description: str) -> Meta:
-    """Annotates a true-or-false or `Literal` option with its catalogue entry."""
+    """Annotates any other option with its catalogue entry."""
     return Meta(description=description)
 
 
@@ -25,7 +33,13 @@ class Option(NamedTuple):
 
     @property
     def _meta(self) -> Meta:
-        return next(a for a in get_args(self.annotation) if isinstance(a, Meta))
+        return next((a for a in get_args(self.annotation) if isinstance(a, Meta)), Meta())
+
+    @property
+    def _choices(self) -> tuple[Any, ...]:
+        bare = self.annotation
+        bare = get_args(bare)[0] if get_origin(bare) is Annotated else bare
+        return get_args(bare) if get_origin(bare) is Literal else (False, True) * (bare is bool)
 
     @property
     def description(self) -> str:
@@ -33,15 +47,16 @@ class Option(NamedTuple):
 
     @property
     def extremes(self) -> tuple[Any, ...]:
-        if isinstance(self.default, str):
-            return get_args(get_args(self.annotation)[0])
-        return (False, True) if isinstance(self.default, bool) else (self._meta.ge, self._meta.le)
+        bounds = self._meta.ge, self._meta.le
+        return self._choices or ((self.default,) if None in bounds else bounds)
 
     @property
     def allowed(self) -> str:
-        if isinstance(self.default, bool | str):
-            return " or ".join(json.dumps(value) for value in self.extremes)
-        return f"a whole number from {self._meta.ge} to {self._meta.le}"
+        if self._choices:
+            return " or ".join(json.dumps(value) for value in self._choices)
+        if self._meta.ge is not None:
+            return f"a whole number from {self._meta.ge} to {self._meta.le}"
+        return _IN_WORDS.get(type(self.default), "text")
 
     def convert(self, value: Any, name: str) -> Any:
         try:

@@ -5,31 +5,39 @@ go into the parsed tree. So a value is never read as Markdown, and rendering is 
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, pass_context
 from jinja2.utils import Namespace
 
-from autograder.authoring import exhibits, notation
-from autograder.authoring.markup import HOLE, fill
-from autograder.document import Document, Listing
+from autograder.authoring import exhibits, notation, pictures
+from autograder.authoring.markup import HOLE, fill, prose
+from autograder.document import Document, Listing, Row, Table
+from autograder.document.figure import Figure
+from autograder.errors import InputError, unknown
+from autograder.files import read_text
 from autograder.pgm import fallacies
 
 _SECTION = re.compile(r"^# (.+)\n", re.MULTILINE)
 _HELPERS = {
+    "approx": notation.approx,
+    "matrix": notation.matrix,
+    "signed": notation.signed,
     "factors": notation.factors,
     "independent": notation.independent,
     "p": notation.probability,
     "product": notation.product,
+    "prose": prose,
     "set_of": notation.set_of,
     "result": notation.result,
     "tolerance": notation.tolerance,
     "listing": Listing,
-    "picture": exhibits.picture,
+    "picture": pictures.picture,
     "row": exhibits.row,
     "states_table": exhibits.states_table,
     "table": exhibits.table,
@@ -52,7 +60,7 @@ def _hole(_context: object, value: Any) -> str:
 @cache
 def _environment(folder: Path) -> Environment:
     environment = Environment(
-        loader=FileSystemLoader([folder, folder.parent]),
+        loader=FileSystemLoader([folder, str(files("autograder.question_bank"))]),
         finalize=_hole,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -68,21 +76,79 @@ def _environment(folder: Path) -> Environment:
     return environment
 
 
+class Source(NamedTuple):
+    file: str
+    text: str
+
+
+class _Section(NamedTuple):
+    file: str
+    line: int
+    text: str
+
+
+def _sections(source: Source) -> dict[str, _Section]:
+    """Text with no heading is the question's."""
+    start, *pieces = _SECTION.split(source.text.replace("\r\n", "\n") + "\n")
+    sections = {"Question": _Section(source.file, 0, start)} if start.strip() else {}
+    line = start.count("\n") + 1
+    for title, text in zip(pieces[::2], pieces[1::2], strict=True):
+        heading, colon, name = title.partition(":")
+        sections[heading.strip().capitalize() + colon + f" {name.strip()}".rstrip()] = _Section(
+            source.file, line, text
+        )
+        line += text.count("\n") + 1
+    return sections
+
+
 class Wording:
-    def __init__(self, source: Path) -> None:
-        _, *pieces = _SECTION.split(source.read_text(encoding="utf-8"))
-        self._sections = dict(zip(pieces[::2], pieces[1::2], strict=True))
-        self._environment = _environment(source.parent)
-        self._templates: dict[str, Template] = {}
+    """A built-in file, or the first of the course's texts, with sections replaced by the rest."""
+
+    def __init__(self, path: Path, texts: Sequence[Source] = (), is_own: bool = False) -> None:
+        first, *rest = texts if is_own else (Source(str(path), read_text(path)), *texts)
+        self.file, self.text = first
+        self._original = _sections(first)
+        self._sections = dict(self._original)
+        for source in rest:
+            for title, section in _sections(source).items():
+                if title not in self._original:
+                    problem = unknown("section", title, self._original)
+                    raise InputError(f"{section.file}, line {section.line}: {problem}")
+                self._sections[title] = section
+        self._environment = _environment(path.parent)
+        self._templates: dict[_Section, Template] = {}
 
     def named(self, heading: str) -> list[str]:
         """The names of the sections such as `# Mistake: reversed`."""
         split = [title.partition(": ") for title in self._sections]
         return [name for start, _, name in split if start == heading]
 
-    def render(self, section: str, context: Mapping[str, Any]) -> Document:
+    def render(self, title: str, context: Mapping[str, Any]) -> Document:
+        if title not in self._sections:
+            raise InputError(f"{self.file} needs a section '# {title}'.")
+        document = self._render(self._sections[title], context)
+        # New words for a question must not cost the student its graph and tables.
+        if self._sections[title] is not self._original[title] and not _exhibits(document):
+            document += _exhibits(self._render(self._original[title], context))
+        return document
+
+    def _render(self, section: _Section, context: Mapping[str, Any]) -> Document:
         if section not in self._templates:
-            self._templates[section] = self._environment.from_string(self._sections[section])
+            # The comment makes Jinja's line numbers those of the file.
+            text, environment = (
+                "<!--" + "\n" * section.line + "-->" + section.text,
+                self._environment,
+            )
+            code = environment.compile(text, filename=section.file)
+            self._templates[section] = Template.from_code(environment, code, {})
         values: list[Any] = []
         _values.set(values)
-        return fill(self._templates[section].render({**_HELPERS, **context}), values)
+        markdown = self._templates[section].render({**_HELPERS, **context})
+        try:
+            return fill(markdown, values)
+        except InputError as error:
+            raise InputError(f"{section.file}, after line {section.line}: {error}") from None
+
+
+def _exhibits(document: Document) -> Document:
+    return [block for block in document if isinstance(block, Figure | Table | Row)]

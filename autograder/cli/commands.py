@@ -11,7 +11,7 @@ from click import IntRange, argument, group, option, version_option
 from autograder.errors import InputError
 
 if TYPE_CHECKING:
-    from autograder.workflow.course import Assignment
+    from autograder.workflow.course import Assignment, Course
     from autograder.workflow.workers import Workers
 
 assignment_argument = argument("name", metavar="ASSIGNMENT")
@@ -37,6 +37,13 @@ def _assignment(course: str | None, name: str) -> "Assignment":
     from autograder.workflow.course import Course
 
     return Course.open(course).assignment(name)
+
+
+def _any_course(folder: str | None) -> "Course | None":
+    """For commands that need none, but use the kinds and models of one."""
+    from autograder.workflow.course import Course
+
+    return Course.open(folder) if folder else Course.nearest()
 
 
 def _workers(jobs: int | None) -> "Workers":
@@ -106,17 +113,21 @@ def init(folder: str, seed: str | None) -> None:
 
 
 @autograder.command()
+@option("--wording", metavar="KIND", help="Print this kind's wording, to copy and change.")
 @json_option
-def kinds(as_json: bool) -> None:
+@course_option
+def kinds(wording: str | None, as_json: bool, course: str | None) -> None:
     """List the kinds of question and their options."""
-    from autograder.authoring.kind import all_kinds
+    from autograder.workflow.sample import all_kinds, wording_of
 
-    if as_json:
-        _print_json_list(kind.catalogue_entry() for kind in all_kinds())
+    if wording:
+        print(wording_of(wording, _any_course(course)), end="")
+    elif as_json:
+        _print_json_list(kind.catalogue_entry() for kind in all_kinds(_any_course(course)))
     else:
         from autograder.cli import listings
 
-        listings.kinds(all_kinds())
+        listings.kinds(all_kinds(_any_course(course)))
 
 
 @autograder.command()
@@ -125,7 +136,10 @@ def kinds(as_json: bool) -> None:
 @option("--seed", default="sample", metavar="TEXT", help="Any text. Other seeds, other questions.")
 @set_option
 @json_option
-def sample(kind: str, count: int, seed: str, settings: tuple[str, ...], as_json: bool) -> None:
+@course_option
+def sample(
+    kind: str, count: int, seed: str, settings: tuple[str, ...], as_json: bool, course: str | None
+) -> None:
     """Preview a kind of question, with its solution.
 
     \b
@@ -134,7 +148,9 @@ def sample(kind: str, count: int, seed: str, settings: tuple[str, ...], as_json:
     from autograder.workflow.sample import sample
     from autograder.workflow.views import question_json
 
-    questions = sample(kind, count, seed=seed, options=_options(settings))
+    questions = sample(
+        kind, count, seed=seed, options=_options(settings), course=_any_course(course)
+    )
     if as_json:
         _print_json_list(map(question_json, questions))
     else:
@@ -302,7 +318,9 @@ def audit(
     from autograder.workflow.audit import audit, audit_kind, write_audit
 
     if kind and not name:
-        reports = audit_kind(kind, options=_options(settings), variants=variants)
+        reports = audit_kind(
+            kind, options=_options(settings), variants=variants, course=_any_course(course)
+        )
     elif name and not kind and not settings:
         assignment = _assignment(course, name)
         reports = audit(assignment, variants=variants, workers=_workers(jobs))

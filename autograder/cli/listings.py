@@ -62,7 +62,7 @@ def variants(shown: Iterable[Shown]) -> None:
 
 
 def _question(question: Question, marks: Mapping[str, Mark]) -> None:
-    title = f"{question.id}: {question.slot.kind}, {points(question.slot.points)}"
+    title = f"{question.id}: {question.kind}, {points(question.slot.points)}"
     _console.print(Rule(Text(title), align="left"), terminal(question.prompt))
     for part in question.parts:
         name, answer = question.name(part), part.answer

@@ -13,17 +13,20 @@ from typing import NamedTuple
 
 from pygraphviz import AGraph
 
-from autograder.document.figure import POINT, RADIUS, Point, toward
+from autograder.document.figure import POINT, RADIUS, Point, Vertex, rim, spine
 from autograder.document.numbering import standard_numbers
 
 Pairs = tuple[tuple[int, int], ...]
 Route = Sequence[Point]
+Stretches = tuple[int, ...]
 
 CLEARANCE = RADIUS + 5 * POINT
 _MARGIN = RADIUS + 2 * POINT
 _SPRING_STARTS = 6
 _TALLEST = 190 * POINT
+_WIDEST = 520 * POINT
 _INCH = 72 * POINT
+_LAYERS = "nodesep=0.45; ranksep=0.36"
 
 
 class Layout(NamedTuple):
@@ -42,26 +45,37 @@ class _Drawing(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def layout(nodes: int, edges: Pairs, directed: bool) -> Layout:
+def layout(stretches: Stretches, edges: Pairs, directed: bool) -> Layout:
     """Where to draw the nodes, numbered from zero, and the edges."""
-    drawing = _best(_attempts(nodes, edges, directed))
-    points = [*drawing.centres, *[point for route in drawing.routes for point in route]]
-    xs, ys = zip(*points, strict=True)
+    if any(stretches):
+        drawing = _best(_with_long_names(stretches, edges, directed))
+    else:
+        drawing = _best(_attempts(len(stretches), edges, directed))
+    placed = zip(drawing.centres, stretches, strict=True)
+    return framed([Vertex("", *centre, stretch=s) for centre, s in placed], edges, drawing.routes)
+
+
+def framed(
+    vertices: Sequence[Vertex], edges: Pairs, paths: Sequence[Route], others: Route = ()
+) -> Layout:
+    """Moved to the top left corner, with each edge cut off at the rims of its nodes."""
+    spines = [spine((v.x, v.y), v.stretch) for v in vertices]
+    xs, ys = zip(*[point for points in (*spines, *paths, others) for point in points], strict=True)
     left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
-    centres = [(x - left, y - top) for x, y in drawing.centres]
+    centres = [(v.x - left, v.y - top) for v in vertices]
     routes = []
-    for (tail, head), route in zip(edges, drawing.routes, strict=True):
-        start, end = centres[tail], centres[head]
-        bends = [(x - left, y - top) for x, y in route[1:-1]]
-        bends = [bend for bend in bends if min(dist(bend, start), dist(bend, end)) > _MARGIN]
+    for (tail, head), (start, *bends, end) in zip(edges, paths, strict=True):
+        ends = spines[tail] + spines[head]
+        bends = [bend for bend in bends if min([dist(bend, point) for point in ends]) > _MARGIN]
         first, last = (bends[0], bends[-1]) if bends else (end, start)
-        routes.append((toward(start, first, RADIUS), *bends, toward(end, last, RADIUS)))
+        route = (rim(vertices[tail], first), *bends, rim(vertices[head], last))
+        routes.append(tuple([(x - left, y - top) for x, y in route]))
     return Layout(max(xs) - left + _MARGIN, max(ys) - top + _MARGIN, centres, routes)
 
 
 @lru_cache(maxsize=2048)
 def _layered(nodes: int, edges: Pairs) -> _Drawing:
-    drawing = _graphviz("dot", "nodesep=0.45; ranksep=0.36", nodes, edges)
+    drawing = _graphviz("dot", _LAYERS, (0,) * nodes, edges)
     xs, ys = zip(*drawing.centres, strict=True)
     if max(ys) - min(ys) > max(_TALLEST, max(xs) - min(xs)):
         return _turned(drawing, atan2(-1, 0))
@@ -82,6 +96,18 @@ def _attempts(nodes: int, edges: Pairs, directed: bool) -> Iterator[_Drawing]:
     if directed:
         yield _by_shape(_layered, nodes, edges, directed=True)
     yield _by_shape(_without_arrows, nodes, edges, directed=False)
+
+
+def _with_long_names(stretches: Stretches, edges: Pairs, directed: bool) -> Iterator[_Drawing]:
+    """Such a drawing cannot be turned, so one that is too wide for a page counts as faulty."""
+    attempts = [("dot", "nodesep=0.25; ranksep=0.4"), ("dot", "nodesep=0.3; rankdir=LR")]
+    springs = [("neato", f"start={n}; overlap=scale; edge[len=1.2]") for n in range(1, 4)]
+    for program, settings in attempts + springs * (not directed):
+        drawing = _graphviz(program, settings, stretches, edges)
+        xs = [x for x, _ in drawing.centres]
+        excess = max(0, max(xs) - min(xs) + 2 * max(stretches) - _WIDEST)
+        if program == "dot" or all(len(route) == 2 for route in drawing.routes):
+            yield drawing._replace(faults=drawing.faults + -(-excess // _INCH) * 2)
 
 
 def _by_shape(
@@ -129,7 +155,7 @@ def _hung_from(root: int, nodes: int, edges: Pairs) -> _Drawing:
 
 
 def _sprung(nodes: int, edges: Pairs, start: int) -> _Drawing:
-    drawing = _graphviz("neato", f"start={start}; edge[len=0.8]", nodes, edges)
+    drawing = _graphviz("neato", f"start={start}; edge[len=0.8]", (0,) * nodes, edges)
     one, other = max(
         combinations(drawing.centres, 2), key=lambda pair: dist(*pair), default=((0, 0),) * 2
     )
@@ -146,12 +172,17 @@ def _turned(drawing: _Drawing, angle: float) -> _Drawing:
     )
 
 
-def _graphviz(program: str, settings: str, nodes: int, edges: Pairs) -> _Drawing:
+def _graphviz(program: str, settings: str, stretches: Stretches, edges: Pairs) -> _Drawing:
+    nodes = [
+        f"{n}[shape=box, width={2 * (RADIUS + stretch) / _INCH}]" if stretch else str(n)
+        for n, stretch in enumerate(stretches)
+    ]
+    size = 2 * RADIUS / _INCH
     # Labels would make Graphviz load fonts, which is slow and depends on the machine.
     source = (
         f"digraph {{ {settings}; edge[dir=none]; "
-        f'node[shape=circle, fixedsize=true, label="", width={2 * RADIUS / _INCH}]; '
-        f"{'; '.join(map(str, range(nodes)))}; {'; '.join(f'{a} -> {b}' for a, b in edges)} }}"
+        f'node[shape=circle, fixedsize=true, label="", width={size}, height={size}]; '
+        f"{'; '.join(nodes)}; {'; '.join(f'{a} -> {b}' for a, b in edges)} }}"
     )
     with AGraph(string=source) as graph:
         plain = graph.draw(format="plain", prog=program).decode()
@@ -164,13 +195,13 @@ def _graphviz(program: str, settings: str, nodes: int, edges: Pairs) -> _Drawing
             case ["edge", tail, head, _, *coordinates, _, _]:
                 curves[int(tail), int(head)] = coordinates
     routes: list[Route] = []
+    spines = list(map(spine, centres, stretches))
     for edge in edges:
         start, end = centres[edge[0]], centres[edge[1]]
-        others = [centre for number, centre in enumerate(centres) if number not in edge]
-        if all(distance_to_segment(centre, start, end) >= CLEARANCE for centre in others):
+        if is_clear((start, end), edge, spines):
             routes.append((start, end))
         else:
-            routes.append((start, *_flattened(_points(curves[edge])), end))
+            routes.append((start, *flattened(_points(curves[edge])), end))
     crowded = sum(dist(*pair) < 3 * RADIUS for pair in combinations(centres, 2))
     return _Drawing(centres, routes, crowded + crossings(routes))
 
@@ -180,7 +211,7 @@ def _points(inches: Sequence[str]) -> list[Point]:
     return [(round(_INCH * float(x)), -round(_INCH * float(y))) for x, y in pairs]
 
 
-def _flattened(controls: Sequence[Point], pieces: int = 6) -> list[Point]:
+def flattened(controls: Sequence[Point], pieces: int = 6) -> list[Point]:
     """Points along a chain of cubic Bezier curves."""
     points = []
     for first in range(0, len(controls) - 1, 3):
@@ -191,6 +222,16 @@ def _flattened(controls: Sequence[Point], pieces: int = 6) -> list[Point]:
             x, y = a * ax + b * bx + c * cx + d * dx, a * ay + b * by + c * cy + d * dy
             points.append((round(x), round(y)))
     return points
+
+
+def is_clear(route: Route, edge: tuple[int, int], spines: Sequence[Route]) -> bool:
+    """Whether the edge's route keeps away from all other nodes."""
+    others = [point for n, points in enumerate(spines) if n not in edge for point in points]
+    return all(
+        distance_to_segment(point, *piece) >= CLEARANCE
+        for piece in pairwise(route)
+        for point in others
+    )
 
 
 def distance_to_segment(point: Point, start: Point, end: Point) -> float:

@@ -20,7 +20,19 @@ from autograder.document import (
     Table,
     Text,
 )
-from autograder.document.figure import POINT, RADIUS, Figure, Line, Point, strokes
+from autograder.document.figure import (
+    POINT,
+    RADIUS,
+    SYMBOL_SIZE,
+    THIN,
+    WORD_SIZE,
+    Figure,
+    Line,
+    Point,
+    Vertex,
+    strokes,
+)
+from autograder.document.symbols import symbol
 from autograder.document.tex import escape
 from autograder.formats.shells import Shells
 
@@ -104,11 +116,30 @@ def _picture(figure: Figure) -> str:
     # TeX's y runs upward, so the picture hangs below its origin.
     lines = [f"\\begin{{graph}}{{{unit:.4f}}}{{{figure.width}}}{{{figure.height}}}"]
     lines += map(_line, figure.lines)
-    for vertex in figure.vertices:
-        node = f"\\{'observed' if vertex.shaded else 'unobserved'}{{{2 * RADIUS}}}"
-        lines.append(f"\\put({vertex.x},{-vertex.y}){{{node}{{{escape(vertex.name)}}}}}")
+    lines.append(f"\\linethickness{{{THIN}\\unitlength}}")
+    lines += map(_vertex, figure.vertices)
     drawn = "%\n".join([*lines, "\\end{graph}"])
     return f"\\captioned{{{drawn}}}{{{escape(figure.caption)}}}" if figure.caption else drawn
+
+
+@lru_cache(maxsize=512)
+def _vertex(vertex: Vertex) -> str:
+    r, s = RADIUS, vertex.stretch
+    if vertex.outline == "square":
+        corners = _pairs(((-r - s, -r), (r + s, -r), (r + s, r), (-r - s, r)))
+        filled, outline = f"\\polygon*{corners}", f"\\polygon{corners}"
+    elif s:
+        path = f"\\circlearc[1]{{{s}}}{{0}}{{{r}}}{{-90}}{{90}}"
+        path += f"\\circlearc{{{-s}}}{{0}}{{{r}}}{{90}}{{270}}\\closepath"
+        filled, outline = f"{path}\\fillpath", f"{path}\\strokepath"
+    else:
+        filled, outline = f"\\circle*{{{2 * r}}}", f"\\circle{{{2 * r}}}"
+    drawn = f"\\shaded{{{filled}}}" * vertex.shaded + outline * (vertex.outline != "none")
+    sign = symbol(vertex.name)
+    size, name = (
+        (SYMBOL_SIZE - 2 * POINT, f"${sign.tex}$") if sign else (WORD_SIZE, escape(vertex.name))
+    )
+    return f"\\put({vertex.x},{-vertex.y}){{{drawn}\\named{{{size}}}{{{name}}}}}"
 
 
 @lru_cache(maxsize=512)

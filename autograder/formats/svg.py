@@ -4,6 +4,7 @@ from functools import lru_cache
 from html import escape
 
 from autograder.document.figure import POINT, RADIUS, SHADE, Figure, Line, Point, Vertex, strokes
+from autograder.document.symbols import symbol
 
 _PIXELS_PER_POINT = {False: 1.3, True: 0.95}
 
@@ -31,7 +32,15 @@ def _line(line: Line) -> str:
 @lru_cache(maxsize=512)
 def _vertex(vertex: Vertex) -> str:
     fill = f"rgb({SHADE},{SHADE},{SHADE})" if vertex.shaded else "white"
+    x, y, reach = vertex.x, vertex.y, RADIUS + vertex.stretch
+    outline = (
+        f'<rect x="{x - reach}" y="{y - RADIUS}" width="{2 * reach}" height="{2 * RADIUS}" '
+        f'rx="{RADIUS * (vertex.outline == "round")}" fill="{fill}"/>'
+    ) * (vertex.outline != "none")
+    if not (sign := symbol(vertex.name)):
+        words = escape(vertex.name)
+        return f'{outline}<text class="word" x="{x}" y="{y + 4 * POINT}">{words}</text>'
+    index = f'<tspan dy="{3 * POINT}">{sign.subscript}</tspan>' if sign.subscript else ""
     return (
-        f'<circle cx="{vertex.x}" cy="{vertex.y}" r="{RADIUS}" fill="{fill}"/>'
-        f'<text x="{vertex.x}" y="{vertex.y + 5 * POINT}">{escape(vertex.name)}</text>'
+        f'{outline}<text x="{x}" y="{y + (4 if index else 5) * POINT}">{sign.letter}{index}</text>'
     )

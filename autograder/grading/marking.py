@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from autograder.answers import Probability, UnreadableError
-from autograder.answers.arithmetic import evaluate
+from autograder.answers import Matrix, Probability, UnreadableError
+from autograder.answers.numbers import Numeric
 from autograder.grading.marks import Mark
 from autograder.grading.reading import Reading
 from autograder.question import Part, Question, Variant
@@ -73,7 +73,7 @@ def _follow_through(
 
     One of those must be right or a named mistake: invented inputs earn nothing.
     """
-    inputs = {letter: earlier[letter] for letter in re.findall(r"\b[a-z]\b", part.follows)}
+    inputs = {letter: earlier[letter] for letter in re.findall(r"\b([a-z])\d*\b", part.follows)}
     letters = ", ".join(f"({letter})" for letter in sorted(inputs))
     statuses = {used.status for _, used in inputs.values()}
     if "blank" in statuses or not reading.value:
@@ -92,17 +92,21 @@ def _follow_through(
 def _follows(
     part: Part, reading: Reading, mark: Mark, inputs: Mapping[str, tuple[Reading, Mark]]
 ) -> bool:
-    values = {letter: used.value for letter, (used, _) in inputs.items()}
+    values: dict[str, Any] = {}
+    for letter, (used, _) in inputs.items():
+        entries = enumerate(used.value, start=1) if isinstance(used.value, tuple) else ()
+        values |= {f"{letter}{n}": entry for n, entry in entries} or {letter: used.value}
     slips = {mistake for _, used in inputs.values() for mistake in used.mistakes}
-    if not all(isinstance(value, Fraction) for value in values.values()):
+    answer, numbers = part.answer, all(isinstance(value, Fraction) for value in values.values())
+    if not (numbers and isinstance(answer, Numeric | Matrix)):
         # There is no arithmetic on a graph, but the record knows where each named mistake leads.
         return not slips.isdisjoint(mark.mistakes)
     try:
-        expected: Any = evaluate(part.follows, values)
+        expected: Any = answer.evaluate(part.follows, values)
     except UnreadableError:
         return False
     grounded = bool(slips) or any(used.status == "correct" for _, used in inputs.values())
-    return grounded and part.answer.same(reading.value, expected)
+    return grounded and answer.same(reading.value, expected)
 
 
 def _keep_best_mistakes(questions: Sequence[Question], marks: Sequence[Sequence[Mark]]) -> None:

@@ -77,7 +77,10 @@ def smallest_gap(*values: Fraction) -> Fraction:
 
 def variables_of(network: BayesianNetwork) -> list[dict[str, Any]]:
     """The network as plain data, parents first."""
-    return [vars(variable) for variable in network.variables.values()]
+    return [
+        {"name": v.name, "states": v.states, "parents": v.parents, "rows": v.rows}
+        for v in network.variables.values()
+    ]
 
 
 def tableless_variables(graph: DAG, states: Mapping[str, int]) -> list[dict[str, object]]:

@@ -3,7 +3,7 @@
 import os
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.resources import files
@@ -12,10 +12,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from autograder.errors import InputError, unknown
-from autograder.files import file_name, remove_unfinished, replacing, write_atomically
+from autograder.files import file_name, read_text, remove_unfinished, replacing, write_atomically
 from autograder.grading.sandbox import Limits, Sandbox
 from autograder.lms.roster import Student, read_roster
-from autograder.workflow.settings import CourseSettings, read_text, read_toml
+from autograder.workflow.settings import CourseSettings, read_toml
 
 Location = str | os.PathLike[str]
 
@@ -28,13 +28,20 @@ class Course:
     def open(cls, folder: Location | None = None) -> "Course":
         """The course in this folder or, given none, in the nearest one upward."""
         start = Path(folder or ".").resolve()
-        for root in [start] if folder else [start, *start.parents]:
-            if (root / "course.toml").is_file():
-                return cls(root)
+        if course := cls._among([start]) if folder else cls.nearest():
+            return course
         raise InputError(
             f"There is no course.toml in {start}{'' if folder else ' or above it'}. "
             "Name a course with --course DIR, or make one with `autograder init DIR`."
         )
+
+    @classmethod
+    def nearest(cls) -> "Course | None":
+        return cls._among([Path.cwd(), *Path.cwd().parents])
+
+    @classmethod
+    def _among(cls, folders: Iterable[Path]) -> "Course | None":
+        return next((cls(root) for root in folders if (root / "course.toml").is_file()), None)
 
     @classmethod
     def create(cls, folder: Location, seed: str | None = None) -> "Course":
@@ -50,7 +57,7 @@ class Course:
             scratch.write_bytes(f"{seed}\n".encode())
         sample = Path(str(files("autograder.sample_course")))
         for source in sample.rglob("*"):
-            if source.is_file() and source.suffix not in (".py", ".pyc"):
+            if source.is_file() and source.name != "__init__.py" and source.suffix != ".pyc":
                 # A wheel leaves dotfiles out.
                 name = source.relative_to(sample).as_posix().replace("gitignore", ".gitignore")
                 write_atomically(root / name, source.read_bytes())

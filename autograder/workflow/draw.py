@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from autograder import variant_code
-from autograder.authoring.kind import load_kind
+from autograder.authoring.bank import Bank
 from autograder.errors import InputError
 from autograder.files import write_atomically
 from autograder.question import FORMAT, Question, Slot, Variant
@@ -18,11 +18,14 @@ from autograder.workflow.record import encode, load_owner, readable, variant_pat
 def draw_questions(
     assignment: Assignment, seed: str, slots: Sequence[Slot], student: str
 ) -> list[Question]:
-    questions = []
+    questions, bank = [], Bank(assignment.course.root)
     for number, slot in enumerate(slots, start=1):
         rng = Rng(seed, assignment.name, student, slot.identity)
+        # With a choice of kinds, none comes again before all have come.
+        order = Rng(seed, assignment.name, student, slot.kind).shuffled(slot.kinds)
         try:
-            questions.append(load_kind(slot.kind).question(rng, slot, number))
+            kind = bank.kind(order[slot.repeat % len(order)], slot.wording)
+            questions.append(kind.question(rng, slot, number))
         except InputError as error:
             raise InputError(f"{assignment.file}, question {number}: {error}") from None
     return questions

@@ -56,8 +56,8 @@ def _generate(
     before = load_release(assignment) if release_path(assignment).exists() else release
     if not replace and _identities(before.slots) != _identities(release.slots):
         raise InputError(
-            f"The questions in {assignment.file} or their conventions have changed since they "
-            "were generated. Undo the change, or run again with --replace. "
+            f"The questions in {assignment.file} or their conventions, models or wording have "
+            "changed since they were generated. Undo the change, or run again with --replace. "
             "What was handed out will still grade."
         )
     _check_spelling(assignment, students, before)
@@ -81,8 +81,8 @@ def _generate(
     return Written(students, formats, drawn)
 
 
-def _identities(slots: Sequence[Slot]) -> list[str]:
-    return [slot.identity for slot in slots]
+def _identities(slots: Sequence[Slot]) -> list[tuple[str, str]]:
+    return [(slot.identity, slot.material) for slot in slots]
 
 
 def _check_spelling(assignment: Assignment, students: Sequence[str], before: Release) -> None:
@@ -141,5 +141,5 @@ def _differences(
         if not aspects and encode(structs.replace(stored, slot=fresh.slot)) != encode(fresh):
             aspects = ["wording or pictures"]
         if aspects:
-            differences.append(f"{student}, {stored.id} ({stored.slot.kind}): {', '.join(aspects)}")
+            differences.append(f"{student}, {stored.id} ({stored.kind}): {', '.join(aspects)}")
     return differences

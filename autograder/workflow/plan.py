@@ -2,11 +2,13 @@
 
 from collections import Counter
 from hashlib import sha256
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from autograder.document import Document
 from autograder.errors import InputError, unknown
+from autograder.files import read_text
 from autograder.question import FORMAT, Cover, Release, Slot, repriced
 from autograder.workflow.course import Assignment
 from autograder.workflow.record import load_release
@@ -17,10 +19,12 @@ from autograder.workflow.settings import (
     convert,
     local_time,
     lower_keys,
-    read_text,
     read_toml,
     time_zone,
 )
+
+if TYPE_CHECKING:
+    from autograder.authoring.bank import Bank
 
 
 def plan(assignment: Assignment) -> Release:
@@ -32,9 +36,10 @@ def plan(assignment: Assignment) -> Release:
     zone = time_zone(course.time_zone, course_file)
     local_time(settings.opens, zone, f"{path}: opens")
     due = local_time(settings.due, zone, f"{path}: due")
-    cover = Cover(course.title, settings.title or assignment.name, due, course.time_zone)
+    title, intro = settings.title or assignment.name, _intro(settings.intro, f"{path}: intro")
+    cover = Cover(course.title, title, due, course.time_zone, intro)
     chosen = _conventions(course.conventions, f"{course_file}, [conventions]")
-    slots = _slots(settings.question, chosen, str(path))
+    slots = _slots(settings.question, chosen, assignment)
     return Release(FORMAT, assignment.name, cover, slots, _digest(assignment), [], {})
 
 
@@ -57,14 +62,26 @@ def _conventions(table: dict[str, Any], where: str) -> dict[str, Any]:
     return chosen
 
 
+def _intro(text: str, where: str) -> Document:
+    from autograder.authoring.markup import prose
+
+    try:
+        return prose(text)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
 def _digest(assignment: Assignment) -> str:
     return sha256(read_text(assignment.file).encode()).hexdigest()
 
 
-def _slots(tables: list[dict[str, Any]], chosen: dict[str, Any], file: str) -> list[Slot]:
+def _slots(
+    tables: list[dict[str, Any]], chosen: dict[str, Any], assignment: Assignment
+) -> list[Slot]:
     # The bank takes longer to import than a class takes to grade.
-    from autograder.authoring.kind import load_kind
+    from autograder.authoring.bank import Bank
 
+    bank, file = Bank(assignment.course.root), assignment.file
     slots: list[Slot] = []
     repeats: Counter[str] = Counter()
     for number, table in enumerate(tables, start=1):
@@ -75,12 +92,9 @@ def _slots(tables: list[dict[str, Any]], chosen: dict[str, Any], file: str) -> l
         if misplaced := [key for key in options if key in AssignmentSettings.__struct_fields__]:
             raise InputError(f"{where}: move {misplaced[0]} above the first [[question]].")
         try:
-            kind = load_kind(request.kind.strip().lower())
-            inherited = {name: chosen[name] for name in chosen if name in kind.options}
-            settled = kind.settle(inherited | options, also_valid=Request.__struct_fields__)
+            first = _slot(bank, request, chosen, options)
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
-        first = Slot(kind.name, settled, 0, request.exact_points)
         for _ in range(request.count):
             slots.append(replace(first, repeat=repeats[first.identity]))
             repeats[first.identity] += 1
@@ -89,3 +103,20 @@ def _slots(tables: list[dict[str, Any]], chosen: dict[str, Any], file: str) -> l
     if not slots:
         raise InputError(f'{file} has no question. Add [[question]] and kind = "independence".')
     return slots
+
+
+def _slot(bank: "Bank", request: Request, chosen: dict[str, Any], options: dict[str, Any]) -> Slot:
+    """With several kinds, an option goes to those that have it."""
+    names = [request.kind] if isinstance(request.kind, str) else request.kind
+    kinds = {kind.name: kind for kind in [bank.kind(name, request.wording) for name in names]}
+    if not kinds:
+        raise InputError("kind: name at least one.")
+    known = [name for kind in kinds.values() for name in kind.options]
+    settled: dict[str, Any] = {}
+    for kind in kinds.values():
+        own = {name: chosen[name] for name in chosen if name in kind.options}
+        own |= {n: value for n, value in options.items() if n in kind.options or n not in known}
+        settled |= kind.settle(own, also_valid=[*Request.__struct_fields__, *known])
+    kind_names, settled = " or ".join(sorted(kinds)), dict(sorted(settled.items()))
+    slot = Slot(kind_names, settled, 0, request.exact_points, request.wording)
+    return replace(slot, material=bank.digest(slot))

@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime, time
@@ -15,11 +14,11 @@ import msgspec
 from msgspec import Meta, Struct
 
 from autograder.errors import InputError, unknown
+from autograder.files import read_text
 from autograder.grading.sandbox import Limits
 
 S = TypeVar("S", bound=Struct)
 
-LARGEST_SETTINGS = 2**20
 MOST_QUESTIONS = 200
 
 
@@ -38,7 +37,8 @@ class CourseSettings(Struct):
 class Request(Struct):
     """One `[[question]]` table. Its other keys are options of the kind."""
 
-    kind: str
+    kind: str | list[str]
+    wording: str = ""
     points: Annotated[float, Meta(ge=0, le=1000)] = 1
     count: Annotated[int, Meta(ge=1, le=MOST_QUESTIONS)] = 1
 
@@ -50,18 +50,10 @@ class Request(Struct):
 class AssignmentSettings(Struct):
     question: list[dict[str, Any]] = []
     title: str = ""
+    intro: str = ""
     due: Any = None
     opens: Any = None
     exam: bool = False
-
-
-def read_text(path: Path) -> str:
-    if path.stat().st_size > LARGEST_SETTINGS:
-        raise InputError(f"{path} is larger than the limit of {LARGEST_SETTINGS // 2**20} MB.")
-    try:
-        return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def read_toml(path: Path, schema: type[S]) -> S:

@@ -28,7 +28,7 @@ def question_json(question: Question, marks: Mapping[str, Mark] | None = None) -
             "mistakes": {mistake: wrong.values[0] for mistake, wrong in part.mistakes.items()},
         }
         parts.append(view | _mark_json(marks[name]) if marks else view)
-    return {"id": question.id, "kind": question.slot.kind, "given": question.given, "parts": parts}
+    return {"id": question.id, "kind": question.kind, "given": question.given, "parts": parts}
 
 
 def _mark_json(mark: Mark) -> Json:

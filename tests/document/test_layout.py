@@ -4,7 +4,7 @@ from math import dist
 import numpy as np
 import pytest
 
-from autograder.authoring.exhibits import picture
+from autograder.authoring.pictures import picture
 from autograder.document.figure import RADIUS
 from autograder.document.layout import crossings
 from autograder.pgm import DAG, UndirectedGraph, random_dag, random_graph

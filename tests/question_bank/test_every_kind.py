@@ -10,10 +10,11 @@ from itertools import product
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 
 from autograder import api
-from autograder.answers import Function, Probability, YesNo
+from autograder.answers import Function, Matrix, Number, YesNo
 from autograder.answers.function import Outcome
 from autograder.exact import rounded
 from autograder.workflow.draw import substance
@@ -40,7 +41,12 @@ def check_key(question):
     for part, right in zip(question.parts, oracle(question.given), strict=True):
         answer = part.answer
         values = {answer.read(str(value)) for value in right}
-        assert answer.read(answer.key_text()) in values
+        key = answer.read(answer.key_text())
+        # A second solver may work in floating point.
+        if isinstance(answer, Number | Matrix) and "." in str(right):
+            assert all(np.abs(np.subtract(key, value)).max() < 1e-7 for value in values)
+        else:
+            assert key in values
         assert all(answer.mark(value).credit == 1 for value in values)
         for other in getattr(answer, "accepted", ()) + getattr(answer, "alternatives", ()):
             assert answer.read(answer.write(other)) in values
@@ -105,9 +111,16 @@ def test_a_rounded_key_passes_and_no_rounded_mistake_does(kind):
     for part in (part for question in questions(kind) for part in question.parts):
         answer = part.answer
         wrong = [answer.read(text) for mistake in part.mistakes.values() for text in mistake.values]
-        if isinstance(answer, Probability):
+        if isinstance(answer, Matrix):
+            key, *wrong = [
+                tuple(Fraction(rounded(e, answer.decimals)) for e in value)
+                for value in (answer.key, *wrong)
+            ]
+            assert answer.mark(key).credit == 1
+        if isinstance(answer, Number):
             assert answer.mark(Fraction(rounded(answer.key, answer.decimals))).credit == 1
-            wrong += [Fraction(0), *[Fraction(rounded(value, answer.decimals)) for value in wrong]]
+            wrong += [Fraction(rounded(value, answer.decimals)) for value in wrong]
+            wrong += [Fraction(0)] * bool(answer.key)
         assert all(answer.mark(value).credit < 1 for value in wrong)
 
 

@@ -6,13 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.kind import load_kind
+from msgspec.structs import replace
+
+from autograder.authoring.bank import Bank
 from autograder.files import write_atomically
 from autograder.formats import html
 from autograder.question import Slot
 from autograder.workflow.audit.measures import LEAST_CAUGHT, LEAST_DISTINCT, Report, measure
-from autograder.workflow.course import Assignment, Location
+from autograder.workflow.course import Assignment, Course, Location
 from autograder.workflow.plan import plan
+from autograder.workflow.sample import bank_of
 from autograder.workflow.workers import ONE_PROCESS, Workers
 
 VARIANTS = 400
@@ -23,21 +26,31 @@ def audit(
 ) -> list[Report]:
     """A report on each different question. It needs no seed, roster or release."""
     places: dict[str, list[str]] = {}
-    slots = []
-    for number, slot in enumerate(plan(assignment).slots, start=1):
-        if not slot.repeat:
-            slots.append(slot)
-        places.setdefault(slot.identity.rpartition("#")[0], []).append(f"q{number}")
-    reports = workers.map(partial(measure, variants), slots, "Auditing", share=1)
+    slots, bank = {}, Bank(assignment.course.root)
+    for number, asked in enumerate(plan(assignment).slots, start=1):
+        for kind in map(bank.kind, asked.kinds):
+            options = {name: value for name, value in asked.options.items() if name in kind.options}
+            slot = replace(asked, kind=kind.name, options=options, repeat=0)
+            slots[slot.identity] = slot
+            places.setdefault(slot.identity, []).append(f"q{number}")
+    reports = workers.map(partial(measure, bank, variants), [*slots.values()], "Auditing", share=1)
     for report, questions in zip(reports, places.values(), strict=True):
         report.questions = questions
     return reports
 
 
 def audit_kind(
-    kind: str, *, options: Mapping[str, Any] | None = None, variants: int = VARIANTS
+    kind: str,
+    *,
+    options: Mapping[str, Any] | None = None,
+    variants: int = VARIANTS,
+    course: Course | None = None,
 ) -> list[Report]:
-    return [measure(variants, Slot(kind, load_kind(kind).settle(options or {}), 0, Fraction(1)))]
+    bank = bank_of(course)
+    chosen = bank.kind(kind)
+    return [
+        measure(bank, variants, Slot(chosen.name, chosen.settle(options or {}), 0, Fraction(1)))
+    ]
 
 
 def write_audit(path: Location, title: str, reports: list[Report]) -> None:

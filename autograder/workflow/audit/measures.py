@@ -12,7 +12,8 @@ from msgspec import Struct
 
 from autograder.answers import Answer, Choice, Function, UnreadableError, YesNo
 from autograder.answers.function import Behaviour, Outcome
-from autograder.authoring.kind import freeze, load_kind
+from autograder.authoring.bank import Bank
+from autograder.authoring.freezing import freeze
 from autograder.grading.marking import mark_question
 from autograder.grading.marks import total
 from autograder.grading.reading import Reading
@@ -70,14 +71,14 @@ class Report(Struct):
     """Bounds that are missed because the mathematics rules them out."""
 
 
-def measure(variants: int, slot: Slot) -> Report:
-    kind, start = load_kind(slot.kind), perf_counter()
+def measure(bank: Bank, variants: int, slot: Slot) -> Report:
+    kind, start = bank.kind(slot.kind), perf_counter()
     drafts = [
         kind.draft(Rng("audit", slot.identity, str(n)), slot.options) for n in range(variants)
     ]
     milliseconds = 1000 * (perf_counter() - start) / variants
     unit = Slot(slot.kind, slot.options, 0, Fraction(1))
-    questions = [freeze(draft, unit, 1, lambda section, context: []) for draft in drafts]
+    questions = [freeze(draft, unit, 1, lambda section, context: [], slot.kind) for draft in drafts]
     steps = sorted(draft.work for draft in drafts)
     histogram = sorted(Counter(steps).items())
     work = Work(steps[variants // 20], round(median(steps)), steps[-1 - variants // 20], histogram)

@@ -1,0 +1,53 @@
+"""From a draft and its wording to the stored record."""
+
+import json
+from collections.abc import Callable
+from fractions import Fraction
+from string import ascii_lowercase
+from typing import Any
+
+from autograder.authoring.draft import Ask, Draft
+from autograder.authoring.literals import python_literal
+from autograder.document import Document
+from autograder.errors import InputError
+from autograder.exact import exact_text
+from autograder.question import Mistake, Part, Question, Slot
+
+Render = Callable[[str, dict[str, Any]], Document]
+"""From the title of a section of wording, and what it sees."""
+
+
+def freeze(draft: Draft, slot: Slot, number: int, render: Render, kind: str) -> Question:
+    letters = list(ascii_lowercase) if len(draft.parts) > 1 else [""]
+    return Question(
+        id=f"q{number}",
+        slot=slot,
+        given=json.loads(json.dumps(draft.given, default=_exact)),
+        python=python_literal(draft.given),
+        prompt=render("Question", {"letters": letters}),
+        parts=[_part(*part, render) for part in zip(letters, draft.parts, strict=False)],
+        solution=render("Solution", {"letters": letters}),
+        chosen=kind if kind != slot.kind else "",
+    )
+
+
+def _exact(value: Any) -> str:
+    if not isinstance(value, Fraction):
+        raise InputError(
+            f"given can hold text, numbers, lists and dicts, but no {type(value).__name__}."
+        )
+    return exact_text(value)
+
+
+def _part(letter: str, ask: Ask, render: Render) -> Part:
+    context = {**ask.context, "answer": ask.answer}
+    mistakes = {
+        name: Mistake(
+            [ask.answer.write(value) for value in values],
+            render(f"Mistake: {name}", {**context, "values": values}),
+        )
+        for name, values in ask.mistakes.items()
+    }
+    prompt = render(f"Part: {ask.wording}", context)
+    exhibits = [render("Case", {**context, **case}) for case in ask.cases]
+    return Part(letter, prompt, ask.answer, mistakes, ask.follows, exhibits)

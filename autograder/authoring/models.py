@@ -1,0 +1,84 @@
+"""The option `model`: an instructor's own graph or network in place of a random one.
+
+A kind declares `model: models.Directed = None`, or another of these types. It then gets None, or a
+`Model` that has what the type promises and is small enough to print.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+from autograder.authoring.options import Option, described
+from autograder.errors import InputError
+from autograder.pgm.excerpts import random_excerpt, table_entries
+from autograder.pgm.fresh_tables import with_fresh_tables
+from autograder.pgm.graphs import DAG
+from autograder.pgm.models import Model
+from autograder.rng import Rng
+
+MOST_NODES = 12
+MOST_ENTRIES = 80
+_USUAL_NODES = 8
+
+Reference = str | dict[str, Any]
+"""A file, a story's name, or the TOML form in place."""
+Tables = Annotated[
+    Literal["own", "fresh"], described("Whether the model keeps its numbers or gets new ones")
+]
+
+
+class Needs(NamedTuple):
+    directed: bool | None
+    """None if either type of graph will do."""
+    tables: bool = False
+
+    @property
+    def options(self) -> dict[str, Option]:
+        model = Option("", Annotated[Reference, described("Your own model: a file or a story")])
+        return {"model": model, **({"tables": Option("own", Tables)} if self.tables else {})}
+
+    def check(self, model: Model) -> None:
+        if self.directed and not model.graph.directed:
+            raise InputError("the model is undirected, and this kind needs a directed one.")
+
+    def prepare(self, rng: Rng, model: Model, options: Mapping[str, Any]) -> Model:
+        """One student's instance: a part of the model if it is large, with the tables needed."""
+        self.check(model)
+        nodes, entries = model.graph.nodes, MOST_ENTRIES if self.tables else None
+        if len(nodes) > MOST_NODES or (entries and table_entries(model, nodes) > entries):
+            model = random_excerpt(rng, model, options.get("nodes", _USUAL_NODES), entries)
+        if self.directed is False and isinstance(model.graph, DAG):
+            model = Model(model.graph.moral_graph(), model.states, None, model.description)
+        if self.tables and (options.get("tables") == "fresh" or not model.network):
+            model = with_fresh_tables(rng, model)
+        return model
+
+
+AnyGraph = Annotated[Model | None, Needs(None)]
+Directed = Annotated[Model | None, Needs(True)]
+Undirected = Annotated[Model | None, Needs(False)]
+"""A directed model gives its moral graph."""
+Bayesian = Annotated[Model | None, Needs(True, tables=True)]
+Markov = Annotated[Model | None, Needs(False, tables=True)]
+
+
+def load_model(reference: Reference, course: Path | None) -> Model:
+    from autograder.pgm.model_files import model_from_table
+
+    if isinstance(reference, dict):
+        return model_from_table(reference, "model")
+    return _read(path := model_path(reference, course), path.stat().st_mtime_ns)
+
+
+def model_path(reference: str, course: Path | None) -> Path:
+    from autograder.pgm.model_files import locate
+
+    return locate(reference.replace("\\", "/"), course)
+
+
+@lru_cache(maxsize=16)
+def _read(path: Path, _modified: int) -> Model:
+    from autograder.pgm.model_files import read_model
+
+    return read_model(path)

@@ -1,0 +1,51 @@
+"""Parts of a model that are small enough for a question.
+
+An ancestral set keeps its tables, so it has the probabilities and the d-separations of the whole.
+"""
+
+from collections.abc import Collection
+from math import prod
+
+from autograder.errors import InputError
+from autograder.pgm.graphs import DAG, Graph
+from autograder.pgm.models import Model
+from autograder.pgm.networks import BayesianNetwork, MarkovNetwork
+from autograder.rng import Rng
+
+
+def table_entries(model: Model, nodes: Collection[str]) -> int:
+    """In all the tables over these nodes. A variable without stated states is binary."""
+    if isinstance(model.network, MarkovNetwork):
+        return sum(len(p.values) for p in model.network.potentials if {*p.scope} <= {*nodes})
+    parents = model.graph.parents if isinstance(model.graph, DAG) else {}
+    families = [[node, *parents.get(node, ())] for node in nodes]
+    return sum(prod(len(model.states.get(n, "01")) for n in family) for family in families)
+
+
+def random_excerpt(rng: Rng, model: Model, nodes: int, entries: int | None = None) -> Model:
+    """A connected part with at most so many nodes and table entries, grown from a random node."""
+    graph, chosen = model.graph, set[str]()
+    waiting = rng.shuffled(graph.nodes)
+    while waiting and len(chosen) < nodes:
+        node = waiting.pop()
+        grown = chosen.union(graph.ancestral_set([node]) if isinstance(graph, DAG) else [node])
+        if len(grown) <= nodes and (entries is None or table_entries(model, grown) <= entries):
+            chosen = grown
+            near = {other for member in chosen for other in graph.neighbours[member]} - chosen
+            waiting = rng.shuffled(sorted(near))
+    if not chosen:
+        raise InputError(f"Every table of the model has more than {entries} entries to print.")
+    return _restricted(model, chosen)
+
+
+def _restricted(model: Model, nodes: set[str]) -> Model:
+    network, kept = model.network, [node for node in model.graph.nodes if node in nodes]
+    if isinstance(network, BayesianNetwork):
+        return Model.of(BayesianNetwork([network.variables[n] for n in kept]), model.description)
+    states = {node: model.states[node] for node in kept if node in model.states}
+    if isinstance(network, MarkovNetwork):
+        potentials = [p for p in network.potentials if nodes.issuperset(p.scope)]
+        return Model.of(MarkovNetwork(states, potentials), model.description)
+    edges = [edge for edge in model.graph.edges if nodes.issuperset(edge)]
+    graph: Graph = type(model.graph)(kept, edges)
+    return Model(graph, states, None, model.description)
