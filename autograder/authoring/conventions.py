@@ -31,6 +31,12 @@ FactorSize = Annotated[
     Literal["before", "after"],
     described("Whether a factor is measured before or after summing out"),
 ]
+Gaussian = Annotated[
+    Literal["variance", "precision"], described("How the spread of a Gaussian is given")
+]
+Gamma = Annotated[
+    Literal["rate", "scale"], described("What follows the shape of a Gamma distribution")
+]
 
 CONVENTIONS = {
     "connections": Option("serial", Connections),
@@ -40,6 +46,8 @@ CONVENTIONS = {
     "descendants": Option("exclude", Descendants),
     "separating_sets": Option("minimal", SeparatingSets),
     "factor_size": Option("before", FactorSize),
+    "gaussian": Option("variance", Gaussian),
+    "gamma": Option("rate", Gamma),
 }
 
 CONNECTION_NAMES = {
