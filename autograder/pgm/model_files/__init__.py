@@ -20,6 +20,12 @@ STORIES = ("house_alarm", "fuel_gauge", "tick_disease")
 # A reader is imported when a file needs it.
 _READERS = {
     ".bif": "bif",
+    ".xml": "xml_formats",
+    ".bifxml": "xml_formats",
+    ".xmlbif": "xml_formats",
+    ".xdsl": "xml_formats",
+    ".net": "hugin",
+    ".hugin": "hugin",
     ".toml": "toml",
 }
 

@@ -1,6 +1,8 @@
 """The Bayesian Interchange Format, as bnlearn, pgmpy, aGrUM and JavaBayes write it."""
 
 import re
+from collections.abc import Container
+from itertools import groupby
 
 from autograder.errors import InputError
 from autograder.pgm.model_files.builder import Builder, Table, refuse_node
@@ -34,7 +36,7 @@ def read(content: bytes) -> Model:
                 case "variable":
                     _variable(scanner, builder)
                 case "probability":
-                    builder.add_table(_probability(scanner))
+                    builder.add_table(_probability(scanner, builder.states))
                 case ";":
                     pass
                 case _:
@@ -63,7 +65,7 @@ def _network(scanner: Scanner) -> None:
 
 
 def _variable(scanner: Scanner, builder: Builder) -> None:
-    name = " ".join(_groups(scanner, "{")[0])
+    name = " ".join(map(scanner.name, _words(scanner, "{")))
     states: list[str] = []
     while token := _statement(scanner):
         if token.lower() != "type" or states:
@@ -74,7 +76,7 @@ def _variable(scanner: Scanner, builder: Builder) -> None:
         count = scanner.name(scanner.take(), "the number of states")
         scanner.expect("]")
         scanner.expect("{")
-        states = _names(scanner, "}")
+        states = _names(scanner, _words(scanner, "}"))
         if count != str(len(states)):
             raise InputError(
                 f"{quoted(name)} declares {count[:20]} states and lists {len(states)}. Make them "
@@ -83,35 +85,44 @@ def _variable(scanner: Scanner, builder: Builder) -> None:
     builder.add_variable(name, states)
 
 
-def _groups(scanner: Scanner, end: str, separators: str = "") -> list[list[str]]:
-    """The words up to `end`, in the groups that the separators make."""
-    groups: list[list[str]] = [[]]
-    words = 0
+def _words(scanner: Scanner, end: str) -> list[str]:
+    """The tokens up to `end`: names, perhaps in quotes, commas and bars."""
+    words: list[str] = []
     while (token := scanner.take()) != end:
-        check_limit(words := words + 1, 10 * MOST_STATES, "names in one list")
-        if token and token in separators:
-            groups.append([])
-        else:
-            groups[-1].append(scanner.name(token, f"a name or {end!r}"))
-    return groups
+        check_limit(len(words), 10 * MOST_STATES, "names in one list")
+        if token not in (",", "|"):
+            scanner.name(token, f"a name or {end!r}")
+        words.append(token)
+    return words
 
 
-def _names(scanner: Scanner, end: str, separators: str = ",") -> list[str]:
+def _names(scanner: Scanner, words: list[str]) -> list[str]:
     """Commas are optional. Where there are some, a name may hold spaces."""
-    groups = _groups(scanner, end, separators)
-    return groups[0] if len(groups) == 1 else [" ".join(group) for group in groups if group]
+    if "," not in words:
+        return [scanner.name(word) for word in words]
+    groups = groupby(words, lambda word: word == ",")
+    return [" ".join(map(scanner.name, group)) for comma, group in groups if not comma]
 
 
-def _probability(scanner: Scanner) -> Table:
+def _probability(scanner: Scanner, declared: Container[str]) -> Table:
     scanner.expect("(")
-    if not (names := _names(scanner, ")", ",|")):
-        raise InputError("The probability block names no variable. Put one between the brackets.")
-    table = Table(names[0], names[1:], scanner.place, by_state=True)
+    words = _words(scanner, ")")
+    bar = words.index("|") if "|" in words else len(words)
+    child, parents = [
+        [" ".join(names)] if " ".join(names) in declared else names
+        for names in (_names(scanner, words[:bar]), _names(scanner, words[bar + 1 :]))
+    ]
+    if not child or (child[1:] and parents):
+        raise InputError("A probability block begins with one variable, as in (A | B, C).")
+    # JavaBayes writes no bar: the parents just follow the child.
+    table = Table(child[0], child[1:] or parents, scanner.place, by_state=True)
     scanner.expect("{")
     while token := _statement(scanner, table.name):
         if token == "(":
-            plain = scanner.take_raw(_PLAIN_LABEL)
-            label = plain[:-1].replace(",", " ").split() if plain else _names(scanner, ")")
+            if plain := scanner.take_raw(_PLAIN_LABEL):
+                label = plain[:-1].replace(",", " ").split()
+            else:
+                label = _names(scanner, _words(scanner, ")"))
             if len(table.parents) == 1:
                 label = [" ".join(label)]
             place = scanner.place

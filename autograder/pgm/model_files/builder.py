@@ -60,7 +60,7 @@ class Builder:
     def __init__(self) -> None:
         self.states: dict[str, tuple[str, ...]] = {}
         self._tables: dict[str, Table] = {}
-        self._entries = 0
+        self._entries = self._state_count = 0
 
     def add_variable(self, name: str, states: Sequence[str]) -> None:
         check_name(name)
@@ -68,6 +68,8 @@ class Builder:
             raise InputError(f"The variable {name!r} is declared twice. Rename or remove one.")
         check_limit(len(self.states) + 1, limits.MOST_VARIABLES, "variables")
         check_limit(len(states), limits.MOST_STATES, f"states of {name}")
+        self._state_count += len(states)
+        check_limit(self._state_count, limits.MOST_ENTRIES, "states in all")
         if not states:
             raise InputError(f"{name} has no states. List them.")
         seen = set()

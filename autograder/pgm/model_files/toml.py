@@ -22,7 +22,7 @@ _BINARY = ("0", "1")
 _NEGATIVE = {"0", "f", "n", "no", "false", "off", "absent", "negative", "none"}
 # tomllib takes quadratic time over a key with very many dots.
 _DEEP_KEY = re.compile(
-    rf"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.){{0,200}}"|'[^'\n]*')[ \t]*)"""
+    r"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*)"""
     rf"{{{limits.DEEPEST_NESTING}}}"
 )
 
@@ -118,13 +118,15 @@ def _states(value: Any) -> list[str]:
     return _names(value)
 
 
-def _listed_states(states: Any, names: Sequence[str], usual: Sequence[str]) -> dict[str, list[str]]:
+def _listed_states(
+    states: Any, names: Sequence[str], usual: Sequence[str]
+) -> dict[str, Sequence[str]]:
     """The key `states` holds those of every variable, or is a table by variable."""
     with at("states"):
         limits.check_limit(len(names), limits.MOST_VARIABLES, "variables")
         if not isinstance(states, Mapping):
-            return dict.fromkeys(names, list(usual) if states is None else _states(states))
-    listed = dict.fromkeys(names, list(usual))
+            return dict.fromkeys(names, usual if states is None else _states(states))
+    listed = dict.fromkeys(names, usual)
     for name, value in states.items():
         with at(f"states.{name}"):
             if _text(name) not in listed:
@@ -175,6 +177,7 @@ def _bayesian(variables: Any, states: Any, description: str) -> Model:
 
 def _fill(table: Table, rows: Any, states: Mapping[str, Sequence[str]]) -> None:
     own = states[table.name]
+    labelled: list[tuple[tuple[str, ...], Any]]
     if not table.parents:
         wrapped = isinstance(rows, list) and len(rows) == 1 and isinstance(rows[0], list)
         labelled = [((), rows[0] if wrapped else rows)]
@@ -198,7 +201,7 @@ def _fill(table: Table, rows: Any, states: Mapping[str, Sequence[str]]) -> None:
             table.rows.append((label, _row(row, own), table.place))
 
 
-def _label(key: Any, names: Sequence[str], states: Mapping[str, Sequence[str]]) -> Any:
+def _label(key: Any, names: Sequence[str], states: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
     """The states in `"yes, no"`, or in `"B=yes, E=no"` in whatever order."""
     if len(names) == 1 and _text(key) in states[names[0]]:
         return (_text(key),)
