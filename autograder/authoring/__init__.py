@@ -22,6 +22,7 @@ from autograder.authoring.functions import Trial, function_draft
 from autograder.authoring.options import between, described
 from autograder.authoring.pictures import Plan
 from autograder.authoring.statements import mixed_truths, pick_statements, statement_draft
+from autograder.authoring.structure_parts import Claim, independence_parts
 from autograder.reals import PI, exp, log, logistic, sqrt
 from autograder.rng import Rng
 
@@ -30,6 +31,7 @@ __all__ = [
     "Ask",
     "Assignment",
     "Choice",
+    "Claim",
     "Count",
     "Draft",
     "EdgeSet",
@@ -52,6 +54,7 @@ __all__ = [
     "described",
     "exp",
     "function_draft",
+    "independence_parts",
     "log",
     "logistic",
     "mixed_truths",
