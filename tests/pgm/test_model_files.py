@@ -110,6 +110,7 @@ BY_STATE = "table .9 .6 .99 .3 .05 .4 .1 .4 .01 .7 .95 .6;"
         ("xmlbif", "<NAME>Rain</NAME>", "<b:name> Rain </b:name><!- pyAgrum's comment->"),
         ("net", "25 15 10", "50.0 30.0 20.0"),
         ("net", "(Rain)\n{", '(Rain |) { model_nodes = (); model_data = (); x = "";'),
+        ("toml", "p = 0.2", "p =\xa00.2"),
         ("toml", "p = 0.2", 'States = "yes, no"\nrows = [[0.2, 0.8]]'),
         ("toml", "description", 'edges = "Rain -> Grass <- Season"\ndescription'),
     ],

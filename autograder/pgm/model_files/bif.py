@@ -1,12 +1,13 @@
 """The Bayesian Interchange Format, as bnlearn, pgmpy, aGrUM and JavaBayes write it."""
 
 import re
-from collections.abc import Container
+from collections.abc import Mapping, Sequence
 from itertools import groupby
+from math import prod
 
 from autograder.errors import InputError
 from autograder.pgm.model_files.builder import Builder, Table, refuse_node
-from autograder.pgm.model_files.limits import MOST_STATES, check_limit
+from autograder.pgm.model_files.limits import MOST_ENTRIES, MOST_STATES, check_limit
 from autograder.pgm.model_files.scanner import Scanner
 from autograder.pgm.model_files.text import decode, quoted
 from autograder.pgm.models import Model
@@ -104,7 +105,7 @@ def _names(scanner: Scanner, words: list[str]) -> list[str]:
     return [" ".join(map(scanner.name, group)) for comma, group in groups if not comma]
 
 
-def _probability(scanner: Scanner, declared: Container[str]) -> Table:
+def _probability(scanner: Scanner, declared: Mapping[str, Sequence[str]]) -> Table:
     scanner.expect("(")
     words = _words(scanner, ")")
     bar = words.index("|") if "|" in words else len(words)
@@ -117,7 +118,9 @@ def _probability(scanner: Scanner, declared: Container[str]) -> Table:
     # JavaBayes writes no bar: the parents just follow the child.
     table = Table(child[0], child[1:] or parents, scanner.place, by_state=True)
     scanner.expect("{")
+    size = prod(len(declared.get(name, ())) for name in (*child, *parents))
     while token := _statement(scanner, table.name):
+        check_limit(size, MOST_ENTRIES, "table entries")
         if token == "(":
             if plain := scanner.take_raw(_PLAIN_LABEL):
                 label = plain[:-1].replace(",", " ").split()

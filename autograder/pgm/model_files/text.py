@@ -39,7 +39,8 @@ def decode(content: bytes, legacy: str = "cp1252") -> str:
         if match is None or "\0" in (text := str(match)):
             raise InputError("This is not text. Unpack it if it is packed, and save it as UTF-8.")
     text = text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", text)
+    # Text pasted from a web page has non-breaking spaces.
+    return unicodedata.normalize("NFC", text.replace("\xa0", " "))
 
 
 def quoted(text: str) -> str:
