@@ -12,6 +12,7 @@ from autograder.workflow.grade import grade
 from autograder.workflow.results import Grades
 from autograder.workflow.sample import all_kinds, sample
 from autograder.workflow.show import Shown, show
+from autograder.workflow.solve import Separation, solve
 from autograder.workflow.workers import Workers
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "Question",
     "Report",
     "Result",
+    "Separation",
     "Shown",
     "Variant",
     "Workers",
@@ -38,5 +40,6 @@ __all__ = [
     "regenerate",
     "sample",
     "show",
+    "solve",
     "verify",
 ]

@@ -1,5 +1,6 @@
 """Writing exact fractions. Floats are avoided: they round some halves the wrong way."""
 
+from decimal import Decimal
 from fractions import Fraction
 
 
@@ -29,7 +30,9 @@ def is_unwieldy(value: Fraction) -> bool:
 
 def leading_zeros(value: Fraction) -> int:
     """After the decimal point: 2 for 0.003."""
-    return len(str(int(1 / abs(value)))) - 1 if 0 < abs(value) < 1 else 0
+    if not 0 < abs(value) < 1:
+        return 0
+    return Decimal((value.denominator - 1) // abs(value.numerator)).adjusted()
 
 
 def exact_text(value: Fraction) -> str:

@@ -13,6 +13,7 @@ from autograder.answers.matrix import Matrix
 from autograder.answers.nodes import NodePath, NodeSet
 from autograder.answers.numbers import Count, Number, Probability
 from autograder.answers.orders import NodeCycle, NodeOrder
+from autograder.answers.written import Written
 from autograder.answers.yes_no import YesNo
 
 Answer = (
@@ -31,6 +32,7 @@ Answer = (
     | SetOfSets
     | Factorisation
     | Function
+    | Written
 )
 
 
@@ -41,6 +43,7 @@ def keyless(shape: str, details: tuple[str, ...]) -> Answer | None:
     split = details.index("=") if "=" in details else 0
     stand_ins: list[Answer] = [
         YesNo(False),
+        Written([]),
         Choice("", details),
         Count(0),
         Number(Fraction(0)),
@@ -78,6 +81,7 @@ __all__ = [
     "SetOfSets",
     "UnreadableError",
     "Verdict",
+    "Written",
     "YesNo",
     "keyless",
 ]

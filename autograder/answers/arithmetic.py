@@ -60,7 +60,7 @@ def evaluate(text: str, variables: Mapping[str, Fraction] | None = None) -> Frac
 
     text = unquoted(text).lstrip("≈~ ").translate(_SIGNS)
     text = _ROOT.sub(
-        lambda root: f"sqrt({root[1]})" if root[1] else "sqrt", text.replace("π", "pi")
+        lambda root: f"sqrt({root[1]})" if root[1] else "sqrt", re.sub(r"(?<!\w)π", "pi", text)
     )
     text = _RAISED.sub(lambda raised: f"**({raised[0].translate(_SUPERSCRIPTS)})", text)
     # In a call, as in Fraction(3,8) or Fraction("3/8"), commas and quotes are Python's.

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from autograder.answers.arithmetic import evaluate
-from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict
+from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
 from autograder.answers.nodes import unwrapped
 from autograder.answers.numbers import Number
 
@@ -16,6 +16,7 @@ Entries = tuple[Fraction, ...]
 _CONSTRUCTOR = re.compile(r"(?:(?:np|numpy)\.)?(array|matrix)(?= ?\()")
 # Commas part entries, unless they are decimal commas; numpy prints none at all.
 _BETWEEN_ENTRIES = [re.compile(r" ?, ?"), re.compile(r", "), re.compile(r" ")]
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 _BETWEEN_ROWS = re.compile(r" ?; ?|(?<=\]) ?(?=\[)")
 
 
@@ -44,7 +45,9 @@ def _rows(text: str, between: re.Pattern[str]) -> list[list[str]]:
 def flat(value: Iterable[Any]) -> Entries:
     """The entries of a list of numbers or of rows."""
     rows = [item if isinstance(item, Iterable) else [item] for item in value]
-    return tuple([Fraction(entry) for row in rows for entry in row])
+    return tuple(
+        [Fraction(str(e)) if isinstance(e, float) else Fraction(e) for row in rows for e in row]
+    )
 
 
 class Matrix(AnswerType, frozen=True, tag="matrix"):
@@ -60,7 +63,8 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
     def of(cls, value: Iterable[Any], decimals: int = 3) -> "Matrix":
         """From a list of numbers, a list of rows, or a numpy array of fractions."""
         rows = list(value)
-        return cls(entries := flat(rows), len(entries) // len(rows), decimals)
+        entries = flat(rows)
+        return cls(entries, len(entries) // len(rows) if len(rows) > 1 else 1, decimals)
 
     @property
     def shape(self) -> str:  # type: ignore[override]
@@ -81,6 +85,8 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
         return str(len(self.key) // self.columns), str(self.columns)
 
     def parse(self, text: str) -> Entries:
+        if "{" in text or _DECIMAL_COMMA.fullmatch(unquoted(text)):
+            raise UnreadableError("Expected the entries in order, in square brackets.")
         height = len(self.key) // self.columns
         fitting = [[self.columns] * height, *[[height]] * (self.columns == 1)]
         for between in _BETWEEN_ENTRIES:

@@ -14,12 +14,15 @@ from autograder.answers import (
     Number,
     Probability,
     SetOfSets,
+    Written,
     YesNo,
 )
 from autograder.authoring import conventions, models
 from autograder.authoring.draft import Ask, Draft, check_options, prefer, require
 from autograder.authoring.functions import Trial, function_draft
+from autograder.authoring.markup import prose
 from autograder.authoring.options import between, described
+from autograder.authoring.own_keys import Slip, decimals_for, typed_number
 from autograder.authoring.pictures import Plan
 from autograder.authoring.statements import mixed_truths, pick_statements, statement_draft
 from autograder.authoring.structure_parts import Claim, independence_parts
@@ -46,11 +49,14 @@ __all__ = [
     "Probability",
     "Rng",
     "SetOfSets",
+    "Slip",
     "Trial",
+    "Written",
     "YesNo",
     "between",
     "check_options",
     "conventions",
+    "decimals_for",
     "described",
     "exp",
     "function_draft",
@@ -61,7 +67,9 @@ __all__ = [
     "models",
     "pick_statements",
     "prefer",
+    "prose",
     "require",
     "sqrt",
     "statement_draft",
+    "typed_number",
 ]

@@ -101,9 +101,18 @@ class Draft:
     """A drawn instance: its parts, its `given` data, and the `context` that its wording sees.
 
     `work` counts the steps of solving it by hand, such as nodes to check or numbers to multiply.
+    `same_for_all` tells the audit that the instructor wrote this one question out.
     """
 
-    def __init__(self, *parts: Ask, given: dict[str, Any], work: int, **context: Any) -> None:
+    def __init__(
+        self,
+        *parts: Ask,
+        given: dict[str, Any],
+        work: int,
+        same_for_all: bool = False,
+        **context: Any,
+    ) -> None:
         if not 1 <= len(parts) <= MOST_PARTS:
             raise InputError(f"A question has 1 to {MOST_PARTS} parts, not {len(parts)}.")
         self.parts, self.given, self.work, self.context = parts, given, work, context
+        self.same_for_all = same_for_all

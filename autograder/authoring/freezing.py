@@ -44,7 +44,7 @@ def _part(letter: str, ask: Ask, render: Render) -> Part:
     mistakes = {
         name: Mistake(
             [ask.answer.write(value) for value in values],
-            render(f"Mistake: {name}", {**context, "values": values}),
+            render(f"Mistake: {name}", {**context, "values": values, "mistake": name}),
         )
         for name, values in ask.mistakes.items()
     }

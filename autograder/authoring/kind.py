@@ -15,7 +15,7 @@ from jinja2 import TemplateSyntaxError
 from autograder.authoring.conventions import Words
 from autograder.authoring.draft import Draft, RedrawError, shortcomings
 from autograder.authoring.freezing import freeze
-from autograder.authoring.models import Needs, load_model
+from autograder.authoring.models import Needs, load_model, with_graph_as_model
 from autograder.authoring.options import Option
 from autograder.authoring.wording import Source, Wording
 from autograder.document import Document, Paragraph
@@ -101,7 +101,7 @@ class Kind:
 
     def settle(self, options: Mapping[str, Any], also_valid: Sequence[str] = ()) -> dict[str, Any]:
         """Check an instructor's options, and keep those that differ from the defaults."""
-        settled = {}
+        settled, options = {}, with_graph_as_model(options) if self._needs else options
         for name in sorted(options):
             if name not in self.options:
                 problem = unknown("option", name, [*self.options, *also_valid])
@@ -119,7 +119,7 @@ class Kind:
     def draft(self, rng: Rng, options: Mapping[str, Any]) -> Draft:
         with self._blamed():
             options = self._with_defaults(options)
-            if not (self._needs and options["model"]):
+            if not (self._needs and options["model"]) or self._needs.whole:
                 return next(self._drafts(rng, options))[1]
             standard, tried = self._standard(options), []
             for missed, draft in islice(self._drafts(rng, options), _PILOT_DRAWS):

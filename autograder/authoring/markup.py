@@ -27,6 +27,7 @@ from autograder.document import (
     Text,
 )
 from autograder.errors import InputError
+from autograder.formats.html import html
 
 HOLE = "\ue000"
 
@@ -57,7 +58,22 @@ def fill(markdown: str, values: Sequence[Any]) -> Document:
 
 def prose(text: str) -> Document:
     """What an instructor typed in an assignment file: Markdown, with formulas and no Jinja."""
-    return _parse(dedent(text).strip(), _PROSE)
+    if re.search(r"[\b\f]|\$[^$\s]*[\t\r][a-z]", text):
+        raise InputError(
+            f"TOML took a backslash in {text[:40]!r} for an escape. Put the text in single quotes."
+        )
+    return _checked_prose(dedent(text).strip())
+
+
+@lru_cache(maxsize=512)
+def _checked_prose(text: str) -> Document:
+    return checked(_parse(text, _PROSE))
+
+
+def checked(document: Document) -> Document:
+    """Refuses a formula that cannot be set, now rather than when feedback is written."""
+    html(document)
+    return document
 
 
 @lru_cache(maxsize=4096)

@@ -13,6 +13,7 @@ from autograder.document.symbols import symbol
 from autograder.document.tex import escape
 from autograder.exact import exact_text, is_unwieldy, leading_zeros, rounded, terminates
 from autograder.pgm import DAG, Path, Statement
+from autograder.pgm.worked_elimination import Piece
 
 _ARROWS = {"->": r"\to", "<-": r"\leftarrow", "-": "-"}
 _PLAIN = re.compile(r"[A-Za-z]|\d+(?:\.\d+)?")
@@ -91,6 +92,28 @@ def approx(value: Fraction, digits: int = 4) -> Formula:
     """With so many decimals, not counting zeros after the point; fewer if they are exact."""
     text = rounded(value, digits + leading_zeros(value))
     return Formula(exact_text(value) if Fraction(text) == value else text)
+
+
+def equals(value: Fraction, digits: int = 6) -> Formula:
+    """Like `result`, for a number of any size."""
+    return result(value, digits + leading_zeros(value))
+
+
+def sum_of_products(terms: Iterable[Iterable[Fraction]]) -> Formula:
+    return product([product([approx(entry, 6) for entry in term]) for term in terms], "+")
+
+
+def pieces(factors: Iterable[Piece], evidence: Mapping[str, str]) -> Formula:
+    """The product of factors in variable elimination."""
+    written = []
+    for origin, number, family, _ in factors:
+        names = [{name: evidence[name]} if name in evidence else name for name in family]
+        if origin == "table":
+            written.append(probability(names[-1], names[:-1]))
+        else:
+            letter = r"\tau" if origin == "sum" else r"\phi"
+            written.append(Formula(f"{letter}_{{{number}}}" + f"({as_tex(names)})" * bool(names)))
+    return product(written or [1], r"\cdot")
 
 
 def signed(value: Any) -> Formula:

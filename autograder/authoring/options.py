@@ -61,5 +61,7 @@ class Option(NamedTuple):
     def convert(self, value: Any, name: str) -> Any:
         try:
             return msgspec.convert(value, self.annotation, strict=False)
-        except msgspec.ValidationError:
+        except msgspec.ValidationError as error:
+            if isinstance(value, dict | list) and isinstance(self.default, dict | tuple | list):
+                raise InputError(f"{name}: {str(error).replace('`', '')}.") from None
             raise InputError(f"{name} must be {self.allowed}, not {value!r}.") from None

@@ -12,6 +12,7 @@ from autograder.rng import Rng
 
 _MOST_PATHS_LISTED = 3
 _MOST_LOOPS_SEARCHED = 4
+_MOST_NODES_SEARCHED = 40
 
 
 class Claim(NamedTuple):
@@ -61,15 +62,15 @@ def independence_parts(
     """
     unused, caught, chosen = rng.shuffled(claims), set[str](), []
     for holds in mixed_truths(rng.steady(), count):
-        unused.sort(key=lambda claim: caught.issuperset(claim.mistakes))
-        fitting = (c for c in unused if separated(graph, c.x, c.y, c.observed) == holds)
+        ranked = sorted(unused, key=lambda claim: caught.issuperset(claim.mistakes))
+        fitting = (c for c in ranked if separated(graph, c.x, c.y, c.observed) == holds)
         claim = next(fitting, None)
         require(claim, "there are enough true claims and enough false ones")
         assert claim
         unused = [other for other in unused if _meaning(other) != _meaning(claim)]
         caught.update(claim.mistakes)
         chosen.append(claim)
-    verdicts = [_verdict(graph, claim) for claim in chosen]
+    verdicts = [verdict_on(graph, claim) for claim in chosen]
     statements = [verdict.statement for verdict in verdicts]
     asks = [
         Ask(
@@ -90,14 +91,20 @@ def _meaning(claim: Claim) -> object:
     return {frozenset(claim.x), frozenset(claim.y)}, {*claim.observed}
 
 
-def _verdict(graph: Graph, claim: Claim) -> Verdict:
+def has_few_paths(graph: Graph, start: Sequence[str]) -> bool:
+    """Whether all paths from these nodes can be listed quickly."""
+    nodes = graph.component(start)
+    edges = sum(len(graph.neighbours[node]) for node in nodes) // 2
+    return edges - len(nodes) < _MOST_LOOPS_SEARCHED and len(nodes) <= _MOST_NODES_SEARCHED
+
+
+def verdict_on(graph: Graph, claim: Claim) -> Verdict:
     x, y, observed = tuple(claim.x), tuple(claim.y), tuple(claim.observed)
     if route := open_path(graph, x, y, observed):
         return Verdict(Statement(x, y, observed, [route]))
     if not isinstance(graph, DAG):
         return Verdict(Statement(x, y, observed, []), reached=graph.component(x, observed))
-    is_sparse = len(graph.edges) - len(graph.nodes) < _MOST_LOOPS_SEARCHED
-    paths = paths_between(graph, x, y) if is_sparse else []
+    paths = paths_between(graph, x, y) if has_few_paths(graph, x) else []
     kept = graph.ancestral_set([*x, *y, *observed])
     moral = DAG(kept, [edge for edge in graph.edges if edge[1] in kept]).moral_graph()
     return Verdict(

@@ -16,7 +16,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, pas
 from jinja2.utils import Namespace
 
 from autograder.authoring import exhibits, notation, pictures
-from autograder.authoring.markup import HOLE, fill, prose
+from autograder.authoring.markup import HOLE, checked, fill, prose
 from autograder.document import Document, Listing, Row, Table
 from autograder.document.figure import Figure
 from autograder.errors import InputError, unknown
@@ -26,6 +26,9 @@ from autograder.pgm import fallacies
 _SECTION = re.compile(r"^# (.+)\n", re.MULTILINE)
 _HELPERS = {
     "approx": notation.approx,
+    "equals": notation.equals,
+    "pieces": notation.pieces,
+    "sum_of_products": notation.sum_of_products,
     "matrix": notation.matrix,
     "signed": notation.signed,
     "factors": notation.factors,
@@ -53,14 +56,17 @@ _values: ContextVar[list[Any]] = ContextVar("values")
 
 @pass_context  # Keeps Jinja from calling this on constants while it compiles.
 def _hole(_context: object, value: Any) -> str:
+    if isinstance(value, StrictUndefined):
+        str(value)  # Fails here, where the line is known.
     _values.get().append(value)
     return HOLE
 
 
 @cache
 def _environment(folder: Path) -> Environment:
+    bank = Path(str(files("autograder.question_bank")))
     environment = Environment(
-        loader=FileSystemLoader([folder, str(files("autograder.question_bank"))]),
+        loader=FileSystemLoader([folder, bank, *sorted(bank.glob("[a-z]*/"))]),
         finalize=_hole,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -107,6 +113,7 @@ class Wording:
     def __init__(self, path: Path, texts: Sequence[Source] = (), is_own: bool = False) -> None:
         first, *rest = texts if is_own else (Source(str(path), read_text(path)), *texts)
         self.file, self.text = first
+        self._built_in = "" if is_own else first.file
         self._original = _sections(first)
         self._sections = dict(self._original)
         for source in rest:
@@ -121,11 +128,14 @@ class Wording:
     def named(self, heading: str) -> list[str]:
         """The names of the sections such as `# Mistake: reversed`."""
         split = [title.partition(": ") for title in self._sections]
-        return [name for start, _, name in split if start == heading]
+        return [name for start, _, name in split if start == heading and name]
 
     def render(self, title: str, context: Mapping[str, Any]) -> Document:
+        """`# Mistake` serves every mistake that has no section of its own, as `# Part` does."""
         if title not in self._sections:
-            raise InputError(f"{self.file} needs a section '# {title}'.")
+            if (heading := title.partition(":")[0]) not in self._sections:
+                raise InputError(f"{self.file} needs a section '# {title}'.")
+            title = heading
         document = self._render(self._sections[title], context)
         # New words for a question must not cost the student its graph and tables.
         if self._sections[title] is not self._original[title] and not _exhibits(document):
@@ -136,7 +146,7 @@ class Wording:
         if section not in self._templates:
             # The comment makes Jinja's line numbers those of the file.
             text, environment = (
-                "<!--" + "\n" * section.line + "-->" + section.text,
+                "<!-- " + "\n" * section.line + " -->" + section.text,
                 self._environment,
             )
             code = environment.compile(text, filename=section.file)
@@ -145,7 +155,8 @@ class Wording:
         _values.set(values)
         markdown = self._templates[section].render({**_HELPERS, **context})
         try:
-            return fill(markdown, values)
+            document = fill(markdown, values)
+            return checked(document) if section.file != self._built_in else document
         except InputError as error:
             raise InputError(f"{section.file}, after line {section.line}: {error}") from None
 

@@ -268,6 +268,35 @@ def grade(
 
 
 @autograder.command()
+@argument("model")
+@argument("query")
+@option("--steps", "with_steps", is_flag=True, help="Also show how it is worked out.")
+@json_option
+def solve(model: str, query: str, with_steps: bool, as_json: bool) -> None:
+    """Answer a probability or independence query on a model.
+
+    MODEL is a BIF, XMLBIF, Hugin, GeNIe or TOML file, or a story's name.
+
+    \b
+    Examples: autograder solve asia.bif "p(lung=yes | dysp=yes, smoke=no)"
+              autograder solve house_alarm "Burglary _|_ Radio | Neighbour"
+    """
+    from autograder.cli.solutions import solved_json, solved_text
+    from autograder.workflow.solve import solve, steps
+
+    solved = solve(model, query)
+    worked = ""
+    if with_steps:
+        from autograder.cli.listings import as_text
+
+        worked = as_text(steps(model, query))
+    if as_json:
+        print(json.dumps(solved_json(solved) | ({"steps": worked} if worked else {})))
+    else:
+        print(f"{worked}\n\n{solved_text(solved)}".strip())
+
+
+@autograder.command()
 @argument("notebook")
 @json_option
 def check(notebook: str, as_json: bool) -> None:

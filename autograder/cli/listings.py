@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from io import StringIO
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -9,7 +10,9 @@ from rich.padding import Padding
 from rich.rule import Rule
 from rich.text import Text
 
+from autograder.answers import Written
 from autograder.cli.summaries import printable
+from autograder.document import Document
 from autograder.exact import trimmed
 from autograder.formats.shells import points
 from autograder.formats.terminal import terminal
@@ -21,11 +24,21 @@ if TYPE_CHECKING:
     from autograder.authoring.kind import Kind
 
 _COLOURS = {"correct": "green", "wrong": "red", "partial": "yellow", "review": "yellow"}
+_LONGEST_REPEATED = 300
 _console = Console(markup=False, highlight=False, emoji=False)
 
 
 def _indented(text: str, style: str = "") -> None:
     _console.print(Padding(Text(printable(text), style), (0, 0, 0, 4), expand=False))
+
+
+def as_text(document: Document) -> str:
+    plain = Console(
+        file=StringIO(), width=_console.width, markup=False, highlight=False, emoji=False
+    )
+    with plain.capture() as captured:
+        plain.print(terminal(document))
+    return "\n".join(printable(line.rstrip()) for line in captured.get().splitlines())
 
 
 def kinds(bank: Iterable["Kind"]) -> None:
@@ -35,8 +48,10 @@ def kinds(bank: Iterable["Kind"]) -> None:
             _indented(
                 f"{name} = {json.dumps(option.default)}  {option.description}: {option.allowed}"
             )
-        _indented(f"Recognises: {', '.join(kind.mistakes)}", "dim")
+        if kind.mistakes:
+            _indented(f"Recognises: {', '.join(kind.mistakes)}", "dim")
         _console.print()
+    _console.print("For a question of your own, the same for everyone: fixed, choice and number.")
 
 
 def samples(questions: Iterable[Question]) -> None:
@@ -68,7 +83,11 @@ def _question(question: Question, marks: Mapping[str, Mark]) -> None:
         name, answer = question.name(part), part.answer
         _console.print(f"\n{name}", style="bold", end=" ")
         _console.print(terminal(part.prompt))
-        _indented(f"Key: {answer.display_key()}")
+        if isinstance(answer, Written):
+            _indented("Rubric:")
+            _console.print(Padding(terminal(answer.rubric), (0, 0, 0, 4)))
+        else:
+            _indented(f"Key: {answer.display_key()}")
         if mark := marks.get(name):
             _mark(mark)
             continue
@@ -79,8 +98,9 @@ def _question(question: Question, marks: Mapping[str, Mark]) -> None:
 
 def _mark(mark: Mark) -> None:
     for text in mark.typed:
-        _indented(f"Typed: {text}")
-    if mark.read is not None:
+        for line in f"Typed: {text}".splitlines():
+            _indented(line)
+    if mark.read is not None and len(mark.shown) < _LONGEST_REPEATED:
         _indented(f"Read: {mark.shown} ({mark.source})")
     mistakes = f" Fits {' or '.join(mark.mistakes)}." if mark.mistakes else ""
     verdict = f"{mark.status.capitalize()}, {trimmed(mark.score)} of {trimmed(mark.points)}."

@@ -22,7 +22,9 @@ from autograder.document import (
 from autograder.document.figure import Figure
 from autograder.formats.png import png
 
-_SPECIAL = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+]")
+_SPECIAL = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+]|\b[qQ](?=\d)")
+_LIKE_A_PART = re.compile(r"\b[qQ](?=\d)")
+"""Grading must never take a line of the question, such as `q1 = 5`, for an answer."""
 
 
 def escape(text: str) -> str:
@@ -44,7 +46,9 @@ def _block(block: Block) -> str:
         case Heading(content):
             return f"### {_text(content)}"
         case Equation(tex):
-            return f"$${tex}$$"
+            return f"$${_tex(tex)}$$"
+        case Listing(code) if _LIKE_A_PART.search(code):
+            return f"<pre>{'<br>'.join(map(escape, code.splitlines()))}</pre>"
         case Listing(code):
             return "\n".join([f"    {line}" for line in code.splitlines()])
         case Items(items, numbered):
@@ -63,6 +67,10 @@ def _block(block: Block) -> str:
             return markdown(list(items))
 
 
+def _tex(tex: str) -> str:
+    return _LIKE_A_PART.sub(r"\g<0>{}", tex)
+
+
 def _text(text: Text) -> str:
     return "".join([_inline(inline) for inline in text])
 
@@ -72,7 +80,7 @@ def _inline(inline: Inline) -> str:
         case str():
             return escape(inline)
         case Formula(tex):
-            return f"${tex}$"
+            return f"${_tex(tex)}$"
         case Code(text):
             return f"<code>{escape(text)}</code>"
         case Emphasis(content, strong):

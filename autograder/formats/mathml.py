@@ -5,6 +5,7 @@ from functools import lru_cache
 from html import escape
 
 from autograder.document.tex import unescape
+from autograder.errors import InputError
 
 # Conversion is slow, and a class's formulas differ mostly in their letters and numbers. So those
 # are swapped for numbered stand-ins, and each shape of formula is converted once.
@@ -34,7 +35,10 @@ def mathml(tex: str, block: bool = False) -> str:
             return match[0]
         return f"{{{_FIRST_STAND_IN + len(atoms) - 1}}}"
 
-    return _shape(_ATOM.sub(stand_in, tex), block).format(*atoms)
+    try:
+        return _shape(_ATOM.sub(stand_in, tex), block).format(*atoms)
+    except Exception as error:  # latex2mathml's errors have no common base.
+        raise InputError(f"The formula ${tex}$ cannot be set ({type(error).__name__}).") from None
 
 
 @lru_cache(maxsize=1024)
@@ -42,6 +46,8 @@ def _shape(tex: str, block: bool) -> str:
     """A format string with a field for each stand-in."""
     from latex2mathml.converter import convert
 
+    if len(re.findall(r"(?<!\\)\{", tex)) != len(re.findall(r"(?<!\\)\}", tex)):
+        raise SyntaxError("Its braces do not match.")
     converted = convert(tex, display="block" if block else "inline")
     converted = converted.replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
     for loose, as_in_tex in _SPACING.items():

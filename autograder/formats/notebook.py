@@ -40,6 +40,8 @@ def notebook(cover: Cover, variant: Variant, overrides: Path | None) -> bytes:
         for part in question.parts:
             name = question.name(part)
             cells.append(cell("notebook/part.md.j2", f"{name}-part", question=question, part=part))
+            if part.answer.shape == "written":
+                cells.append(cell("notebook/written.md.j2", f"{name}-written"))
             cells.append(cell("notebook/answer.py.j2", f"{name}-answer", name=name, part=part))
     content = {"cells": cells, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
     return msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n"

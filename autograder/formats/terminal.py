@@ -85,7 +85,8 @@ def _linear(element: Element) -> str:
     text, parts = element.text or "", [_linear(child) for child in element]
     if sign := _SIGNS.get(element.tag):
         first, *rest = [f"({part})" if re.search(" [-+×] ", part) else part for part in parts]
-        return first + "".join(map("".join, zip(sign, rest, strict=False)))
+        written = first.strip() + "".join(map("".join, zip(sign, rest, strict=False)))
+        return f" {written} " if first.strip() in ("∑", "∏", "∫") else written
     if element.tag == "mo" and text not in "(){}[]" and "lspace" not in element.attrib:
         return ", " if text == "," else f" {text} "
     return " " if element.tag == "mspace" else text + "".join(parts)

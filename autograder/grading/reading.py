@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
-from autograder.answers import Answer, Function, RefusedError, UnreadableError
+from autograder.answers import Answer, Function, RefusedError, UnreadableError, Written
+from autograder.answers.written import LONGEST_TEXT
 from autograder.grading.echo import is_own_cell
 from autograder.grading.effects import parse
 from autograder.grading.responses import Response, Sheet
@@ -39,6 +40,9 @@ def read_typed(answers: Mapping[str, Answer], sheet: Sheet) -> dict[str, Reading
     readings = {}
     for name, answer in answers.items():
         response = sheet.responses.get(name, _NOTHING)
+        if isinstance(answer, Written):
+            readings[name] = _read_written(name, response, sheet)
+            continue
         if isinstance(answer, Function):
             reading = _read_function(name, answer, response, sheet)
         else:
@@ -96,6 +100,18 @@ def _read_function(name: str, answer: Function, response: Response, sheet: Sheet
         if not text.endswith(f"= {answer.name}") and text != answer.name
     ]
     return Reading(distinct(shown), needs_run=bool(shown))
+
+
+def _read_written(name: str, response: Response, sheet: Sheet) -> Reading:
+    """It is blank only if nothing in the notebook could be the answer."""
+    text = sheet.essays.texts.get(name, "")
+    elsewhere = [t for t in response.typed + response.written + response.computed if t not in text]
+    if text := "\n\n".join([text, *elsewhere]).strip():
+        shown = text[:LONGEST_TEXT] + " … (it goes on in the notebook)" * (len(text) > LONGEST_TEXT)
+        return Reading([shown], shown)
+    if name not in sheet.essays.texts or sheet.essays.others:
+        return Reading(doubt="No answer is in its place, but it may be elsewhere in the notebook.")
+    return Reading()
 
 
 def definitions(function: str, sheet: Sheet) -> list[str]:

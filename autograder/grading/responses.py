@@ -14,6 +14,7 @@ from autograder.answers.base import LONGEST_ANSWER
 from autograder.grading.cells import Cell
 from autograder.grading.echo import ECHO, PART, saved_values
 from autograder.grading.effects import effects
+from autograder.grading.essays import Essays, find_essays
 from autograder.grading.lines import STRING, Line, logical_lines
 from autograder.grading.strays import find_strays
 
@@ -60,6 +61,7 @@ class Sheet(Struct, gc=False):
     """The code cells."""
     saved: dict[str, list[str]]
     """What saved outputs show for each part."""
+    essays: Essays
 
 
 def find_responses(cells: Sequence[Cell]) -> Sheet:
@@ -87,7 +89,7 @@ def find_responses(cells: Sequence[Cell]) -> Sheet:
     dynamic = responses.pop("", Response()).computed
     valid = [code for code, _ in Counter(codes).most_common() if variant_code.is_valid(code)]
     code = [cell.source for cell in cells if cell.is_code]
-    return Sheet(valid, dict(responses), dynamic, code, saved)
+    return Sheet(valid, dict(responses), dynamic, code, saved, find_essays(cells))
 
 
 def _restored(cell: Cell) -> Cell:

@@ -7,6 +7,7 @@ from functools import cache
 from hashlib import sha256
 from importlib import import_module
 from itertools import product
+from math import prod
 from pathlib import Path
 
 import nbformat
@@ -14,7 +15,7 @@ import numpy as np
 import pytest
 
 from autograder import api
-from autograder.answers import Function, Matrix, Number, YesNo
+from autograder.answers import Function, Matrix, Number, Written, YesNo
 from autograder.answers.function import Outcome
 from autograder.exact import rounded
 from autograder.workflow.draw import substance
@@ -40,6 +41,8 @@ def check_key(question):
         return
     for part, right in zip(question.parts, oracle(question.given), strict=True):
         answer = part.answer
+        if isinstance(answer, Written):
+            continue
         values = {answer.read(str(value)) for value in right}
         key = answer.read(answer.key_text())
         # A second solver may work in floating point.
@@ -85,7 +88,7 @@ def test_options_at_their_limits_work_or_are_refused_at_once(kind):
         # The full table of the largest networks is beyond the second solver.
         if kind != "parameters" or corner[0] < 8:
             check_key(sampled[0])
-    assert drawn >= 2
+    assert drawn >= min(2, prod(len(option.extremes) for option in options.values()))
 
 
 def test_any_change_to_the_generator_is_deliberate(kind):
@@ -156,6 +159,9 @@ def test_a_class_is_marked_as_its_methods_deserve(kind, room, request):
     assert not unmatched
     for student, result in results.items():
         method, statuses = student.partition(".")[0], {mark.status for mark in result.marks}
+        if KINDS[kind].topic == "open" and method == "key":
+            assert (result.status, statuses, result.score) == ("review", {"review"}, 0)
+            continue
         assert result.status == "graded"
         if method in ("blank", "key"):
             assert (statuses, result.score) == (

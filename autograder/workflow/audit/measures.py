@@ -100,6 +100,9 @@ def measure(bank: Bank, variants: int, slot: Slot) -> Report:
     # A method that these options leave no room for is not on offer.
     if slot.options:
         report.methods = [method for method in report.methods if method.exposed]
+    if drafts[0].same_for_all:
+        report.unavoidable.append("It is the same for everyone, as you wrote it.")
+        return report
     for criterion, finding in _findings(report):
         if reason := kind.exempt.get(criterion):
             report.unavoidable.append(f"{finding} {reason}")

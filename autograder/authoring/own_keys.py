@@ -1,0 +1,26 @@
+"""Keys and mistakes that an instructor writes into an assignment file."""
+
+from fractions import Fraction
+from typing import TypedDict
+
+from autograder.answers import UnreadableError
+from autograder.answers.arithmetic import evaluate
+from autograder.errors import InputError
+from autograder.exact import leading_zeros
+
+
+class Slip(TypedDict):
+    answer: str | int | float
+    feedback: str
+
+
+def typed_number(value: object, what: str) -> Fraction:
+    try:
+        return evaluate(str(value).strip())
+    except UnreadableError as error:
+        raise InputError(f"{what} is {value!r}. {error}") from None
+
+
+def decimals_for(value: Fraction) -> int:
+    """Three, or as many as keep two digits of a small number."""
+    return max(3, 2 + leading_zeros(value))

@@ -1,0 +1,95 @@
+"""The instructor's own queries on their own model. The solver gives keys and solutions."""
+
+from typing import Annotated, Any
+
+from autograder.authoring import (
+    Ask,
+    Draft,
+    Matrix,
+    Probability,
+    Rng,
+    YesNo,
+    between,
+    check_options,
+    conventions,
+    decimals_for,
+    models,
+)
+from autograder.authoring.structure_parts import Claim, has_few_paths, verdict_on
+from autograder.pgm import DAG, Model, Statement, fallacies
+from autograder.pgm.queries import (
+    DistributionQuery,
+    IndependenceQuery,
+    ProbabilityQuery,
+    parse_query,
+)
+from autograder.pgm.worked_elimination import worked_elimination
+
+
+def draw(
+    rng: Rng,
+    *,
+    text: str = "",
+    query: str | tuple[str, ...] = "",
+    show: bool = True,
+    decimals: Annotated[int, between(2, 12, "Decimals that a rounded answer needs")] | None = None,
+    connections: conventions.Connections = "serial",
+    open_paths: conventions.OpenPaths = "open",
+    model: models.Whole = None,
+) -> Draft:
+    check_options(model, 'add a graph = "A -> B, C -> B", or a model = "models/asia.bif".')
+    check_options(query, 'add a query = "A _|_ C | B", or "p(A=yes | B=no)", or a list of them.')
+    assert model
+    queries = [
+        parse_query(typed, model) for typed in ([query] if isinstance(query, str) else query)
+    ]
+    parts = [
+        _statement(model, q)
+        if isinstance(q, IndependenceQuery)
+        else _probability(model, q, decimals)
+        for q in queries
+    ]
+    printed = (
+        models.as_data(model, remedy="Set show = false, and hand out the file.") if show else {}
+    )
+    given = {**printed, "queries": [q._asdict() for q in queries]}
+    return Draft(
+        *parts, given=given, work=len(parts), same_for_all=True, asks=parts, graph=model.graph
+    )
+
+
+def _statement(model: Model, query: IndependenceQuery) -> Ask:
+    graph, verdict = model.graph, verdict_on(model.graph, Claim(*query))
+    statement, wrong = verdict.statement, {}
+    if isinstance(graph, DAG) and has_few_paths(graph, query.x):
+        statement = Statement.about(graph, *query)
+        methods = fallacies.D_SEPARATION.items() if statement.paths else ()
+        wrong = {name: not statement.holds for name, f in methods if fallacies.fails(f, statement)}
+    return Ask("statement", YesNo(statement.holds), wrong, statement=statement, verdict=verdict)
+
+
+def _probability(
+    model: Model, query: ProbabilityQuery | DistributionQuery, decimals: int | None
+) -> Ask:
+    network = model.bayesian if model.graph.directed else model.markov
+    asked, evidence = query
+    context: dict[str, Any] = {"query": asked, "evidence": evidence, "network": network}
+    if isinstance(asked, str):
+        values = list(network.distribution(asked, evidence).values())
+        vector = Matrix.of(values, decimals or max(map(decimals_for, values)))
+        return Ask(
+            "distribution", vector, **context, worked=worked_elimination(network, [asked], evidence)
+        )
+    posterior, prior = network.p(asked, evidence), network.p(asked)
+    answer = Probability(posterior, decimals or decimals_for(posterior))
+    joint = network.p(asked | evidence)
+    wrong = {
+        "not-normalised": joint,
+        "ignored-evidence": prior,
+        "reversed": prior and joint / prior,
+    }
+    wrong = {
+        name: value for name, value in wrong.items() if evidence and answer.clearly_wrong(value)
+    }
+    worked = worked_elimination(network, list(asked), evidence)
+    return Ask("probability", answer, wrong, **context, joint=joint, worked=worked)
