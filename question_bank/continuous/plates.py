@@ -1,0 +1,104 @@
+"""Read independences off a plate diagram, and count what it stands for.
+
+The diagram is a Bayesian mixture or regression with a new data point. One true and one false
+statement are about two parameters, which data can make dependent.
+"""
+
+from operator import ne
+from typing import Annotated, Literal
+
+from autograder.authoring import (
+    Ask,
+    Count,
+    Draft,
+    Plan,
+    Rng,
+    between,
+    conventions,
+    described,
+    mixed_truths,
+    require,
+    statement_draft,
+)
+from autograder.pgm import fallacies
+from autograder.pgm.plate_models import MODELS, blanket_members, small_model
+from autograder.pgm.plates import ancestral_paths
+from autograder.pgm.separators import markov_blanket
+
+
+def draw(
+    rng: Rng,
+    *,
+    diagram: Annotated[Literal["mixture", "regression"], described("The model shown")] = "mixture",
+    statements: Annotated[int, between(2, 4, "Statements to decide")] = 4,
+    connections: conventions.Connections = "serial",
+    open_paths: conventions.OpenPaths = "open",
+) -> Draft:
+    model, small, plan = MODELS[diagram], small_model(diagram), rng.steady()
+    truths = mixed_truths(plan, statements)
+    # True and false statements take these in the same order, so their looks tell nothing.
+    subjects = [
+        ([pair for pair in small.pairs if fits(*pair)], rng.integer(1, 3))
+        for fits in (small.are_parameters, small.in_different_copies, ne)
+    ]
+    picked, order = {}, plan.shuffled(range(statements))
+    for n, position in enumerate(order):
+        pairs, observed = subjects[sum(truths[other] == truths[position] for other in order[:n])]
+        picked[position] = small.random_statement(rng, pairs, truths[position], observed)
+    chosen = [statement for _, statement in sorted(picked.items()) if statement]
+    require(len({(s.x, s.y, s.observed) for s in chosen}) == statements, "the statements differ")
+    require(len({(s.x, s.y) for s in chosen}) >= statements - 1, "most are about different nodes")
+    traps = {
+        "parameters-still-independent": small.parameters_still_independent,
+        "collider-as-chain": fallacies.collider_as_chain,
+    }
+    for name, trap in traps.items():
+        require(any(fallacies.fails(trap, s) for s in chosen), f"{name} fails on a statement")
+    routes = [ancestral_paths(small.graph, statement) for statement in chosen]
+    checks = sum(len(path.nodes) - 2 for paths in routes for path in paths)
+    require(statements <= checks <= 3 * statements + 2, "there is the usual amount to check")
+    verdicts = statement_draft(
+        small.graph, chosen, traps | {"copies-independent": small.copies_independent}
+    )
+
+    large, node = model.diagram(rng.integer(10, 40), rng.integer(3, 9)), model.parameters[0]
+    edges, members = sum(map(large.repeats, large.graph.edges)), blanket_members(large, node)
+    size, neighbours = sum(members.values()), large.graph.neighbours[node]
+    partners = [other for other in model.parameters if other not in neighbours]
+    wrong_edges = {
+        "plates-not-unrolled": len(large.graph.edges),
+        "plate-sizes-added": sum(
+            sum(large.sizes[p] for p in large.plates_around(e)) or 1 for e in large.graph.edges
+        ),
+    }
+    wrong_size = {
+        "plates-not-unrolled": len(markov_blanket(large.graph, node)),
+        "co-parents-omitted": sum(members[other] for other in neighbours),
+        "copies-independent": size - members[node],
+        "parameters-still-independent": size - sum(members.get(other, 0) for other in partners),
+    }
+    require(len(set(wrong_size.values())) == len(wrong_size), "each method has its own count")
+    return Draft(
+        *verdicts.parts,
+        Ask("edges", Count(edges), wrong_edges),
+        Ask("blanket", Count(size), wrong_size),
+        given={
+            "nodes": large.graph.nodes,
+            "edges": large.graph.edges,
+            "plates": large.plates,
+            "statement_sizes": model.diagram().sizes,
+            "statements": verdicts.given["statements"],
+            "count_sizes": large.sizes,
+            "blanket_of": large.copies(node)[0],
+        },
+        work=2 * statements + checks + len(large.graph.edges) + len(members),
+        large=large,
+        plan=Plan(model.places, large.plates),
+        unrolled=small.graph,
+        unrolled_plan=Plan(model.unrolled_places),
+        chosen=chosen,
+        routes=routes,
+        node=node,
+        members=members,
+        edges=edges,
+    )
