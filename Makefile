@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench catalogue
+.PHONY: demo test lint bench bench-solver catalogue
 
 demo: .venv/installed
 	$(BIN)/autograder demo
@@ -18,6 +18,9 @@ lint: .venv/installed-dev
 bench: .venv/installed .venv-peers/installed
 	$(BIN)/python benchmarks/compare.py --peers .venv-peers/bin/python
 
+bench-solver: .venv-peers/installed
+	.venv-peers/bin/python -W ignore::FutureWarning benchmarks/solver.py $(BENCH_FLAGS)
+
 catalogue: .venv/installed
 	$(BIN)/python docs/write_catalogue.py
 
@@ -33,7 +36,7 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable '.[test,lint]'
 	touch $@ .venv/installed
 
-.venv-peers/installed: benchmarks/peers.txt
+.venv-peers/installed: benchmarks/peers.txt pyproject.toml
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/pip install --quiet --requirement $<
+	.venv-peers/bin/pip install --quiet --requirement $< --editable .
 	touch $@

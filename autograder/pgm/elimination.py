@@ -1,104 +1,125 @@
-"""Variable elimination in exact arithmetic.
+"""Variable elimination in exact arithmetic (Koller and Friedman, algorithm 9.1, with buckets).
 
 Factors hold Python integers in numpy object arrays: int64 overflows at nine nodes with tables in
 hundredths, and fractions would take a gcd at every step. The caller keeps the common denominator.
+Most factors are tiny, so the code counts its calls to numpy, and passes plain pairs between steps.
 """
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import reduce
-from heapq import heapify, heappop, heappush
-from math import prod
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.errors import InputError
+from autograder.pgm.elimination_plan import (
+    LARGEST_FACTOR,
+    Scope,
+    Table,
+    elimination_order,
+    quick_order,
+)
 
-LARGEST_FACTOR = 2**22
+__all__ = ["LARGEST_FACTOR", "Factor", "eliminate", "elimination_order"]
+
+_WHOLE_AXIS = slice(None)
 
 
 class Factor(NamedTuple):
-    scope: tuple[str, ...]
+    scope: Scope
     values: NDArray[Any]
 
     def restricted(self, evidence: Mapping[str, int]) -> "Factor":
         """The slice that agrees with the evidence, given as positions of states."""
         if evidence.keys().isdisjoint(self.scope):
             return self
-        where: tuple[Any, ...] = (*[evidence.get(name, slice(None)) for name in self.scope], ...)
-        return Factor(tuple(n for n in self.scope if n not in evidence), self.values[where])
-
-
-def elimination_order(factors: Sequence[Factor], keep: Collection[str] = ()) -> list[str]:
-    """A greedy order: next is the variable that adds the fewest edges, then the smallest factor."""
-    sizes: dict[str, int] = {}
-    neighbours: dict[str, set[str]] = {}
-    for scope, values in factors:
-        sizes.update(zip(scope, values.shape, strict=True))
-        for name in scope:
-            neighbours.setdefault(name, set()).update(scope)
-
-    def cost(name: str) -> tuple[int, int, str]:
-        clique = neighbours[name]
-        fill = sum([len(clique - neighbours[other]) for other in clique])
-        return fill, prod([sizes[other] for other in clique]), name
-
-    costs = {name: cost(name) for name in neighbours if name not in keep}
-    queue = list(costs.values())
-    heapify(queue)
-    order = []
-    while queue:
-        _, size, name = entry = heappop(queue)
-        if costs.get(name) != entry:
-            continue
-        if size > LARGEST_FACTOR:
-            raise InputError(
-                f"Summing out {name!r} needs a factor of {size:,} entries; "
-                f"the limit is {LARGEST_FACTOR:,}."
-            )
-        order.append(name)
-        del costs[name]
-        clique = neighbours.pop(name) - {name}
-        for other in clique:
-            neighbours[other] |= clique
-            neighbours[other].remove(name)
-        for other in clique & costs.keys():
-            costs[other] = cost(other)
-            heappush(queue, costs[other])
-    return order
+        scope: list[str] = []
+        where: list[Any] = []
+        for name in self.scope:
+            if name in evidence:
+                where.append(evidence[name])
+            else:
+                where.append(_WHOLE_AXIS)
+                scope.append(name)
+        return Factor(tuple(scope), self.values[*where, ...])
 
 
 def eliminate(
-    factors: Sequence[Factor], keep: Sequence[str] = (), combine: np.ufunc = np.add
+    factors: Sequence[Factor],
+    keep: Sequence[str] = (),
+    combine: np.ufunc = np.add,
+    overhead: int = 1,
 ) -> NDArray[Any]:
     """The product of the factors over `keep`, the rest summed out (or maximised, by `combine`)."""
-    order = elimination_order(factors, keep)
-    rank = {name: position for position, name in enumerate([*order, *keep])}
-    buckets: list[list[Factor]] = [[] for _ in range(len(order) + 1)]
+    order = quick_order(factors, keep, overhead)
+    last = len(order)
+    rank = dict.fromkeys(keep, last)
+    buckets: list[list[Table]] = [[]]
+    for position, name in enumerate(order):
+        rank[name] = position
+        buckets.append([])
 
-    def file(factor: Factor) -> None:
-        buckets[min([len(order), *[rank[name] for name in factor.scope]])].append(factor)
+    def file(factor: Table) -> None:
+        first = last
+        for name in factor[0]:
+            if rank[name] < first:
+                first = rank[name]
+        buckets[first].append(factor)
 
     for factor in factors:
         file(factor)
-    for bucket in buckets[:-1]:
-        scope = sorted({name for factor in bucket for name in factor.scope}, key=rank.__getitem__)
-        values = combine.reduce(_product(bucket, scope), axis=0, keepdims=True)
-        bucket.clear()
-        file(Factor(tuple(scope[1:]), values[0, ...]))
-    return _product(buckets[-1], keep)
+    for position, name in enumerate(order):
+        file(_sum_out(name, buckets[position], combine))
+        buckets[position] = []
+    return _aligned(_product(buckets[last]), tuple(keep))
 
 
-def _product(factors: Sequence[Factor], scope: Sequence[str]) -> NDArray[Any]:
-    # The leading axis stops numpy from turning a product of constants into an int64.
-    aligned = [_aligned(factor, scope)[np.newaxis] for factor in factors]
-    aligned.sort(key=lambda values: values.size)
-    return reduce(np.multiply, aligned or [np.ones(1, dtype=object)])[0, ...]
+def _sum_out(name: str, bucket: list[Table], combine: np.ufunc) -> Table:
+    # A product is cheapest if it stays narrow for long.
+    bucket.sort(key=_width)
+    scope, values = bucket[-1]
+    if combine is np.add and len(bucket) > 1 and len(bucket[-2][0]) == 1 < len(scope):
+        # The commonest step is a table times a vector, which numpy does in one call.
+        vector = bucket[0][1] if len(bucket) == 2 else _product(bucket[:-1])[1]
+        if scope[-1] == name:
+            return scope[:-1], values.dot(vector)
+        axis = scope.index(name)
+        swapped = scope[:axis] + scope[-1:] + scope[axis + 1 : -1]
+        return swapped, values.swapaxes(axis, -1).dot(vector)
+    scope, values = _product(bucket)
+    axis = scope.index(name)
+    return scope[:axis] + scope[axis + 1 :], np.asarray(combine.reduce(values, axis), object)
 
 
-def _aligned(factor: Factor, scope: Sequence[str]) -> NDArray[Any]:
+def _width(factor: Table) -> int:
+    return len(factor[0])
+
+
+def _product(factors: Sequence[Table]) -> Table:
+    if not factors:
+        return (), np.array(1, object)
+    scope, values = factors[0]
+    for own, other in factors[1:]:
+        if scope != own:
+            # With the new variables in front, broadcasting aligns the other factor.
+            joint = own
+            for name in scope:
+                if name not in own:
+                    joint = (name, *joint)
+            scope, values = joint, _aligned((scope, values), joint)
+        values = np.asarray(values * other, object)
+    return scope, values
+
+
+def _aligned(factor: Table, scope: Scope) -> NDArray[Any]:
     own, values = factor
-    axes = [own.index(name) for name in scope if name in own]
-    shape = [values.shape[own.index(name)] if name in own else 1 for name in scope]
+    if own == scope:
+        return values
+    axes, shape, sizes = [], [], values.shape
+    for name in scope:
+        if name in own:
+            axis = own.index(name)
+            axes.append(axis)
+            shape.append(sizes[axis])
+        else:
+            shape.append(1)
     return values.transpose(axes).reshape(shape)

@@ -4,7 +4,9 @@ Every method returns nodes in the graph's own order, never a set's, so that no d
 follows the hash seed.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
 from typing import ClassVar
@@ -15,6 +17,17 @@ Nodes = tuple[str, ...]
 Edge = tuple[str, str]
 
 
+def reachable(start: Collection[str], following: Mapping[str, Sequence[str]]) -> set[str]:
+    """The start and all that follows from it. A set, so only for tests of membership."""
+    reached, frontier = set(start), list(start)
+    for node in frontier:
+        for other in following[node]:
+            if other not in reached:
+                reached.add(other)
+                frontier.append(other)
+    return reached
+
+
 class Graph:
     """What the two types of graph share."""
 
@@ -22,19 +35,24 @@ class Graph:
 
     def __init__(self, nodes: Iterable[str], edges: Iterable[Sequence[str]] = ()) -> None:
         self.nodes: Nodes = tuple(nodes)
-        self.edges: tuple[Edge, ...] = tuple((tail, head) for tail, head in edges)
+        self.edges: tuple[Edge, ...] = tuple([(tail, head) for tail, head in edges])
         self.neighbours: dict[str, list[str]] = {node: [] for node in self.nodes}
-        if len(self.neighbours) < len(self.nodes):
-            repeated = next(node for node in self.nodes if self.nodes.count(node) > 1)
+        neighbours = self.neighbours
+        if len(neighbours) < len(self.nodes):
+            repeated = next(node for node, count in Counter(self.nodes).items() if count > 1)
             raise InputError(f"The node {repeated!r} is listed twice.")
-        for tail, head in self.edges:
-            self.check_nodes((tail, head))
+        joined: set[Edge] = set()
+        for edge in self.edges:
+            tail, head = edge
+            if tail not in neighbours or head not in neighbours:
+                self.check_nodes(edge)
             if tail == head:
                 raise InputError(f"An edge joins {tail!r} to itself.")
-            if head in self.neighbours[tail]:
+            if edge in joined or (head, tail) in joined:
                 raise InputError(f"Two edges join {tail!r} and {head!r}.")
-            self.neighbours[tail].append(head)
-            self.neighbours[head].append(tail)
+            joined.add(edge)
+            neighbours[tail].append(head)
+            neighbours[head].append(tail)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({list(self.nodes)}, {list(self.edges)})"
@@ -57,13 +75,12 @@ class Graph:
         excluded: Collection[str] = (),
     ) -> Nodes:
         self.check_nodes(start)
-        reached, frontier = set(start), list(start)
-        while frontier:
-            for node in following[frontier.pop()]:
-                if node not in reached:
-                    reached.add(node)
-                    frontier.append(node)
-        return tuple([node for node in self.nodes if node in reached and node not in excluded])
+        reached = reachable(start, following).difference(excluded)
+        return tuple(sorted(reached, key=self._position.__getitem__))
+
+    @cached_property
+    def _position(self) -> dict[str, int]:
+        return {node: position for position, node in enumerate(self.nodes)}
 
 
 class UndirectedGraph(Graph):

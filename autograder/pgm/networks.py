@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, product
 from math import lcm, prod
 from typing import Any
@@ -12,25 +13,47 @@ from numpy.typing import NDArray
 
 from autograder.errors import InputError, unknown
 from autograder.pgm.elimination import Factor, eliminate
-from autograder.pgm.graphs import DAG, UndirectedGraph
+from autograder.pgm.graphs import DAG, UndirectedGraph, reachable
+from autograder.pgm.max_product import heaviest
 
 Assignment = Mapping[str, str]
 Entry = Fraction | int | float | str
 
 
+# Tables repeat a few numbers, and reading one is slow.
+_number = lru_cache(maxsize=4096)(Fraction)
+
+
 def _exact(entries: Iterable[Entry], table: str) -> tuple[Fraction, ...]:
+    values = []
     try:
-        # A float means the decimal that was typed: 0.1 is 1/10.
-        values = tuple(e if isinstance(e, Fraction) else Fraction(str(e)) for e in entries)
+        for entry in entries:
+            # A float means the decimal that was typed: 0.1 is 1/10.
+            values.append(entry if type(entry) is Fraction else _number(str(entry)))
     except (ValueError, ZeroDivisionError) as error:
         raise InputError(f"The table of {table} has an entry that is no number: {error}") from None
-    if any(value.numerator < 0 for value in values):
-        raise InputError(f"The table of {table} has a negative entry.")
-    return values
+    return tuple(values)
+
+
+def _whole(rows: Iterable[Iterable[Fraction]], table: str) -> tuple[list[int], int]:
+    """The entries as whole numbers, and the denominator that was taken out."""
+    ratios, common = [], 1
+    for row in rows:
+        for entry in row:
+            numerator, denominator = ratio = entry.as_integer_ratio()
+            if numerator < 0:
+                raise InputError(f"The table of {table} has a negative entry.")
+            if common % denominator:
+                common = lcm(common, denominator)
+            ratios.append(ratio)
+    return [numerator * (common // denominator) for numerator, denominator in ratios], common
 
 
 class Variable:
     """A node and its table: one row per configuration of the parents, last parent fastest."""
+
+    # In a slot, the whole numbers stay out of `vars(variable)`, which is the variable as data.
+    __slots__ = ("__dict__", "_weights")
 
     def __init__(
         self,
@@ -40,11 +63,14 @@ class Variable:
         rows: Iterable[Iterable[Entry]],
     ) -> None:
         self.name, self.states, self.parents = name, tuple(states), tuple(parents)
-        self.rows = tuple(_exact(row, name) for row in rows)
+        self.rows = tuple([_exact(row, name) for row in rows])
+        self._weights, one = _whole(self.rows, name)
+        width, end = len(self.states), 0
         for number, row in enumerate(self.rows, start=1):
-            if len(row) != len(self.states) or sum(row) != 1:
+            end += width
+            if len(row) != width or sum(self._weights[end - width : end]) != one:
                 raise InputError(
-                    f"Row {number} of the table of {name} needs {len(self.states)} entries that "
+                    f"Row {number} of the table of {name} needs {width} entries that "
                     f"sum to 1; it has {len(row)} that sum to {sum(row)}."
                 )
 
@@ -52,9 +78,12 @@ class Variable:
 class Potential:
     """A non-negative function of the variables in its scope, last variable fastest."""
 
+    __slots__ = ("__dict__", "_denominator", "_weights")
+
     def __init__(self, scope: Sequence[str], values: Iterable[Entry]) -> None:
         self.scope = tuple(scope)
         self.values = _exact(values, ", ".join(scope))
+        self._weights, self._denominator = _whole([self.values], ", ".join(scope))
 
 
 class Network(ABC):
@@ -67,99 +96,92 @@ class Network(ABC):
                 raise InputError(f"{name!r} needs at least one state, and each only once.")
 
     @abstractmethod
-    def _factors(self, names: Collection[str]) -> list[Factor]:
-        """Factors whose product has the right marginal over these variables, up to a constant."""
+    def _factors(self, names: Collection[str], evidence: Mapping[str, int]) -> list[Factor]:
+        """Factors that give the posterior of these variables, or zero for impossible evidence."""
 
     def distribution(self, name: str, given: Assignment | None = None) -> dict[str, Fraction]:
         """The posterior of one variable."""
-        weights = self._weights([name], given or {})
-        return {
-            state: Fraction(weight, weights.sum())
-            for state, weight in zip(self.states[name], weights, strict=True)
-        }
+        weights = self._weights([name], given or {}).tolist()
+        total = sum(weights)
+        return {state: Fraction(weights[n], total) for n, state in enumerate(self.states[name])}
 
     def p(self, query: Assignment, given: Assignment | None = None) -> Fraction:
         """The probability of an assignment, as in `p({"B": "t"}, given={"J": "t"})`."""
-        if len(query) == 1:
-            self._positions(query)
-            ((name, state),) = query.items()
-            return self.distribution(name, given)[state]
         given = given or {}
-        self._check_query(query, given)
-        factors = self._factors([*query, *given])
-        total = self._possible(self._eliminate(factors, given), given)
-        return Fraction(self._eliminate(factors, {**query, **given}).item(), total.item())
+        if len(query) == 1:
+            ((name, position),) = self._positions(query).items()
+            weights = self._weights([name], given).tolist()
+            return Fraction(weights[position], sum(weights))
+        evidence = self._evidence(query, given)
+        factors = _restricted(self._factors(query, evidence), evidence)
+        part = _restricted(factors, self._positions(query))
+        total = eliminate(factors).item()
+        self._check_possible(total, given)
+        return Fraction(eliminate(part).item(), total)
 
     def most_probable(self, given: Assignment | None = None) -> dict[str, str]:
         """The most probable joint assignment to the other variables. Ties go to earlier states."""
         given = given or {}
-        factors, best = self._factors(self.states), dict(given)
-        for name, states in self.states.items():
-            if name not in given:
-                weights = self._eliminate(factors, best, [name], np.maximum)
-                best[name] = states[int(self._possible(weights, given).argmax())]
-        return {name: state for name, state in best.items() if name not in given}
+        evidence = self._positions(given)
+        free = {name: len(states) for name, states in self.states.items() if name not in given}
+        weight, best = heaviest(_restricted(self._factors(free, evidence), evidence), free)
+        self._check_possible(weight, given)
+        return {name: self.states[name][position] for name, position in best.items()}
 
     def _weights(self, names: Sequence[str], given: Assignment) -> NDArray[Any]:
-        self._check_query(names, given)
-        return self._possible(self._eliminate(self._factors([*names, *given]), given, names), given)
-
-    def _eliminate(
-        self,
-        factors: Sequence[Factor],
-        given: Assignment,
-        keep: Sequence[str] = (),
-        combine: np.ufunc = np.add,
-    ) -> NDArray[Any]:
-        evidence = self._positions(given)
-        return eliminate([factor.restricted(evidence) for factor in factors], keep, combine)
+        evidence = self._evidence(names, given)
+        weights = eliminate(_restricted(self._factors(names, evidence), evidence), names)
+        self._check_possible(any(weights.flat), given)
+        return weights
 
     def _check_names(self, names: Iterable[str]) -> None:
         for name in names:
             if name not in self.states:
                 raise InputError(unknown("variable", name, self.states))
 
-    def _check_query(self, names: Collection[str], given: Assignment) -> None:
-        self._check_names([*names, *given])
-        for name in names:
+    def _evidence(self, asked: Collection[str], given: Assignment) -> dict[str, int]:
+        self._check_names(asked)
+        for name in asked:
             if name in given:
                 raise InputError(f"{name!r} is both asked for and observed.")
+        return self._positions(given)
 
     def _positions(self, assignment: Assignment) -> dict[str, int]:
         self._check_names(assignment)
+        positions = {}
         for name, state in assignment.items():
             if state not in self.states[name]:
                 raise InputError(f"{name}: {unknown('state', str(state), self.states[name])}")
-        return {name: self.states[name].index(state) for name, state in assignment.items()}
+            positions[name] = self.states[name].index(state)
+        return positions
 
     @staticmethod
-    def _possible(weights: NDArray[Any], given: Assignment) -> NDArray[Any]:
-        if not weights.any():
+    def _check_possible(weight: int, given: Assignment) -> None:
+        if not weight:
             evidence = ", ".join(f"{name}={state}" for name, state in given.items())
             raise InputError(
                 f"The evidence {evidence} has probability zero."
                 if given
                 else "Every assignment has weight zero."
             )
-        return weights
 
-    def _factor(self, scope: Sequence[str], entries: Sequence[Fraction]) -> tuple[Factor, int]:
-        """The table in whole numbers, and the denominator that was taken out."""
-        self._check_names(scope)
+    def _factor(self, scope: tuple[str, ...], weights: Sequence[int]) -> Factor:
         shape = [len(self.states[name]) for name in scope]
-        if len(entries) != prod(shape) or len(set(scope)) < len(scope):
+        if len(weights) != prod(shape) or len(set(scope)) < len(scope):
             raise InputError(
                 f"The table over {', '.join(scope)} needs distinct variables and "
-                f"{prod(shape)} entries; it has {len(entries)}."
+                f"{prod(shape)} entries; it has {len(weights)}."
             )
-        denominator = lcm(*[entry.denominator for entry in entries])
-        values = [entry.numerator * (denominator // entry.denominator) for entry in entries]
-        return Factor(tuple(scope), np.array(values, dtype=object).reshape(shape)), denominator
+        return Factor(scope, np.array(weights, object).reshape(shape))
 
     def assignments(self, names: Sequence[str]) -> list[dict[str, str]]:
         """Every assignment to these variables, last variable fastest."""
         rows = product(*[self.states[name] for name in names])
         return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def _restricted(factors: Sequence[Factor], evidence: Mapping[str, int]) -> list[Factor]:
+    return [factor.restricted(evidence) for factor in factors]
 
 
 class BayesianNetwork(Network):
@@ -171,14 +193,33 @@ class BayesianNetwork(Network):
         )
         self.variables = {variable.name: variable for variable in listed}
         super().__init__({variable.name: variable.states for variable in listed})
-        self._tables = {
-            v.name: self._factor([*v.parents, v.name], [p for row in v.rows for p in row])[0]
-            for v in listed
-        }
+        self._tables = {v.name: self._factor((*v.parents, v.name), v._weights) for v in listed}
 
-    def _factors(self, names: Collection[str]) -> list[Factor]:
-        # The tables outside the ancestral set sum to one.
-        return [self._tables[name] for name in self.graph.ancestral_set(names)]
+    def _factors(self, names: Collection[str], evidence: Mapping[str, int]) -> list[Factor]:
+        """The requisite tables, as Bayes ball finds them (Shachter, 1998).
+
+        Tables outside the ancestral set sum to one. Those inside that no chain of unobserved
+        variables links to the query give a constant, which cancels unless it is zero. It can be
+        zero only if an observed node's table has a zero for its state, so these count as asked.
+        """
+        parents, children, tables = self.graph.parents, self.graph.children, self._tables
+        waiting = reachable([*names, *evidence], parents)
+        requisite = list(names)
+        for name, state in evidence.items():
+            if 0 in self.variables[name]._weights[state :: len(self.states[name])]:
+                requisite.append(name)
+        waiting.difference_update(requisite)
+        for node in requisite:
+            for parent in parents[node]:
+                if parent in waiting and parent not in evidence:
+                    waiting.remove(parent)
+                    requisite.append(parent)
+            if node not in evidence:
+                for child in children[node]:
+                    if child in waiting:
+                        waiting.remove(child)
+                        requisite.append(child)
+        return [tables[node] for node in requisite]
 
     def entry(self, name: str, assignment: Assignment) -> Fraction:
         """p(name | parents), at the states that the assignment gives them."""
@@ -194,15 +235,17 @@ class MarkovNetwork(Network):
     ) -> None:
         super().__init__(states)
         self.potentials = tuple(potentials)
-        tables = [self._factor(potential.scope, potential.values) for potential in self.potentials]
+        self._tables = []
+        for potential in self.potentials:
+            self._check_names(potential.scope)
+            self._tables.append(self._factor(potential.scope, potential._weights))
         pairs = {pair for p in self.potentials for pair in combinations(sorted(p.scope), 2)}
         self.graph = UndirectedGraph(self.states, sorted(pairs))
         # A variable that no potential mentions still multiplies Z by its number of states.
-        tables += [self._factor([name], [Fraction(1)] * len(states[name])) for name in states]
-        self._tables = [factor for factor, _ in tables]
-        self._denominator = prod(denominator for _, denominator in tables)
+        self._tables += [self._factor((name,), [1] * len(states[name])) for name in states]
+        self._denominator = prod(potential._denominator for potential in self.potentials)
 
-    def _factors(self, names: Collection[str]) -> list[Factor]:
+    def _factors(self, names: Collection[str], evidence: Mapping[str, int]) -> list[Factor]:
         return self._tables
 
     def partition_function(self) -> Fraction:
