@@ -1,0 +1,149 @@
+"""Filter, smooth and decode a hidden Markov model, and find the likelihood of its outputs.
+
+The most probable path is neither made of each time's most probable state, nor of the largest entry
+at each time in the Viterbi table.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
+from itertools import combinations, pairwise, product
+from typing import Annotated
+
+from autograder.authoring import (
+    Ask,
+    Assignment,
+    Claim,
+    Draft,
+    Plan,
+    Probability,
+    Rng,
+    between,
+    conventions,
+    independence_parts,
+    require,
+)
+from autograder.pgm import DAG, random_network, separated
+from autograder.pgm.enumeration import multiplied_marginals, smallest_gap
+from autograder.pgm.hidden_markov import HMM, leaders, sole_leaders, total
+from autograder.pgm.temporal import in_slices, normalised
+
+TABLES = DAG(["Z1", "Z2", "X1"], [("Z1", "Z2"), ("Z1", "X1")])
+
+
+def draw(
+    rng: Rng,
+    *,
+    steps: Annotated[int, between(3, 4, "Time steps")] = 3,
+    states: Annotated[int, between(2, 3, "Hidden states")] = 2,
+    statements: Annotated[int, between(2, 4, "Independence statements to decide")] = 2,
+    decimals: Annotated[int, between(3, 5, "Decimals that a rounded answer needs")] = 3,
+    connections: conventions.Connections = "serial",
+    open_paths: conventions.OpenPaths = "open",
+) -> Draft:
+    drawn = random_network(rng, TABLES, {"Z1": states, "Z2": states, "X1": 2}).variables
+    hmm = HMM(drawn["Z1"].rows[0], drawn["Z2"].rows, drawn["X1"].rows)
+    found = next(telling_outputs(rng, hmm, steps), ())
+    require(found, "the best states are not the best path")
+    xs, best, separate, untraced = found
+    joint, delta = hmm.forward_backward(xs), hmm.forward(xs, max)
+    k, alpha, likelihood = rng.below(states), hmm.forward(xs), total(joint[0])
+    filtered, smoothed = normalised(alpha[1])[k], joint[1][k] / likelihood
+    require(likelihood >= Fraction(1, 2 ** (steps + 1)), "rounding keeps three digits")
+    gap = smallest_gap(Fraction(0), filtered, smoothed, Fraction(1))
+    require(gap >= Fraction(1, 50), "the later outputs matter")
+    flipped = hmm._replace(transition=list(zip(*hmm.transition, strict=True)))
+    flipped_joint, flipped_paths = (
+        flipped.forward_backward(xs)[1],
+        flipped.best_paths(flipped.forward(xs, max)),
+    )
+
+    def named(letter: str, values: list[int]) -> dict[str, str]:
+        return {f"{letter}{t}": str(value) for t, value in enumerate(values, start=1)}
+
+    network, seen, query = hmm.unrolled(steps), named("X", xs), {"Z2": str(k)}
+    wrong_filtered = {
+        "not-normalised": alpha[1][k],
+        "matrix-transposed": normalised(flipped.forward(xs)[1])[k],
+    }
+    wrong_likelihood = {
+        "marginals-multiplied": multiplied_marginals(network, seen),
+        "matrix-transposed": total(flipped_joint),
+    }
+    wrong_smoothed = {
+        "not-normalised": joint[1][k],
+        "future-ignored": filtered,
+        "matrix-transposed": normalised(flipped_joint)[k],
+    }
+    wrong_path: dict[str, object] = {
+        "separate-maxima": named("Z", separate),
+        "backtracking-omitted": named("Z", untraced),
+    }
+    if best not in flipped_paths:
+        wrong_path["matrix-transposed"] = [named("Z", path) for path in flipped_paths]
+    early = named("X", xs[:2])
+    asks = [
+        Ask("filter", Probability(network.p(query, early), decimals), wrong_filtered),
+        Ask("likelihood", Probability(network.p(seen), decimals + 1), wrong_likelihood),
+        Ask(
+            "smooth",
+            Probability(network.p(query, seen), decimals),
+            wrong_smoothed,
+            follows=f"({joint[1][k]}) / b",
+        ),
+        Ask("path", Assignment(network.most_probable(seen), network.states["Z1"]), wrong_path),
+    ]
+    structure = independence_parts(rng, network.graph, claims(steps), statements)
+    return Draft(
+        *asks,
+        *structure.asks,
+        given={**hmm._asdict(), "outputs": xs, "query": query, **structure.given},
+        work=3 * steps * states * (states + 1) + structure.work,
+        graph=network.graph,
+        plan=Plan(in_slices({"Z": 0, "X": 1}, steps, gap=1.2)),
+        verdicts=structure.verdicts,
+        hmm=hmm,
+        xs=xs,
+        k=k,
+        query=query,
+        seen=seen,
+        early=early,
+        alpha=alpha,
+        beta=hmm.backward(xs),
+        delta=delta,
+        joint=joint,
+        likelihood=likelihood,
+        best=best,
+        separate=separate,
+        leaders=leaders,
+    )
+
+
+def telling_outputs(rng: Rng, hmm: HMM, steps: int) -> Iterator[tuple[list[int], ...]]:
+    """Outputs, their one best path, and the other paths that the two wrong methods give."""
+    for xs in rng.shuffled(list(product((0, 1), repeat=steps))):
+        delta = hmm.forward(xs, max)
+        best, *tied = hmm.best_paths(delta)
+        # Most such paths never change or always do, which would pay a guess.
+        is_regular = len({one == other for one, other in pairwise(best)}) == 1
+        if tied or best == sole_leaders(delta) or (is_regular and rng.below(4)):
+            continue
+        separate, untraced = sole_leaders(hmm.forward_backward(xs)), sole_leaders(delta)
+        if separate and untraced and separate != best:
+            yield list(xs), best, separate, untraced
+
+
+@cache
+def claims(steps: int) -> list[Claim]:
+    """About nodes on either side of a time of which something is observed."""
+    one = [Fraction(1)]
+    graph, found = HMM(one, [one], [one]).unrolled(steps).graph, []
+    for (i, j, k), (p, q, r) in product(
+        combinations(range(1, steps + 1), 3), product("ZX", repeat=3)
+    ):
+        x, middle, y = f"{p}{i}", f"{q}{j}", f"{r}{k}"
+        for extra in [[], *[[node] for node in graph.nodes if node not in (x, middle, y)]]:
+            observed = [node for node in graph.nodes if node in (middle, *extra)]
+            misled = not separated(graph, [x], [y], observed)
+            found.append(Claim([x], [y], observed, ["output-taken-for-state"] * misled))
+    return found
