@@ -1,18 +1,19 @@
 import pytest
 
-from autograder.api import InputError
+from autograder.errors import InputError
+from autograder.lms.roster import read_roster
 
 CLEAN = "id,name,email\n007,José Müller,a@example.edu\nb2,Zoë Åberg,b@example.edu\n"
-STUDENTS = [("007", "José Müller", "a@example.edu"), ("b2", "Zoë Åberg", "b@example.edu")]
+STUDENTS = [("007", "José Müller", "a@example.edu", ()), ("b2", "Zoë Åberg", "b@example.edu", ())]
 
 
 @pytest.fixture
-def read(room):
+def read(tmp_path):
     def read(content):
-        (room.root / "roster.csv").write_bytes(
+        (tmp_path / "roster.csv").write_bytes(
             content.encode() if isinstance(content, str) else content
         )
-        return room.course.roster()
+        return read_roster(tmp_path / "roster.csv")
 
     return read
 

@@ -1,0 +1,99 @@
+"""Canvas: the gradebook export, and the names in the archive of submissions."""
+
+import re
+from functools import cached_property
+
+from autograder.errors import InputError
+from autograder.lms.exports import Column, Export, has, number
+from autograder.lms.identity import Identity, Label, Origin
+from autograder.lms.tables import Row, plain
+
+_ASSIGNMENT = re.compile(r"(.*) \(\d+\)")
+_TOTAL = re.compile(r"(?:Current|Final) (?:Score|Points|Grade)|Override (?:Score|Grade)")
+_FILE = re.compile(
+    r"(?:(?:LATE_)?anon_(?P<anonymous>[A-Za-z0-9]{5})"
+    r"|(?P<name>[^\s_.]*(?:_[^\s\d_.]+)*?)_(?:LATE_|late_)?(?P<user>[1-9]\d{0,19}))"
+    r"_(?:(?P<attachment>[1-9]\d{2,19})_(?=.)|(?=(?:text|link)\.html$))"
+)
+_DATE = re.compile(r"20\d\d_1[0-2][0-3]\d|20\d\d[01]\d[0-3]\d_[12]\d[0-5]\d(?:[0-5]\d)?")
+
+
+class Gradebook(Export):
+    system = "canvas"
+    keys = (
+        ("sis", ("sisuserid",)),
+        ("canvas", ("id",)),
+        ("login", ("sisloginid",)),
+        ("integration", ("integrationid",)),
+    )
+    excused = "EX"
+    kept = ("EX", "N/A")
+
+    @staticmethod
+    def fits(header: list[str]) -> bool:
+        start = [plain(heading) for heading in header[:3]]
+        named = start[:2] == ["student", "id"] or start == ["lastname", "firstname", "id"]
+        return named and has(header, ("section", "sisloginid", "sisuserid"))
+
+    def cell(self, row: Row, position: int | None) -> str:
+        text = super().cell(row, position)
+        # Canvas guards a name that would be a formula.
+        return text[2:-1] if text.startswith('="') and text.endswith('"') else text
+
+    def name(self, row: Row) -> str:
+        if self.headings[0] != "student":
+            return super().name(row)
+        family, *others = [part.strip() for part in self.cell(row, 0).split(",")]
+        return " ".join([*others[:1], family, *others[1:]]).strip()
+
+    def is_student(self, row: Row) -> bool:
+        if self.key(row, "sis"):
+            return True
+        login = self.key(row, "login")
+        # The test student's name is translated, but its login is always a digest.
+        if re.fullmatch(r"[0-9a-f]{40}", login) or (self.name(row) == "Test Student" and not login):
+            return False
+        return bool(login or self.key(row, "canvas") or (row.cells[0] and row is not self._points))
+
+    @cached_property
+    def _points(self) -> Row | None:
+        return next((r for r in self.table.rows if plain(r.cells[0]) == "pointspossible"), None)
+
+    def grade_columns(self) -> list[Column]:
+        columns = []
+        for position, heading in enumerate(self.table.header.cells):
+            points = number(self._points.cells[position]) if self._points else None
+            found = _ASSIGNMENT.fullmatch(heading)
+            if found and not _TOTAL.search(heading):
+                columns.append(Column(position, found[1], points))
+            elif points is not None:
+                columns.append(Column(position, heading, points))
+        return columns
+
+    def new_column(self, title: str, out_of: str) -> tuple[int, dict[int, str]]:
+        if _TOTAL.search(title):
+            raise InputError(f"Canvas takes {title!r} for a total. Give the column another name.")
+        header = self.table.header
+        totals = (position for position, text in enumerate(header.cells) if _TOTAL.search(text))
+        points = {self._points.line: out_of} if self._points else {}
+        return next(totals, header.width), {header.line: title, **points}
+
+
+def label(part: str) -> Label | None:
+    if not (found := _FILE.match(part)):
+        return None
+    name, attachment = found["name"] or "", found["attachment"]
+    if name != name.lower() or _DATE.fullmatch(f"{found['user']}_{attachment}"):
+        return None
+    if found["anonymous"]:
+        who = Identity((("canvas-anonymous", found["anonymous"]),))
+    else:
+        who = Identity((("canvas", found["user"]),), name)
+    origin = Origin(
+        "canvas",
+        (who,),
+        order=int(attachment) if attachment else None,
+        late=found[0][len(name) :].lower().startswith(("late_", "_late_")),
+        feedback=f"{found[0]}feedback.html" if attachment else "",
+    )
+    return Label(found.end(), origin)

@@ -1,0 +1,149 @@
+"""Moodle: the gradebook export, the offline worksheet, and the folders of submissions."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+
+from autograder.errors import InputError
+from autograder.lms.exports import EMAIL, FAMILY, GIVEN, ID, LOGIN, Column, Export, has, number
+from autograder.lms.identity import Identity, Label, Origin, Record, name_words
+from autograder.lms.tables import Table, plain, read_table
+from autograder.lms.times import written_time
+
+_ID_NUMBER = ("idnumber", "idnummer", "numérodidentification", "númerodeid")
+_GROUP = ("group", "gruppe", "groupe", "grupo", "groep", "grupp")
+_BRACKETED = re.compile(r"(.+) \(([^()]+)\)")
+_TOTAL = re.compile(r"(?:^| )total$|gesamt$|^summe |^total d", re.I)
+_NOT_POINTS = {"percentage": "percentages", "letter": "letters", "feedback": "feedback"}
+_FOLDER = re.compile(r"(.+?)(?:_(\d{1,20}))?_assignsubmission_[a-z]+(?=_|$)")
+
+
+class Gradebook(Export):
+    """Also the list of participants, which has no grades."""
+
+    system = "moodle"
+    keys = (("sis", _ID_NUMBER), ("login", LOGIN), ("email", EMAIL))
+
+    @staticmethod
+    def fits(header: list[str]) -> bool:
+        return has(header, GIVEN, FAMILY, _ID_NUMBER + EMAIL) and not has(header, ID)
+
+    def grade_columns(self) -> list[Column]:
+        columns = []
+        for position, heading in enumerate(self.table.header.cells):
+            found = _BRACKETED.fullmatch(heading)
+            if found and not _TOTAL.search(found[1]) and position not in self.name_columns:
+                shows = _NOT_POINTS.get(plain(found[2]), "")
+                if any(row.cells[position].endswith("%") for row in self.table.rows):
+                    shows = shows or "percentages"
+                columns.append(Column(position, found[1], shows=shows))
+        return columns
+
+    def new_column(self, title: str, out_of: str) -> tuple[int, dict[int, str]]:
+        return self.table.header.width, {self.table.header.line: f"{title} (Real)"}
+
+
+class Worksheet(Export):
+    """Its headings are in the teacher's language, so columns are found by their places."""
+
+    system = "moodle"
+    keys = Gradebook.keys
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self.grade, self.modified = _grade_positions(table.header.cells) or (0, 0)
+        if self.key_columns["email"] is None and table.rows:
+            cells = table.rows[0].cells[: self.grade]
+            self.key_columns["email"] = next((i for i, c in enumerate(cells) if "@" in c), None)
+        anonymous = self.grade <= 2 or self.headings[1] == "status"
+        self.name_columns = [] if anonymous else [1]
+
+    @staticmethod
+    def fits(header: list[str]) -> bool:
+        return _grade_positions(header) is not None
+
+    def grade_columns(self) -> list[Column]:
+        maxima = [number(row.cells[self.grade + 1]) for row in self.table.rows[:1]]
+        title = self.table.header.cells[self.grade]
+        return [Column(self.grade, title, m, "a scale" if m is None else "") for m in maxima]
+
+
+def _grade_positions(header: list[str]) -> tuple[int, int] | None:
+    """Of `Grade` and `Last modified (grade)`, which follows `Last modified (submission)`."""
+    for position in range(4, len(header)):
+        before, found = (_BRACKETED.fullmatch(h) for h in header[position - 1 : position + 1])
+        if before and found and before[1] == found[1]:
+            earlier = [plain(heading) for heading in header[:position]]
+            if plain(found[2]) in earlier[2:]:
+                return earlier.index(plain(found[2]), 2), position
+    return None
+
+
+def read_worksheet(folder: str, name: str, content: bytes) -> Record | None:
+    if not name.lower().endswith((".csv", ".tsv", ".txt")) or content[:2000].count(b"(") < 2:
+        return None
+    try:
+        if not (table := read_table(name, content, Worksheet.fits)):
+            return None
+    except InputError:
+        return None
+    sheet, record = Worksheet(table), Record("moodle", folder)
+    status, group = sheet.position("status"), sheet.position(*_GROUP)
+    for row in table.rows:
+        if participant := re.search(r"\d+$", row.cells[0]):
+            record.entries[participant[0]] = Origin(
+                "moodle",
+                (sheet.identity(row),),
+                time=written_time(row.cells[sheet.modified - 1]),
+                late=True if re.search(r"\blate\b", sheet.cell(row, status)) else None,
+            )
+            if team := _squeezed(sheet.cell(row, group)):
+                record.groups.setdefault(team, []).append(participant[0])
+    return record
+
+
+class Folders:
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._participants: dict[str, Origin] = {}
+        self._groups: dict[str, list[str]] = {}
+        for record in records:
+            self._groups |= record.groups
+            for participant, entry in record.entries.items():
+                known = self._participants.get(participant, entry)
+                self._participants[participant] = max(entry, known, key=_last_modified)
+
+    def label(self, part: str) -> Label | None:
+        if "_assignsubmission_" not in part or not (found := _FOLDER.match(part)):
+            return None
+        name, participant = found[1], found[2] or ""
+        entries = self._entries(name, participant)
+        unlisted = Identity((("moodle-participant", participant),) if participant else (), name)
+        origin = Origin(
+            "moodle",
+            tuple(e.who[0] if any(e.who[0]) else unlisted for e in entries) or (unlisted,),
+            time=entries[0].time if entries else None,
+            late=entries[0].late if entries else None,
+            # The importer wants the closing underscore before 4.1, and accepts it since. It reads
+            # the number as a participant's, which a group's is not.
+            feedback=""
+            if not participant or _squeezed(name) in self._groups
+            else f"{name.replace('_', ' ')}_{participant}_assignsubmission_file_/feedback.html",
+        )
+        return Label(found.end(), origin)
+
+    def _entries(self, name: str, participant: str) -> list[Origin]:
+        if members := self._groups.get(_squeezed(name)):
+            return [self._participants[member] for member in members]
+        if not (entry := self._participants.get(participant)):
+            return []
+        # A group's folder bears the group's number, which may be a participant's too.
+        listed = name_words(entry.who[0].name)
+        return [entry] if all(word in _squeezed(name) for word in listed) else []
+
+
+def _last_modified(entry: Origin) -> datetime:
+    return entry.time or datetime.min
+
+
+def _squeezed(name: str) -> str:
+    return "".join(name_words(name))

@@ -1,0 +1,137 @@
+"""Delimited text as systems and spreadsheets save it, read, and changed one cell at a time."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.errors import InputError
+
+LARGEST_TABLE = 32 * 2**20
+
+_SEPARATORS = ",;\t|"
+_LAST_HEADER_LINE = 50
+_MARKS = {
+    codecs.BOM_UTF8: "utf_8",
+    codecs.BOM_UTF16_LE: "utf_16_le",
+    codecs.BOM_UTF16_BE: "utf_16_be",
+}
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    """Trimmed, and as many as the header has."""
+    last_line: int
+    width: int
+    """How many cells were written."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    header: Row
+    rows: list[Row]
+    separator: str
+    _lines: list[str]
+    _mark: bytes
+    _encoding: str
+
+    def with_cells(self, column: int, cells: Mapping[int, str], *, insert: bool = False) -> bytes:
+        """The file with these cells, given by their rows' lines, and every other byte as it was."""
+        lines = self._lines.copy()
+        separator = re.escape(self.separator)
+        field = re.compile(rf'{separator}((?: *"[^"]*(?:""[^"]*)*")?[^{separator}]*)')
+        for row in (self.header, *self.rows):
+            if row.line not in cells and not insert:
+                continue
+            span = slice(row.line - 1, row.last_line)
+            written = "".join(lines[span])
+            body = written.rstrip("\r\n")
+            fields = field.findall(self.separator + body)
+            fields += [""] * (column + (not insert) - len(fields))
+            quoted = all(f.startswith('"') for f in (fields if insert else [fields[column]]))
+            fields[column : column + (not insert)] = [self._field(cells.get(row.line, ""), quoted)]
+            changed = self.separator.join(fields) + written[len(body) :]
+            lines[span] = [changed] + [""] * (row.last_line - row.line)
+        try:
+            return self._mark + "".join(lines).encode(self._encoding)
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"{self.name} has an encoding that cannot hold {error.object[error.start]!r}. "
+                "Save it as CSV UTF-8."
+            ) from None
+
+    def _field(self, text: str, quoted: bool) -> str:
+        if quoted or any(character in text for character in f'{self.separator}"\r\n'):
+            return '"' + text.replace('"', '""') + '"'
+        return text
+
+
+def plain(heading: str) -> str:
+    """A heading without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", heading.casefold())
+
+
+def table_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > LARGEST_TABLE:
+            raise InputError(f"{path} is larger than the limit of {LARGEST_TABLE // 2**20} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+
+
+def read_table(name: str, content: bytes, is_header: Callable[[list[str]], bool]) -> Table | None:
+    """The rows under the first line that `is_header` accepts, or None if it accepts none.
+
+    Empty rows and repeats of the header are left out. `name` is for messages.
+    """
+    from charset_normalizer import from_bytes
+
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(f"{name} is a workbook or a zip, not text. Save it as CSV UTF-8.")
+    text = from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
+    ).best()
+    if text is None:
+        raise InputError(f"{name} is not text. Save it as CSV UTF-8.")
+    mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
+    lines = io.StringIO(str(text), newline="").readlines()
+    for number, line in enumerate(lines[:_LAST_HEADER_LINE], start=1):
+        for separator in _SEPARATORS:
+            cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
+            if is_header(cells := [cell.strip() for cell in cells]):
+                header = Row(number, cells, number, len(cells))
+                rows = list(_rows(name, lines, header, separator))
+                encoding = _MARKS.get(mark, text.encoding)
+                return Table(name, header, rows, separator, lines, mark, encoding)
+    return None
+
+
+def misfit(name: str, line: int, separator: str) -> InputError:
+    return InputError(
+        f"{name}, line {line}: the row does not fit the header. Check its quotes: "
+        f"a name with {separator!r} in it needs a pair."
+    )
+
+
+def _rows(name: str, lines: list[str], header: Row, separator: str) -> Iterator[Row]:
+    reader = csv.reader(lines[header.line :], delimiter=separator, skipinitialspace=True)
+    last = header.line
+    try:
+        for written in reader:
+            line, last = last + 1, header.line + reader.line_num
+            cells = [cell.strip() for cell in written]
+            unclosed = last > line and "".join(lines[line - 1 : last]).count('"') % 2
+            if unclosed or any(cells[header.width :]):
+                raise misfit(name, line, separator)
+            cells = cells[: header.width] + [""] * (header.width - len(cells))
+            if any(cells) and cells != header.cells:
+                yield Row(line, cells, last, len(written))
+    except csv.Error as error:
+        raise InputError(f"{name}, line {last + 1}: {error}. Check its quotes.") from None
