@@ -1,0 +1,160 @@
+"""Diagnose with the network of a story, before and after a further finding.
+
+The stories are a house alarm, a fuel gauge and a tick-borne disease. Every student gets fresh
+numbers that keep the story plausible, and sums of the same length. Both findings matter.
+"""
+
+import tomllib
+from fractions import Fraction
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated, Literal
+
+from autograder.authoring import (
+    Ask,
+    Draft,
+    Probability,
+    Rng,
+    between,
+    check_options,
+    described,
+    models,
+    paper,
+    prefer,
+    require,
+)
+from autograder.authoring.structure_parts import Claim, IndependenceParts, independence_parts
+from autograder.pgm import DAG, read_model, separated
+from autograder.pgm.consultations import Belief, cases
+from autograder.pgm.enumeration import parents_first, variables_of
+from autograder.pgm.fresh_tables import with_fresh_tables
+from autograder.pgm.sampling import random_states
+
+Story = Literal["any", "house_alarm", "fuel_gauge", "tick_disease"]
+STORIES = {name: read_model(name) for name in ("house_alarm", "fuel_gauge", "tick_disease")}
+CLAUSES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+def draw(
+    rng: Rng,
+    *,
+    story: Annotated[Story, described("The story, unless you give a model")] = "any",
+    terms: Annotated[int, between(4, 32, "Products in each sum, as near as the graph allows")] = 4,
+    independences: Annotated[bool, described("Begin with two statements of independence")] = True,
+    decimals: Annotated[int, between(3, 6, "Decimals that a rounded answer needs")] = 3,
+    model: models.Bayesian = None,
+    tables: models.Tables = "fresh",
+) -> Draft:
+    check_options(not model or story == "any", "give either a story or a model, not both.")
+    check_options(
+        model or tables == "fresh",
+        'for a story\'s own tables, name it as the model: model = "house_alarm".',
+    )
+    check_options(
+        model or terms == 4 or story == "house_alarm",
+        'more terms need story = "house_alarm" or a model.',
+    )
+    plan, is_story = rng.steady().afresh(), not model
+    model = model or with_fresh_tables(
+        rng, STORIES[plan.choice(list(STORIES)) if story == "any" else story]
+    )
+    network = parents_first(model.bayesian)
+    require(fitting := cases(network, terms), "three variables of the model are connected")
+    target, symptom, further = plan.choice(fitting)
+    priors = network.distribution(target)
+    query = (
+        {target: min(priors, key=priors.__getitem__)}
+        if is_story
+        else random_states(rng, network, [target])
+    )
+    first, finding = random_states(rng, network, [symptom]), random_states(rng, network, [further])
+    before, after = (Belief.about(network, query, seen) for seen in (first, first | finding))
+    require(
+        after.joint and before.joint < before.total, "the first finding leaves the diagnosis open"
+    )
+
+    decimals = paper.decimals(
+        None if is_story else model, decimals, before.total, before.posterior, after.posterior
+    )
+    wrong_before, wrong_after = before.slips(priors), after.slips(priors)
+    wrong_after |= {
+        "further-finding-ignored": before.posterior,
+        "first-finding-dropped": network.p(query, finding),
+    }
+    prefer(
+        before.posterior > (prior := priors[query[target]]),
+        "the first finding points to the diagnosis",
+    )
+    prefer(len(after.terms) <= 2 * terms, "the sums are not too long")
+    prefer(before.total >= Fraction(1, 20), "the first finding is not too rare")
+    for belief, wrong in ((before, wrong_before), (after, wrong_after)):
+        gap = min(abs(belief.posterior - v) for v in [Fraction(0), Fraction(1), *wrong.values()])
+        prefer(gap >= Fraction(1, 100), "no rounding confuses two methods")
+        prefer(belief.survives_rounding(decimals), "rounding the products is harmless")
+
+    graph, (total, posterior) = network.graph, "cd" if independences else "ab"
+    structure = (
+        independence_parts(rng, graph, claims(rng, graph))
+        if independences
+        else IndependenceParts([], {}, [], 0)
+    )
+    # The belief so far is the prior for the further finding.
+    held = f"{posterior} * ({after.joint / before.joint})"
+    rest = f"(1 - {posterior}) * ({(after.total - after.joint) / (before.total - before.joint)})"
+    single = {"sum-omitted": sorted({term.value for term in before.terms if term.value})}
+    asked = {"query": query, "first_evidence": first, "evidence": after.evidence}
+    is_told = model.description in [known.description for known in STORIES.values()]
+    return Draft(
+        *structure.asks,
+        Ask("evidence", Probability(before.total, decimals), single),
+        Ask(
+            "before",
+            Probability(before.posterior, decimals),
+            wrong_before,
+            follows=f"({before.joint}) / {total}",
+            belief=before,
+        ),
+        Ask(
+            "after",
+            Probability(after.posterior, decimals),
+            wrong_after,
+            follows=f"{held} / ({held} + {rest})",
+            belief=after,
+        ),
+        given={"variables": variables_of(network), **asked, **structure.given},
+        work=sum(len(term.entries) for term in before.terms)
+        + len(before.terms)
+        + len(after.terms)
+        + structure.work,
+        model=model,
+        paper=paper,
+        decimals=decimals,
+        network=network,
+        graph=graph,
+        verdicts=structure.verdicts,
+        prior=prior,
+        query=query,
+        first=first,
+        finding=finding,
+        before=before,
+        after=after,
+        said=[clause(*pair, is_told) for pair in (query | first | finding).items()],
+    )
+
+
+def clause(name: str, state: str, is_told: bool) -> str:
+    return str((is_told and CLAUSES.get(name, {}).get(state)) or f"{name} is “{state}”")
+
+
+def claims(rng: Rng, graph: DAG) -> list[Claim]:
+    """About nodes with no edge between them, so that the missing edge alone settles nothing."""
+    pairs = [
+        (x, y) for x, y in combinations(graph.topological_order, 2) if x not in graph.parents[y]
+    ]
+    require(pairs, "two variables have no edge between them, which independences = true needs")
+    found = []
+    for x, y in rng.sample(pairs, min(3, len(pairs))):
+        for observed in [(), graph.parents[y], *[(n,) for n in graph.nodes if n not in (x, y)]]:
+            slips = [] if separated(graph, [x], [y], observed) else ["no-edge-as-independence"]
+            found.append(Claim([x], [y], observed, slips))
+    return found
