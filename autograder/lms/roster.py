@@ -79,7 +79,7 @@ def read_roster(path: Path) -> list[Student]:
 
 def _student(export: Export, row: Row) -> Student:
     identity = export.identity(row)
-    keys = (scheme: normal_id(value) for scheme, value in identity.keys)
+    keys = {scheme: normal_id(value) for scheme, value in identity.keys}
     if isinstance(export, _Plain):
         typed = [text.rpartition(":") for text in re.split(r"[\s,;|]+", keys.get("aliases", ""))]
         aliases = tuple((scheme.lower() or "alias", value) for scheme, _, value in typed if value)
