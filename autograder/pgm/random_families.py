@@ -37,9 +37,9 @@ def _positive_definite(rng: Rng) -> list[list[int]]:
     return [[first, across], [across, second]]
 
 
-def random_member(rng: Rng, family: Family, gaussian: str, gamma: str) -> Member:
+def random_member(rng: Rng, family: Family, gaussian: str, gamma: str, reciprocal: bool) -> Member:
     """`gaussian` and `gamma` name the second parameter of those two families."""
-    spread, reciprocal = rng.choice(SPREADS), rng.coin()
+    spread = rng.choice(SPREADS)
     match family:
         case "gaussian":
             mean = Fraction(rng.choice([-1, 1]) * rng.integer(1, 8), 2)

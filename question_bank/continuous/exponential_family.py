@@ -18,6 +18,7 @@ from autograder.authoring import (
     Plan,
     Rng,
     between,
+    check_options,
     conventions,
     described,
     require,
@@ -38,12 +39,19 @@ def draw(
     rng: Rng,
     *,
     family: Annotated[Family, described("The family of distributions")] = "gaussian",
+    reciprocal: Annotated[
+        bool, described("Whether h(x) is a negative power of x, rather than 1")
+    ] = False,
     observations: Annotated[int, between(3, 6, "Observations in the data set")] = 4,
     decimals: Annotated[int, between(3, 6, "Decimals that a rounded answer needs")] = 3,
     gaussian: conventions.Gaussian = "variance",
     gamma: conventions.Gamma = "rate",
 ) -> Draft:
-    parameters, form, observe = random_member(rng, family, gaussian, gamma)
+    check_options(
+        not reciprocal or family in ("gamma", "dirichlet", "wishart"),
+        "reciprocal applies only if family is gamma, dirichlet or wishart.",
+    )
+    parameters, form, observe = random_member(rng, family, gaussian, gamma, reciprocal)
     data = [observe() for _ in range(observations)]
     require(len(set(map(str, data))) >= 3, "the data vary")
     natural, normaliser = form.natural, form.log_normaliser

@@ -37,7 +37,7 @@ def draw(
     decimals: Annotated[int, between(3, 6, "Decimals that a rounded answer needs")] = 3,
     gaussian: conventions.Gaussian = "variance",
 ) -> Draft:
-    x, k = Fraction(rng.integer(-8, 8), 2), rng.below(components)
+    x, k = Fraction(rng.integer(-15, 15), 2), rng.below(components)
     means = sorted(x + Fraction(n, 2) for n in rng.sample([-4, -3, -2, -1, 1, 2, 3, 4], components))
     spreads, weights = rng.sample(SPREADS, components), random_shares(rng, components)
 
@@ -60,7 +60,7 @@ def draw(
     unhalved = [c.peak * exp(2 * c.exponent(x)) for c in mixture.components]
     slips = {confusion: misread.densities(x), "half-lost": unhalved}
     parts = [ask("component", Number(densities[k], decimals), {n: slips[n][k] for n in slips})]
-    size, d = rng.integer(3, 9) if components > 1 else 1, rng.integer(3, 12)
+    size, d = rng.integer(3, 9) if components > 1 else 1, rng.integer(3, 20)
     count = free_parameters(size, d)
     miscounts = {"symmetry-ignored": count + size * d * (d - 1) // 2}
     if components == 1:

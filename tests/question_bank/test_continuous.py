@@ -1,5 +1,6 @@
 """The continuous kinds in all their cases: keys, wrong methods, follow-through and rounding."""
 
+import json
 import subprocess
 from fractions import Fraction
 from functools import cache
@@ -21,7 +22,7 @@ CASES = {
     "exponential_family": [
         *[{"family": f} for f in FAMILIES],
         PRECISION,
-        {"family": "gamma"} | SCALE,
+        *[{"family": f, "reciprocal": True} | SCALE for f in FAMILIES[3:]],
     ],
     "conjugate_update": [
         {},
@@ -306,7 +307,7 @@ def test_every_case_fits_the_page(room, pdflatex):
         "".join(
             f'[[question]]\nkind = "{kind}"\ncount = 2\n'
             + "".join(
-                f"{name} = {value!r}\n"
+                f"{name} = {json.dumps(value)}\n"
                 for name, value in (CASES[kind][n] | most.get(kind, {})).items()
             )
             for kind, n in EVERY_CASE
