@@ -4,16 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from autograder.answers.base import UnreadableError, Verdict
-from autograder.answers.nodes import (
-    BETWEEN_STEPS,
-    Nodes,
-    OfNodes,
-    listed_nodes,
-    mark_members,
-    python_list,
-    unwrapped,
-)
+from autograder.answers.base import UnreadableError, Verdict, unquoted
+from autograder.answers.names import BETWEEN_STEPS, Nodes, masked
+from autograder.answers.nodes import OfNodes, listed_nodes, mark_members, python_list, unwrapped
 
 Groups = tuple[Nodes, ...]
 
@@ -23,6 +16,7 @@ _ARROW = re.compile(r"<-+|←|-*>|→|-+")
 
 def _groups(text: str, nodes: Nodes) -> list[tuple[str, list[str]]]:
     """Each group of nodes, in brackets or else between commas, with its text."""
+    text = masked(text, nodes)
     inner = unwrapped(text, once=True)
     if _BRACKETED.search(inner):
         if _BRACKETED.sub("", inner).strip(" ,;"):
@@ -32,7 +26,8 @@ def _groups(text: str, nodes: Nodes) -> list[tuple[str, list[str]]]:
         pieces = re.split(
             ";" if ";" in inner and "-" not in inner else r"[,;]| and ", inner.strip(",; ")
         )
-    groups = [(piece, listed_nodes(piece, nodes, BETWEEN_STEPS)) for piece in pieces]
+    is_member = pieces != [unquoted(text)]
+    groups = [(piece, listed_nodes(piece, nodes, BETWEEN_STEPS, is_member)) for piece in pieces]
     flat = inner != text and pieces == inner.split(",")
     if flat and all(len(group) == 1 for _, group in groups):
         return [(inner, [node for _, (node,) in groups])]  # One group, as in (A, B).

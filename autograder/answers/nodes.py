@@ -4,13 +4,11 @@ import json
 import re
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 
 from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
-from autograder.document.symbols import symbol
-
-Nodes = tuple[str, ...]
+from autograder.answers.names import BETWEEN_STEPS, Nodes, masked, scanner
+from autograder.answers.names import spelled as spelled
 
 _ENCLOSED = re.compile(
     r"(?:set|frozenset|list|tuple|(?:np|numpy)\.array)? ?\((.*)\)|\[(.*)\]|\{(.*)\}"
@@ -28,23 +26,6 @@ _NOTHING = {
     "no path",
     "no edges",
 }
-BETWEEN_MEMBERS = r'[ ",;]|\band\b'
-BETWEEN_STEPS = BETWEEN_MEMBERS + r"|\bto\b|[-<>→←⟶⟵↔⇒⇐]|=>|<="
-
-
-@lru_cache(maxsize=64)
-def _spellings(nodes: Nodes) -> dict[str, str]:
-    """Each node by its name, and by what it looks like in a picture."""
-    shown = [(node, symbol(node)) for node in nodes]
-    return {text: n for n, sign in shown if sign for text in sign.spellings()} | {
-        n: n for n in nodes
-    }
-
-
-@lru_cache(maxsize=64)
-def _scanner(nodes: Nodes, separators: str) -> re.Pattern[str]:
-    names = "|".join(map(re.escape, sorted(_spellings(nodes), key=len, reverse=True)))
-    return re.compile(rf"(?P<node>(?:{names})(?!\w))|{separators}|(?P<other>\w+|.)", re.IGNORECASE)
 
 
 def unwrapped(text: str, once: bool = False) -> str:
@@ -63,14 +44,18 @@ def _balanced(text: str) -> bool:
     return min(accumulate((c in "([{") - (c in ")]}") for c in text), default=0) >= 0
 
 
-def listed_nodes(text: str, nodes: Nodes, separators: str) -> list[str]:
-    text = unwrapped(text)
-    if text not in nodes and text.lower() in _NOTHING:
-        return []
+def listed_nodes(text: str, nodes: Nodes, separators: str, is_member: bool = False) -> list[str]:
+    """`is_member` says that the text is only a piece of an answer."""
+    whole, text = unquoted(text.strip()), unwrapped(masked(text, nodes))
+    if text.lower() in _NOTHING:
+        if not any(node.lower() == text.lower() for node in nodes):
+            return []
+        if whole == text and not is_member:
+            raise UnreadableError(f'Write ["{text}"] for that node, or [] for no nodes.')
     if brackets := re.search(r"[][(){}]", text):
         raise UnreadableError(f"Expected one list of nodes, but found {brackets[0]!r}.")
     listed: list[str] = []
-    for token in _scanner(nodes, separators).finditer(text):
+    for token in scanner(nodes, separators).finditer(text):
         if name := token["node"]:
             listed.append(spelled(name, nodes))
         elif (word := token["other"]) and word == word.upper() and set(word) <= set(nodes):
@@ -82,15 +67,6 @@ def listed_nodes(text: str, nodes: Nodes, separators: str) -> list[str]:
     if not listed:
         raise UnreadableError("Expected a list of nodes.")
     return listed
-
-
-def spelled(name: str, nodes: Nodes, lacking: str = "The graph has no node") -> str:
-    if name in (known := _spellings(nodes)):
-        return known[name]
-    alike = {node for text, node in known.items() if text.casefold() == name.casefold()}
-    if len(alike) != 1:
-        raise UnreadableError(f"{lacking} {name!r}.")
-    return alike.pop()
 
 
 def python_list(nodes: Sequence[str]) -> str:
@@ -173,6 +149,7 @@ class NodePath(OfNodes, frozen=True, tag="path"):
     example = 'the nodes in order, such as ["X", "Y", "Z"], or "none"'
 
     def parse(self, text: str) -> Nodes:
+        text = masked(text, self.nodes)
         # Edge by edge, as in "A-C, C-B", each inner node is written twice in a row.
         path = tuple(node for node, _ in groupby(listed_nodes(text, self.nodes, BETWEEN_STEPS)))
         if len(set(path)) < len(path) and re.search("[-→←]", text) and re.search("[,;]", text):

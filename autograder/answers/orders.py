@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from autograder.answers.base import RIGHT, WRONG, Verdict
-from autograder.answers.nodes import BETWEEN_STEPS, Nodes, OfNodes, listed_nodes, python_list
+from autograder.answers.names import BETWEEN_STEPS, Nodes, masked
+from autograder.answers.nodes import OfNodes, listed_nodes, python_list
 
 
 class NodeOrder(OfNodes, frozen=True, tag="order"):
@@ -52,6 +53,7 @@ class NodeCycle(OfNodes, frozen=True, tag="cycle"):
     example = 'the nodes in the direction of the arrows, such as ["X", "Y", "Z"]'
 
     def parse(self, text: str) -> Nodes:
+        text = masked(text, self.nodes)
         cycle = listed_nodes(text, self.nodes, BETWEEN_STEPS)
         backward = ("<-" in text or "←" in text) and not ("->" in text or "→" in text)
         return _rotated(cycle[::-1] if backward else cycle)
