@@ -1,15 +1,19 @@
 """Questions that ask whether each of several separation statements holds."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from autograder.answers import YesNo
-from autograder.authoring.draft import Ask, Draft, RedrawError, require
+from autograder.authoring.draft import Ask, Draft, RedrawError, prefer, require
 from autograder.pgm import Graph, Statement
 from autograder.pgm.fallacies import Fallacy, fails
-from autograder.pgm.paths import Ends
+from autograder.pgm.paths import Ends, ends_with_paths
 from autograder.rng import Rng
+
+_MOST_PATHS = 8
+_MOST_INNER_NODES = 30
+_CANDIDATES = 3
 
 
 class _Goal(NamedTuple):
@@ -46,6 +50,57 @@ def pick_statements(
         else:
             raise RedrawError("every wrong method fails on some statement")
     return [chosen[position] for position in range(count)]
+
+
+def askable_ends(graph: Graph, y_size: int = 1) -> list[Ends]:
+    """On a model's graph: the sides that no edge joins but some paths do, few enough to print."""
+    ends = ends_with_paths(graph, range(1, _MOST_PATHS + 1), range(_MOST_INNER_NODES + 1), y_size)
+    require(ends, "a part with few loops has two nodes joined by a path but not by an edge")
+    return ends
+
+
+def statements_about(graph: Graph, ends: Ends, sizes: Iterable[int]) -> Iterator[Statement]:
+    """With each set of observed nodes that has one of these sizes."""
+    others = [node for node in graph.nodes if node not in ends.x and node not in ends.y]
+    for size in sizes:
+        for observed in combinations(others, size):
+            yield Statement(ends.x, ends.y, observed, ends.paths)
+
+
+def model_statements(
+    rng: Rng,
+    graph: Graph,
+    *,
+    count: int,
+    observed: Sequence[int],
+    y_size: int,
+    fallacies: Collection[Fallacy],
+) -> list[Statement]:
+    """Statements on a graph in which nothing was planted; fewer than `count` if it has no more.
+
+    Each is the best of just a few candidates, so that students do not all get the same.
+    """
+    ends, chosen = rng.shuffled(askable_ends(graph, y_size)), list[Statement]()
+    uncaught = list(fallacies)
+
+    def candidates(holds: bool) -> Iterator[Statement]:
+        for pair in sorted(ends, key=lambda pair: sum(s.paths is pair.paths for s in chosen)):
+            about = statements_about(graph, pair, observed)
+            if fitting := [s for s in about if s.holds == holds and s not in chosen]:
+                yield from rng.sample(fitting, min(2, len(fitting)))
+
+    for holds in mixed_truths(rng.steady(), count):
+        few = [*islice(candidates(holds), _CANDIDATES)] or [*islice(candidates(not holds), 1)]
+        if few:
+            chosen.append(max(few, key=lambda s: sum(fails(f, s) for f in uncaught)))
+            uncaught = [fallacy for fallacy in uncaught if not fails(fallacy, chosen[-1])]
+            ends = rng.shuffled(ends)
+    require(len({s.holds for s in chosen}) == 2, "one statement is true and another false")
+    for _ in range(count - len(chosen)):
+        prefer(False, "there are statements enough")
+    for _ in uncaught:
+        prefer(False, "every wrong method fails on some statement")
+    return chosen
 
 
 def mixed_truths(plan: Rng, count: int) -> list[bool]:

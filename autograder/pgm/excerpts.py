@@ -12,6 +12,8 @@ from autograder.pgm.models import Model
 from autograder.pgm.networks import BayesianNetwork, MarkovNetwork
 from autograder.rng import Rng
 
+_STARTS = 4
+
 
 def table_entries(model: Model, nodes: Collection[str]) -> int:
     """In all the tables over these nodes. A variable without stated states is binary."""
@@ -24,6 +26,18 @@ def table_entries(model: Model, nodes: Collection[str]) -> int:
 
 def random_excerpt(rng: Rng, model: Model, nodes: int, entries: int | None = None) -> Model:
     """A connected part with at most so many nodes and table entries, grown from a random node."""
+    largest: set[str] = set()
+    # Growth often stops early, at a neighbour with many ancestors.
+    for _ in range(_STARTS):
+        largest = max(largest, _grown(rng, model, nodes, entries), key=len)
+        if len(largest) >= 0.8 * nodes:
+            break
+    if not largest:
+        raise InputError(f"Every table of the model has more than {entries} entries to print.")
+    return _restricted(model, largest)
+
+
+def _grown(rng: Rng, model: Model, nodes: int, entries: int | None) -> set[str]:
     graph, chosen = model.graph, set[str]()
     waiting = rng.shuffled(graph.nodes)
     while waiting and len(chosen) < nodes:
@@ -33,9 +47,22 @@ def random_excerpt(rng: Rng, model: Model, nodes: int, entries: int | None = Non
             chosen = grown
             near = {other for member in chosen for other in graph.neighbours[member]} - chosen
             waiting = rng.shuffled(sorted(near))
-    if not chosen:
-        raise InputError(f"Every table of the model has more than {entries} entries to print.")
-    return _restricted(model, chosen)
+    return chosen
+
+
+def loops(graph: Graph) -> int:
+    """How many edges would have to go to leave at most one path between any two nodes."""
+    components = {graph.component([node]) for node in graph.nodes}
+    return len(graph.edges) - len(graph.nodes) + len(components)
+
+
+def sparse_excerpt(rng: Rng, model: Model, most_loops: int) -> Model:
+    """The model, less as many random nodes as it takes. Of a DAG, only leaves go."""
+    while loops(graph := model.graph) > most_loops:
+        loose = [n for n in graph.nodes if not (isinstance(graph, DAG) and graph.children[n])]
+        gone = rng.choice([node for node in loose if len(graph.neighbours[node]) > 1] or loose)
+        model = _restricted(model, set(graph.nodes) - {gone})
+    return model
 
 
 def _restricted(model: Model, nodes: set[str]) -> Model:

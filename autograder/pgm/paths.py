@@ -6,7 +6,7 @@ blocks the path unless it or one of its descendants is observed. Any other node 
 when it is observed. An undirected graph has no colliders, so the same rule gives its separation.
 
 Paths can be exponentially many: this module explains small graphs, and `separation` decides large
-ones.
+ones. Listing gives up with an `InputError` after `MOST_ROUTES` steps.
 """
 
 from collections.abc import Collection, Container, Iterator, Sequence
@@ -16,8 +16,11 @@ from typing import Literal, NamedTuple
 
 from autograder.errors import InputError
 from autograder.pgm.graphs import DAG, Graph, Nodes
+from autograder.rng import Rng
 
 Connection = Literal["serial", "diverging", "converging", "undirected"]
+
+MOST_ROUTES = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,15 +139,22 @@ def check_disjoint(graph: Graph, *groups: Collection[str]) -> None:
         seen.update(group)
 
 
-def _routes_from(graph: Graph, start: str) -> Iterator[Nodes]:
-    """The nodes of every path that begins at `start`."""
+def _routes_from(graph: Graph, start: str, stops: Container[str] = ()) -> Iterator[Nodes]:
+    """The nodes of every path that begins at `start` and does not go past any of the `stops`."""
     unfinished: list[Nodes] = [(start,)]
-    while unfinished:
+    for _ in range(MOST_ROUTES):
         route = unfinished.pop()
         yield route
-        for node in graph.neighbours[route[-1]]:
-            if node not in route:
-                unfinished.append((*route, node))
+        if len(route) == 1 or route[-1] not in stops:
+            for node in graph.neighbours[route[-1]]:
+                if node not in route:
+                    unfinished.append((*route, node))
+        if not unfinished:
+            return
+    raise InputError(
+        f"More than {MOST_ROUTES} paths start at {start!r}, which is too many to list. "
+        "Use a smaller part of the graph."
+    )
 
 
 def paths_between(graph: Graph, x: Collection[str], y: Collection[str]) -> list[Path]:
@@ -154,13 +164,21 @@ def paths_between(graph: Graph, x: Collection[str], y: Collection[str]) -> list[
     """
     check_disjoint(graph, x, y)
     ends = {*x, *y}
-    routes = [
-        route
-        for start in x
-        for route in _routes_from(graph, start)
-        if route[-1] in y and ends.isdisjoint(route[1:-1])
-    ]
+    routes = [route for start in x for route in _routes_from(graph, start, ends) if route[-1] in y]
     return _shortest_first(graph, routes)
+
+
+def random_route(rng: Rng, graph: Graph, length: int, tries: int = 12) -> list[str]:
+    """The nodes of a path with this many, or of the longest that some random walks find."""
+    longest: list[str] = []
+    for _ in range(tries):
+        route, onward = list[str](), list(graph.nodes)
+        while onward and len(route) < length:
+            route.append(rng.choice(onward))
+            onward = [node for node in graph.neighbours[route[-1]] if node not in route]
+        if len(longest := max(longest, route, key=len)) == length:
+            break
+    return longest
 
 
 class Ends(NamedTuple):

@@ -6,10 +6,22 @@ collider that an equivalent one lacks, and a compelled edge outside its v-struct
 
 from typing import Annotated
 
-from autograder.authoring import Ask, Draft, EdgeSet, Rng, YesNo, between, mixed_truths, require
+from autograder.authoring import (
+    Ask,
+    Draft,
+    EdgeSet,
+    Rng,
+    YesNo,
+    between,
+    mixed_truths,
+    models,
+    prefer,
+    require,
+)
 from autograder.pgm import DAG, random_dag
 from autograder.pgm import equivalence as markov
 from autograder.pgm.equivalence import colliders, equivalent, skeleton, v_structures
+from autograder.pgm.model_graphs import cut_down, sparse_dag_of
 from autograder.pgm.random_models import NAMES
 
 
@@ -18,24 +30,23 @@ def draw(
     *,
     nodes: Annotated[int, between(6, 8, "Nodes in each graph")] = 7,
     graphs: Annotated[int, between(2, 5, "Graphs to compare with the given one")] = 3,
+    model: models.Directed = None,
 ) -> Draft:
-    a, b, c, rival, collider, child = rng.sample(NAMES[:nodes], 6)
-    planted = [(a, b), (a, c), (b, c), (rng.choice([a, b, c]), collider), (rival, collider)]
-    graph = random_dag(rng, nodes, edges=nodes + 1, planted=[*planted, (collider, child)])
+    graph = (
+        sparse_dag_of(rng, cut_down(rng, model, nodes, most=8))
+        if model
+        else planted_dag(rng, nodes)
+    )
     compelled, obvious = markov.compelled_edges(graph), markov.arrows_of(v_structures(graph))
-    require(len(obvious) < len(compelled) <= 4, "some edges follow, and many stay open")
+    prefer(len(obvious) < len(compelled) <= 4, "some edges follow, and many stay open")
     twins = markov.equivalence_class(graph)[1:]
     fickle = [t for t in colliders(graph) if any(t not in colliders(twin) for twin in twins)]
-    require(fickle, "an equivalent graph lacks a shielded collider")
-    others: list[DAG] = []
-    for holds in mixed_truths(rng.steady(), graphs):
-        twin = rng.choice(twins)
-        second = sum(not equivalent(graph, other) for other in others) == 1
-        others.append(twin if holds else thinned(rng, twin) if second else spoilt(rng, graph, twin))
+    prefer(fickle, "an equivalent graph lacks a shielded collider")
+    others = (from_what_there_is if model else compared)(rng, graph, twins, graphs)
     require(len({other.edges for other in others}) == graphs, "the graphs differ")
 
     parts = [comparison(graph, other, number) for number, other in enumerate(others, start=1)]
-    require(len({name for part in parts for name in part.mistakes}) == 2, "both methods fail")
+    prefer(len({name for part in parts for name in part.mistakes}) == 2, "both methods fail")
     wrong = {
         "shielded-collider-counted": tuple(markov.compelled_edges(graph, colliders(graph))),
         "forced-arrows-missed": obvious,
@@ -45,7 +56,7 @@ def draw(
     )
     return Draft(
         *parts,
-        Ask("edges", answer, wrong, shielded=fickle[0]),
+        Ask("edges", answer, wrong, shielded=[*fickle, None][0]),
         given={"nodes": graph.nodes, "edges": graph.edges, "graphs": [o.edges for o in others]},
         work=sum(len(each.edges) for each in (graph, *others)),
         graph=graph,
@@ -54,6 +65,37 @@ def draw(
         v_structures=v_structures,
         skeleton=skeleton,
     )
+
+
+def planted_dag(rng: Rng, nodes: int) -> DAG:
+    a, b, c, rival, collider, child = rng.sample(NAMES[:nodes], 6)
+    planted = [(a, b), (a, c), (b, c), (rng.choice([a, b, c]), collider), (rival, collider)]
+    return random_dag(rng, nodes, edges=nodes + 1, planted=[*planted, (collider, child)])
+
+
+def compared(rng: Rng, graph: DAG, twins: list[DAG], graphs: int) -> list[DAG]:
+    others: list[DAG] = []
+    for holds in mixed_truths(rng.steady(), graphs):
+        twin = rng.choice(twins)
+        second = sum(not equivalent(graph, other) for other in others) == 1
+        others.append(twin if holds else thinned(rng, twin) if second else spoilt(rng, graph, twin))
+    return others
+
+
+def from_what_there_is(rng: Rng, graph: DAG, twins: list[DAG], graphs: int) -> list[DAG]:
+    """A model may have too few twins, or none. Then more of the graphs are not equivalent."""
+    require(len(graph.edges) > 1, "the graph has two edges")
+    prefer(twins, "some other graph is equivalent")
+    base, unused = rng.choice([graph, *twins]), rng.shuffled(twins)
+    turned = [markov.with_reversed(base, [edge]) for edge in base.edges]
+    rivals = rng.shuffled(thinner(base))
+    rivals += rng.shuffled([other for other in turned if other and not equivalent(graph, other)])
+    pools = [unused if holds else rivals for holds in mixed_truths(rng.steady(), graphs)]
+    return [(pool or rivals).pop() for pool in pools if pool or rivals]
+
+
+def thinner(graph: DAG) -> list[DAG]:
+    return [DAG(graph.nodes, [e for e in graph.edges if e != edge]) for edge in graph.edges]
 
 
 def spoilt(rng: Rng, graph: DAG, twin: DAG) -> DAG:
@@ -67,9 +109,10 @@ def spoilt(rng: Rng, graph: DAG, twin: DAG) -> DAG:
 
 def thinned(rng: Rng, twin: DAG) -> DAG:
     """One edge fewer, with the same v-structures."""
-    fewer = [DAG(twin.nodes, [e for e in twin.edges if e != edge]) for edge in twin.edges]
     alike = [
-        g for g in fewer if v_structures(g) == v_structures(twin) and all(g.neighbours.values())
+        g
+        for g in thinner(twin)
+        if v_structures(g) == v_structures(twin) and all(g.neighbours.values())
     ]
     require(alike, "an edge can go without changing the v-structures")
     return rng.choice(alike)

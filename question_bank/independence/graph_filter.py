@@ -4,7 +4,8 @@ The distribution is given by its independences. Every graph lacks exactly two ed
 none have a v-structure, so their looks tell nothing. None is a perfect map.
 """
 
-from itertools import combinations
+from collections.abc import Iterator
+from itertools import combinations, islice
 from typing import Annotated
 
 from autograder.authoring import (
@@ -17,11 +18,14 @@ from autograder.authoring import (
     between,
     conventions,
     mixed_truths,
+    models,
+    prefer,
     require,
 )
 from autograder.pgm import DAG
 from autograder.pgm.cliques import missing_edges
-from autograder.pgm.equivalence import independences, v_structures
+from autograder.pgm.equivalence import Independence, independences, v_structures
+from autograder.pgm.model_graphs import cut_down, dag_of, state_counts
 from autograder.pgm.parameters import table_rows, table_sizes
 from autograder.pgm.planting import dag_without
 from autograder.pgm.random_models import NAMES
@@ -35,30 +39,39 @@ def draw(
     nodes: Annotated[int, between(4, 5, "Variables in the distribution")] = 4,
     graphs: Annotated[int, between(2, 4, "Graphs to decide on")] = 3,
     parameters: conventions.Parameters = "free",
+    model: models.Directed = None,
 ) -> Draft:
     plan, names = rng.steady(), tuple(NAMES[:nodes])
     truths, adding, with_v = mixed_truths(plan, graphs), plan.coin(), plan.coin()
-    gaps = rng.sample(list(combinations(names, 2)), 3)
-    facts = independences(dag_without(rng, names, gaps))
-    require(len(facts) <= 8, "the list of independences is short")
-    tries = (dag_without(rng, names, rng.sample(gaps, 2)) for _ in range(16 * graphs))
+    if model:
+        source = dag_of(cut_down(rng, model, nodes, most=nodes))
+        names, gaps = source.nodes, list(missing_edges(source, source.nodes))
+        require(gaps and len(names) > 2, "the graph has three nodes, and lacks an edge")
+        prefer(len(names) == nodes, "there are as many variables as asked")
+    else:
+        gaps = rng.sample(list(combinations(names, 2)), 3)
+        source = dag_without(rng, names, gaps)
+    facts = independences(source)
+    prefer(len(facts) <= 8, "the list of independences is short")
+    lacking = min(2, len(gaps))
+    tries = (dag_without(rng, names, rng.sample(gaps, lacking)) for _ in range(16 * graphs))
     pool = (graph for graph in tries if bool(v_structures(graph)) == with_v)
-    candidates: list[DAG] = []
-    for holds in truths:
-        found = next((g for g in pool if (set(independences(g)) <= set(facts)) == holds), None)
-        candidates += [found] if found else []
+    candidates = (
+        from_what_there_is(tries, facts, truths)
+        if model
+        else [g for t in truths for g in islice(sort_of(pool, facts, t), 1)]
+    )
     require(len({g.edges for g in candidates}) == graphs, "there are graphs enough of each sort")
-    parts = [
-        Ask("graph", YesNo(holds), {BACKWARDS if holds else "skeleton-only": not holds}, number=n)
-        for n, holds in enumerate(truths, start=1)
-    ]
+    claims = [independences(graph) for graph in candidates]
+    parts = [verdict(claimed, facts, number) for number, claimed in enumerate(claims, start=1)]
+    require(len({part.answer for part in parts}) == 2, "some graphs can represent it and some not")
 
     old = candidates[0]
     gap = sorted(rng.choice(missing_edges(old, names)), key=old.topological_order.index)
     edge = (gap[0], gap[1]) if adding else rng.choice(old.edges)
     new = DAG(names, sorted(set(old.edges) ^ {edge}))
     sparser, denser = (old, new) if adding else (new, old)
-    states = {node: rng.integer(2, 4) for node in names}
+    states = state_counts(rng, model, names, most=4)
     free = parameters == "free"
     before, after = (sum(table_sizes(graph, states, free).values()) for graph in (old, new))
     effect, opposite = ("fewer", "more") if adding else ("more", "fewer")
@@ -74,11 +87,11 @@ def draw(
             **change,
             "parameters": parameters,
         },
-        work=graphs * 2 * 2 ** (nodes - 2) + 2,
+        work=graphs * 2 * 2 ** (len(names) - 2) + 2,
         variables=names,
         facts=facts,
         candidates=candidates,
-        claims=[independences(graph) for graph in candidates],
+        claims=claims,
         adding=adding,
         edge=edge,
         denser=denser,
@@ -89,3 +102,26 @@ def draw(
         before=before,
         after=after,
     )
+
+
+def sort_of(graphs: Iterator[DAG], facts: list[Independence], holds: bool) -> Iterator[DAG]:
+    """Those that can represent the distribution, or those that cannot."""
+    return (graph for graph in graphs if (set(independences(graph)) <= set(facts)) == holds)
+
+
+def from_what_there_is(
+    graphs: Iterator[DAG], facts: list[Independence], truths: list[bool]
+) -> list[DAG]:
+    """A model may have too few graphs of one sort. Then more are of the other."""
+    unused, chosen = {graph.edges: graph for graph in graphs}, []
+    for holds in truths[: len(unused)]:
+        found = next(sort_of(iter(unused.values()), facts, holds), next(iter(unused.values())))
+        chosen.append(unused.pop(found.edges))
+    return chosen
+
+
+def verdict(claims: list[Independence], facts: list[Independence], number: int) -> Ask:
+    holds = set(claims) <= set(facts)
+    wrong = {BACKWARDS if holds else "skeleton-only": not holds}
+    # Both wrong methods are right about a perfect map.
+    return Ask("graph", YesNo(holds), wrong if claims != facts else {}, number=number)

@@ -11,11 +11,15 @@ from autograder.authoring import (
     between,
     check_options,
     conventions,
+    models,
     pick_statements,
+    prefer,
     require,
     statement_draft,
 )
+from autograder.authoring.statements import model_statements
 from autograder.pgm import fallacies, random_dag
+from autograder.pgm.model_graphs import sparse_dag_of
 from autograder.pgm.paths import ends_with_paths
 
 # What catches a forgotten descendant also catches a student who follows only arrows.
@@ -34,9 +38,23 @@ def draw(
     set_size: Annotated[int, between(1, 2, "Nodes on the right of each statement")] = 1,
     connections: conventions.Connections = "serial",
     open_paths: conventions.OpenPaths = "open",
+    model: models.Directed = None,
 ) -> Draft:
     fewest = 3 + paths + set_size
     check_options(nodes >= fewest, f"these paths and set_size need at least {fewest} nodes.")
+    if model:
+        graph, methods = sparse_dag_of(rng, model), fallacies.D_SEPARATION
+        chosen = model_statements(
+            rng,
+            graph,
+            count=statements,
+            observed=range(3),
+            y_size=set_size,
+            fallacies=methods.values(),
+        )
+        draft = statement_draft(graph, chosen, methods)
+        prefer(paths < draft.work / statements < 3 * paths, "the work is about the same for all")
+        return draft
     graph = random_dag(rng, nodes, edges=nodes + paths - 2)
     require(
         any(len(graph.parents[node]) > 1 and graph.children[node] for node in graph.nodes),

@@ -14,10 +14,13 @@ from autograder.authoring import (
     between,
     check_options,
     described,
+    models,
+    prefer,
     require,
 )
-from autograder.pgm import Graph, UndirectedGraph, random_dag
+from autograder.pgm import DAG, Graph, UndirectedGraph, random_dag
 from autograder.pgm.equivalence import skeleton
+from autograder.pgm.model_graphs import dag_of, undirected_of
 from autograder.pgm.random_models import NAMES
 from autograder.pgm.separators import markov_blanket, siblings
 
@@ -28,22 +31,30 @@ def draw(
     nodes: Annotated[int, between(7, 12, "Nodes in the graph")] = 9,
     size: Annotated[int, between(3, 6, "Nodes in the blanket")] = 4,
     directed: Annotated[bool, described("Whether the graph is directed")] = True,
+    model: models.AnyGraph = None,
 ) -> Draft:
     check_options(nodes >= size + 4, f"a size of {size} needs at least {size + 4} nodes.")
-    x, sibling, parent, child, partner, *spare = rng.shuffled(NAMES[:nodes])
-    planted = [(parent, x), (x, child), (parent, sibling), (partner, child if directed else x)]
-    for node in spare[: size - 3]:
-        planted.append(rng.choice([(node, x), (x, node), *[(node, child)] * directed]))
-    dag = random_dag(rng, nodes, edges=nodes + 1, max_parents=size, planted=planted)
-    graph: Graph = dag if directed else UndirectedGraph(dag.nodes, skeleton(dag))
+    if model:
+        directed = directed and model.graph.directed
+        graph: Graph = dag_of(model) if directed else undirected_of(model)
+        x = rng.choice(graph.nodes)
+    else:
+        graph, x = planted_blanket(rng, nodes, size, directed)
     key, near = markov_blanket(graph, x), graph.neighbours[x]
-    require(len(key) == size, "the blanket has the size asked for")
+    require(key, "some node has a neighbour")
+    # Few nodes of a model would meet every wish, and all students would be asked about those.
+    leeway = 0 if not model else 1 if len(graph.nodes) >= size + 4 else size
+    prefer(abs(len(key) - size) <= leeway, "the blanket has the size asked for")
     second = {node for neighbour in near for node in graph.neighbours[neighbour]} - {x}
     believed = {"second-neighbours-added": {*near, *second}, "node-itself-included": {*key, x}}
-    if directed:
-        believed |= {"co-parents-omitted": {*near}, "siblings-added": {*key, *siblings(dag, x)}}
+    if isinstance(graph, DAG):
+        prefer(len(key) > len(near), "there is a co-parent")
+        believed |= {"co-parents-omitted": {*near}, "siblings-added": {*key, *siblings(graph, x)}}
     wrong = {name: tuple(sorted(members)) for name, members in believed.items()}
-    require(len(set(wrong.values())) == len(wrong), "each method gives its own set")
+    if model:
+        wrong = {name: members for name, members in wrong.items() if members != key}
+    else:
+        require(len(set(wrong.values())) == len(wrong), "each method gives its own set")
     return Draft(
         Ask("blanket", NodeSet(key, graph.nodes), wrong),
         given={"nodes": graph.nodes, "edges": graph.edges, "directed": directed, "x": x},
@@ -51,4 +62,14 @@ def draw(
         graph=graph,
         x=x,
         key=key,
+        directed=directed,
     )
+
+
+def planted_blanket(rng: Rng, nodes: int, size: int, directed: bool) -> tuple[Graph, str]:
+    x, sibling, parent, child, partner, *spare = rng.shuffled(NAMES[:nodes])
+    planted = [(parent, x), (x, child), (parent, sibling), (partner, child if directed else x)]
+    for node in spare[: size - 3]:
+        planted.append(rng.choice([(node, x), (x, node), *[(node, child)] * directed]))
+    dag = random_dag(rng, nodes, edges=nodes + 1, max_parents=size, planted=planted)
+    return dag if directed else UndirectedGraph(dag.nodes, skeleton(dag)), x

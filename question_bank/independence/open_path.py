@@ -6,9 +6,21 @@ with an observed descendant. A blocked path has as many nodes, and as many shade
 
 from typing import Annotated
 
-from autograder.authoring import Ask, Draft, NodePath, Rng, between, conventions, require
-from autograder.pgm import Statement, fallacies, random_dag
+from autograder.authoring import (
+    Ask,
+    Draft,
+    NodePath,
+    Rng,
+    between,
+    conventions,
+    models,
+    prefer,
+    require,
+)
+from autograder.authoring.statements import askable_ends, statements_about
+from autograder.pgm import DAG, Statement, fallacies, random_dag
 from autograder.pgm.graphs import Nodes
+from autograder.pgm.model_graphs import sparse_dag_of
 from autograder.pgm.planting import meeting, passing
 from autograder.pgm.random_models import NAMES
 
@@ -19,7 +31,40 @@ def draw(
     nodes: Annotated[int, between(9, 12, "Nodes in the graph")] = 10,
     connections: conventions.Connections = "serial",
     open_paths: conventions.OpenPaths = "open",
+    model: models.Directed = None,
 ) -> Draft:
+    if model:
+        graph = sparse_dag_of(rng, model)
+        statement = picked(rng, graph)
+    else:
+        graph, statement = planted_path(rng, nodes)
+    (x,), (y,) = statement.x, statement.y
+    wrong = wrong_answers(statement)
+    if model and not stands_aside(statement):
+        wrong["descendant-on-path"] = []
+    accepted = tuple(path.nodes for path in statement.open_paths)
+    given = {"nodes": graph.nodes, "edges": graph.edges, "x": x, "y": y}
+    return Draft(
+        Ask("path", NodePath(accepted, graph.nodes, graph.edges), wrong),
+        given=given | {"observed": statement.observed},
+        work=statement.inner_nodes,
+        graph=graph,
+        statement=statement,
+    )
+
+
+def picked(rng: Rng, graph: DAG) -> Statement:
+    about = statements_about(graph, rng.choice(askable_ends(graph)), sizes=(1, 2, 3))
+    opened = [(len(statement.open_paths), statement) for statement in about]
+    possible = [s for count, s in opened if count == 1] or [s for count, s in opened if count]
+    require(possible, "some observed nodes leave a path open")
+    statement = rng.choice(possible)
+    prefer(len(statement.open_paths) == 1 < len(statement.paths), "one of several paths is open")
+    prefer(statement.open_paths[0].colliders, "the open path has a collider")
+    return statement
+
+
+def planted_path(rng: Rng, nodes: int) -> tuple[DAG, Statement]:
     x, collider, fork, seen, y, child, twin, guard, *spare = rng.shuffled(NAMES[:nodes])
     route = [x, collider, fork, seen, y]
     if len(spare) > 1 and rng.coin():
@@ -44,15 +89,14 @@ def draw(
     require(len(statement.paths) == 4, "there are four paths")
     require(10 <= statement.inner_nodes <= 14, "the work is about the same for all")
     require(is_telling(statement), "only the planted path is open, and each wrong method misses it")
-    accepted = tuple(path.nodes for path in statement.open_paths)
-    given = {"nodes": graph.nodes, "edges": graph.edges, "x": x, "y": y}
-    return Draft(
-        Ask("path", NodePath(accepted, graph.nodes, graph.edges), wrong_answers(statement)),
-        given=given | {"observed": statement.observed},
-        work=statement.inner_nodes,
-        graph=graph,
-        statement=statement,
-    )
+    return graph, statement
+
+
+def stands_aside(statement: Statement) -> bool:
+    """Whether the descendants that open the path's colliders are all off the path."""
+    path = statement.open_paths[0]
+    steps = [step for step in path.steps(statement.observed) if not step.observed]
+    return all({*step.observed_descendants}.isdisjoint(path.nodes) for step in steps)
 
 
 def is_telling(statement: Statement) -> bool:
@@ -60,16 +104,16 @@ def is_telling(statement: Statement) -> bool:
         fallacies.collider_as_chain(statement),
         fallacies.shortest_paths(statement),
     )
-    picked = [*statement.open_paths, *look_open, *shortest]
+    taken = [*statement.open_paths, *look_open, *shortest]
     return (
         len(statement.open_paths) == 1
         and not fallacies.descendant_forgotten(statement)
-        and len(set(picked)) == len(picked)
+        and len(set(taken)) == len(taken)
     )
 
 
 def wrong_answers(statement: Statement) -> dict[str, list[Nodes]]:
-    (path,) = statement.open_paths
+    path = statement.open_paths[0]
     detours = []
     for position, step in enumerate(path.steps(statement.observed), start=2):
         for descendant in () if step.observed else step.observed_descendants:
@@ -77,7 +121,7 @@ def wrong_answers(statement: Statement) -> dict[str, list[Nodes]]:
             detours += [before + after, (*before, step.node, *after)]
     return {
         "collider-as-chain": [other.nodes for other in fallacies.collider_as_chain(statement)],
-        "descendant-forgotten": [()],
+        "descendant-forgotten": [] if fallacies.descendant_forgotten(statement) else [()],
         "shortest-path-only": [other.nodes for other in fallacies.shortest_paths(statement)],
         "directed-paths-only": [o.nodes for o in statement.paths if o.is_directed] or [()],
         "descendant-on-path": detours,

@@ -15,9 +15,12 @@ from autograder.authoring import (
     between,
     check_options,
     conventions,
-    require,
+    models,
+    prefer,
 )
+from autograder.authoring.statements import askable_ends
 from autograder.pgm import Path, Statement, fallacies, paths_between
+from autograder.pgm.model_graphs import sparse_dag_of
 from autograder.pgm.planting import crossed_routes
 from autograder.pgm.separators import minimal_blockers, minimal_cuts
 
@@ -32,30 +35,37 @@ def draw(
     separating_sets: conventions.SeparatingSets = "minimal",
     connections: conventions.Connections = "serial",
     open_paths: conventions.OpenPaths = "open",
+    model: models.Directed = None,
 ) -> Draft:
     check_options(nodes >= size + 6, f"a size of {size} needs at least {size + 6} nodes.")
-    graph, x, y = crossed_routes(rng, nodes, open_routes=size)
-    paths = paths_between(graph, [x], [y])
+    if model:
+        graph = sparse_dag_of(rng, model)
+        ends = askable_ends(graph)
+        dependent = [pair for pair in ends if any(path.is_open(()) for path in pair.paths)]
+        (x,), (y,), paths = rng.choice(dependent or ends)
+    else:
+        graph, x, y = crossed_routes(rng, nodes, open_routes=size)
+        paths = paths_between(graph, [x], [y])
     minimal = minimal_blockers(paths)
-    require(len(minimal[0]) == size < len(minimal[-1]), "the minimal sets differ in size")
-    right = [s for s in minimal if separating_sets == "minimal" or len(s) == size]
+    smallest = len(minimal[0])
+    prefer(smallest == size < len(minimal[-1]), "the minimal sets differ in size")
+    right = [s for s in minimal if separating_sets == "minimal" or len(s) == smallest]
     statement = Statement((x,), (y,), right[0], paths)
-    require(statement.inner_nodes <= size + 6, "the work is about the same for all")
+    prefer(statement.inner_nodes <= size + 6, "the work is about the same for all")
 
     def leak(observed: Collection[str]) -> Path | None:
         return next((path for path in paths if path.is_open(observed)), None)
 
     cuts, hasty = minimal_cuts(paths), minimal_blockers(fallacies.shortest_paths(statement))
     parents = [tuple(graph.parents[node]) for node in (x, y)]
-    require(set(minimal).isdisjoint([*cuts, *hasty, *parents]), "no shortcut gives a right answer")
+    prefer(set(minimal).isdisjoint([*cuts, *hasty, *parents]), "no shortcut gives a right answer")
     spare = [node for node in graph.nodes if node not in (x, y)]
     padded = {tuple(sorted([*s, node])) for s in minimal for node in spare if node not in s}
     wrong = {
         "collider-observed": [cut for cut in cuts if leak(cut)],
         "not-minimal": sorted(s for s in padded if not leak(s)),
-        "shortest-path-only": hasty,
+        "shortest-path-only": hasty if all(map(leak, hasty)) else [],
     }
-    require(all(wrong.values()), "each wrong method has an answer")
     if larger := minimal[len(right) :]:
         wrong["not-smallest"] = larger
     opened = [path for path in paths if path in map(leak, cuts)]
@@ -70,5 +80,6 @@ def draw(
         y=y,
         statement=statement,
         minimal=minimal,
+        size=smallest,
         needed={node: leak(set(right[0]) - {node}) for node in right[0]},
     )

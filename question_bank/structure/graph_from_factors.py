@@ -6,8 +6,9 @@ The assumptions come in any order and either way round, and one conditional fact
 from itertools import combinations
 from typing import Annotated
 
-from autograder.authoring import Ask, Draft, EdgeSet, Rng, between, require
+from autograder.authoring import Ask, Draft, EdgeSet, Rng, between, models, prefer, require
 from autograder.pgm import Statement, random_dag
+from autograder.pgm.model_graphs import cut_down, dag_of
 from autograder.pgm.orderings import topological_steps
 
 
@@ -16,8 +17,13 @@ def draw(
     *,
     nodes: Annotated[int, between(4, 7, "Variables")] = 5,
     extra_edges: Annotated[int, between(0, 1, "Edges beyond those that connect the graph")] = 1,
+    model: models.Directed = None,
 ) -> Draft:
-    graph = random_dag(rng, nodes, edges=nodes - 1 + extra_edges)
+    if model:
+        graph = dag_of(cut_down(rng, model, nodes, most=7))
+        prefer(len(graph.nodes) >= nodes, "there are as many variables as asked")
+    else:
+        graph = random_dag(rng, nodes, edges=nodes - 1 + extra_edges)
     order = list(topological_steps(graph, rng.shuffled(graph.nodes)))
     earlier = {node: sorted(order[:position]) for position, node in enumerate(order)}
     assumptions = {}
@@ -26,7 +32,8 @@ def draw(
             x, y = rng.shuffled([(node,), dropped])
             assumptions[node] = Statement(x, y, tuple(graph.parents[node]), paths=())
     whole = [node for node in order[1:] if node not in assumptions]
-    require(len(whole) == 1, "just one conditional factor has no assumption")
+    require(graph.edges and assumptions, "the graph has some edges, but not all")
+    prefer(len(whole) == 1, "just one conditional factor has no assumption")
 
     complete = tuple(combinations(order, 2))
     unchanged = [edge for edge in graph.edges if edge[1] in whole]
@@ -38,7 +45,7 @@ def draw(
     }
     stated = rng.shuffled(list(assumptions.values()))
     listed = [s.as_data() for s in stated]
-    answer = EdgeSet(graph.edges, graph.nodes, directed=True, candidates=nodes * (nodes - 1) // 2)
+    answer = EdgeSet(graph.edges, graph.nodes, directed=True, candidates=len(complete))
     return Draft(
         Ask("edges", answer, mistakes),
         given={"nodes": graph.nodes, "order": order, "assumptions": listed},
@@ -48,6 +55,6 @@ def draw(
         earlier=earlier,
         assumptions=assumptions,
         stated=stated,
-        whole=whole[0],
+        whole=whole[0] if whole else graph.edges[0][1],
         last=list(assumptions)[-1],
     )

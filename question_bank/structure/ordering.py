@@ -15,9 +15,12 @@ from autograder.authoring import (
     between,
     check_options,
     conventions,
+    models,
+    prefer,
     require,
 )
 from autograder.pgm import DAG, UndirectedGraph, open_path, random_dag
+from autograder.pgm.model_graphs import cut_down, dag_of, state_counts
 from autograder.pgm.orderings import minimal_imap, oriented
 from autograder.pgm.parameters import table_rows, table_sizes
 
@@ -30,24 +33,30 @@ def draw(
     max_states: Annotated[int, between(3, 5, "Most states that a variable has")] = 3,
     parameters: conventions.Parameters = "free",
     open_paths: conventions.OpenPaths = "open",
+    model: models.Directed = None,
 ) -> Draft:
     check_options(added <= nodes - 3, f"added = {added} needs at least {added + 3} nodes.")
-    graph = random_dag(rng, nodes, edges=nodes - 1, max_parents=2)
+    if model:
+        graph = dag_of(cut_down(rng, model, nodes, most=6))
+        prefer(len(graph.nodes) >= nodes, "there are as many nodes as asked")
+    else:
+        graph = random_dag(rng, nodes, edges=nodes - 1, max_parents=2)
     order = rng.shuffled(graph.nodes)
     new, flipped = minimal_imap(graph, order), oriented(graph, order)
     extra = [edge for edge in new.edges if edge not in flipped.edges]
-    require(len(extra) == added, "the order adds the right number of edges")
+    require(extra, "some order needs more edges than the graph has")
+    prefer(len(extra) == added, "the order adds the right number of edges")
     as_chains = minimal_imap(UndirectedGraph(graph.nodes, graph.edges), order)
     wrong = {
         "arrows-only-flipped": flipped,
         "all-predecessors-kept": DAG(graph.nodes, combinations(order, 2)),
         "collider-as-chain": as_chains,
     }
-    states = {node: rng.integer(2, max_states) for node in graph.nodes}
+    states = state_counts(rng, model, graph.nodes, max_states)
     free = parameters == "free"
     sizes, before = table_sizes(new, states, free), sum(table_sizes(graph, states, free).values())
     costs = {name: sum(table_sizes(dag, states, free).values()) for name, dag in wrong.items()}
-    require(len({sum(sizes.values()), *costs.values()}) == 4, "each method has its own count")
+    prefer(len({sum(sizes.values()), *costs.values()}) == 4, "each method has its own count")
     require(sum(sizes.values()) > before, "the new network is larger")
 
     tests = {}
@@ -62,13 +71,13 @@ def draw(
         Ask("edges", answer, wrong_edges),
         Ask("size", Count(sum(sizes.values())), costs, follows="a"),
         given={**given, "parameters": parameters},
-        work=len(tests) + nodes + len(new.edges),
+        work=len(tests) + len(order) + len(new.edges),
         graph=graph,
         new=new,
         order=order,
         extra=extra,
         tests=tests,
-        misjudged=min({*new.edges} ^ {*as_chains.edges}),
+        misjudged=min({*new.edges} ^ {*as_chains.edges}, default=None),
         states=states,
         rows=table_rows(new, states),
         sizes=sizes,

@@ -11,10 +11,14 @@ from autograder.authoring import (
     between,
     check_options,
     conventions,
+    models,
     pick_statements,
     statement_draft,
 )
+from autograder.authoring.statements import model_statements
 from autograder.pgm import fallacies, random_graph
+from autograder.pgm.excerpts import sparse_excerpt
+from autograder.pgm.model_graphs import FEW_LOOPS, undirected_of
 from autograder.pgm.paths import ends_with_paths
 
 MISTAKES = {
@@ -32,10 +36,23 @@ def draw(
     observed: Annotated[int, between(2, 3, "Observed nodes in each statement")] = 2,
     set_size: Annotated[int, between(1, 2, "Nodes on the right of each statement")] = 1,
     open_paths: conventions.OpenPaths = "open",
+    model: models.Undirected = None,
 ) -> Draft:
     check_options(nodes >= statements + 2, f"{statements} statements need {statements + 2} nodes.")
     fewest = observed + set_size + 3
     check_options(nodes >= fewest, f"these observed and set_size need at least {fewest} nodes.")
+    if model:
+        graph = undirected_of(sparse_excerpt(rng, model, FEW_LOOPS))
+        sizes = range(1, observed + 1)
+        chosen = model_statements(
+            rng,
+            graph,
+            count=statements,
+            observed=sizes,
+            y_size=set_size,
+            fallacies=MISTAKES.values(),
+        )
+        return statement_draft(graph, chosen, MISTAKES)
     cycles = 3 if nodes > 7 else 2
     graph = random_graph(rng, nodes, edges=nodes - 1 + cycles)
     ends = ends_with_paths(graph, (cycles, cycles + 1), range(2 * cycles, 4 * cycles + 1), set_size)

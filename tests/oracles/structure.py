@@ -1,4 +1,5 @@
 from itertools import combinations, product
+from math import prod
 
 import networkx as nx
 
@@ -19,20 +20,31 @@ def dimension(given, edges):
 
 
 def parameters(given):
-    if given.get("parameters", "free") == "free":
+    if len(given["nodes"]) > 7:
+        table = prod(given["states"].values()) - (given.get("parameters", "free") == "free")
+    elif given.get("parameters", "free") == "free":
         # A complete DAG makes no assumption, so it is the full table.
         table = dimension(given, combinations(given["nodes"], 2))
     else:
         table = sum(1 for _ in product(*map(range, given["states"].values())))
-    return [[dimension(given, given["edges"])], [table], [dimension(given, [])]]
+    parts = [[dimension(given, given["edges"])], [table], [dimension(given, [])]]
+    if changed := given.get("changed_states"):
+        parts.append([dimension(given | {"states": given["states"] | changed}, given["edges"])])
+    return parts
 
 
 def written(factors):
-    return " ".join(f"p({node} | {', '.join(rest)})".replace(" | )", ")") for node, rest in factors)
+    listed = [(repr(node), ", ".join(map(repr, rest))) for node, rest in factors]
+    return " ".join(f"p({node} | {rest})" if rest else f"p({node})" for node, rest in listed)
 
 
 def factorisation(given):
-    return [[written(network_graph(given).pred.items())]]
+    graph = network_graph(given)
+    parts = [[written(graph.pred.items())]]
+    if kept := given.get("marginal_of"):
+        assert all(nx.ancestors(graph, node) <= set(kept) for node in kept)
+        parts.append([written(graph.subgraph(kept).pred.items())])
+    return parts
 
 
 def smallest_parents(order, independent):
