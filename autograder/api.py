@@ -7,9 +7,12 @@ from autograder.question import Question, Variant
 from autograder.workflow.audit import Report, audit, audit_kind
 from autograder.workflow.check import Checked, check
 from autograder.workflow.course import Assignment, Course
+from autograder.workflow.decisions.history import history
+from autograder.workflow.decisions.staff import Decided, Staff
+from autograder.workflow.export import Exported, Request, export
 from autograder.workflow.generate import Written, generate, regenerate, verify
-from autograder.workflow.grade import grade
-from autograder.workflow.results import Grades
+from autograder.workflow.grade import grade, update
+from autograder.workflow.results import Grades, Summary
 from autograder.workflow.sample import all_kinds, sample
 from autograder.workflow.show import Shown, show
 from autograder.workflow.solve import Separation, solve
@@ -19,15 +22,20 @@ __all__ = [
     "Assignment",
     "Checked",
     "Course",
+    "Decided",
+    "Exported",
     "Grades",
     "InputError",
     "Kind",
     "Mark",
     "Question",
     "Report",
+    "Request",
     "Result",
     "Separation",
     "Shown",
+    "Staff",
+    "Summary",
     "Variant",
     "Workers",
     "Written",
@@ -35,11 +43,14 @@ __all__ = [
     "audit",
     "audit_kind",
     "check",
+    "export",
     "generate",
     "grade",
+    "history",
     "regenerate",
     "sample",
     "show",
     "solve",
+    "update",
     "verify",
 ]

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
@@ -41,6 +41,18 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: bytes | str) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def write_zip(path: Path, members: Iterable[tuple[str, bytes]]) -> None:
+    """The same members give the same bytes. One that begins with `#!` is executable."""
+    from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+    with replacing(path) as scratch, ZipFile(scratch, "w") as archive:
+        for name, content in members:
+            info = ZipInfo(name)
+            info.create_system = 3  # Unix, whose permissions these are.
+            info.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(info, content, ZIP_DEFLATED, compresslevel=3)
 
 
 def remove_unfinished(folder: Path) -> None:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from autograder.answers import Answer
 from autograder.document import Document
+from autograder.errors import InputError, unknown
 
 FORMAT: Final = 1
 """The version of the stored formats."""
@@ -108,6 +109,14 @@ class Variant(Struct, frozen=True, gc=False):
     @property
     def answers(self) -> dict[str, Answer]:
         return {q.name(part): part.answer for q in self.questions for part in q.parts}
+
+    def find(self, name: str) -> tuple[Question, list[Part]]:
+        """The question and the parts that `q3`, `3` or `q3a` stands for."""
+        named = {q.name(part): (q, [part]) for q in self.questions for part in q.parts}
+        named |= {q.id: (q, q.parts) for q in self.questions}
+        if (wanted := "q" + name.strip().lower().removeprefix("q")) not in named:
+            raise InputError(unknown("question or part", name, named))
+        return named[wanted]
 
     @property
     def points(self) -> Fraction:

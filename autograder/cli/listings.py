@@ -1,7 +1,7 @@
 """Kinds, questions and marks, laid out for the terminal."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from io import StringIO
 from typing import TYPE_CHECKING
 
@@ -11,10 +11,10 @@ from rich.rule import Rule
 from rich.text import Text
 
 from autograder.answers import Written
-from autograder.cli.summaries import printable
+from autograder.cli.summaries import history, printable
 from autograder.document import Document
 from autograder.exact import trimmed
-from autograder.formats.shells import points
+from autograder.formats.shells import moment, points
 from autograder.formats.terminal import terminal
 from autograder.grading.marks import Mark
 from autograder.question import Question
@@ -22,6 +22,7 @@ from autograder.workflow.show import Shown
 
 if TYPE_CHECKING:
     from autograder.authoring.kind import Kind
+    from autograder.workflow.decisions.history import Line
 
 _COLOURS = {"correct": "green", "wrong": "red", "partial": "yellow", "review": "yellow"}
 _LONGEST_REPEATED = 300
@@ -57,11 +58,16 @@ def kinds(bank: Iterable["Kind"]) -> None:
 def samples(questions: Iterable[Question]) -> None:
     for question in questions:
         _question(question, {})
+        _solution(question)
+
+
+def _solution(question: Question) -> None:
+    if question.solution:
         _console.print("\nSolution", style="bold")
         _console.print(terminal(question.solution))
 
 
-def variants(shown: Iterable[Shown]) -> None:
+def variants(shown: Iterable[Shown], decisions: Sequence["Line"], with_solutions: bool) -> None:
     for variant, result in shown:
         heading = f"Student {variant.student}, variant {variant.code}"
         if result and result.marks:
@@ -71,8 +77,17 @@ def variants(shown: Iterable[Shown]) -> None:
         _console.print(heading, style="bold")
         if result and result.note:
             _console.print(printable(result.note))
+        if result and result.files:
+            time = f", {moment(result.handed_in)}" if result.handed_in else ""
+            penalty = f"; {points(result.penalty)} off for lateness" if result.penalty else ""
+            others = f" (also {', '.join(result.files[1:])})" if result.files[1:] else ""
+            _console.print(printable(f"Handed in: {result.files[0]}{time}{penalty}{others}"))
+        if decisions:
+            history(decisions)
         for question in variant.questions:
             _question(question, {mark.name: mark for mark in result.marks} if result else {})
+            if with_solutions:
+                _solution(question)
         _console.print()
 
 

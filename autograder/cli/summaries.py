@@ -11,8 +11,11 @@ from autograder.exact import trimmed
 if TYPE_CHECKING:
     from autograder.workflow.check import Checked
     from autograder.workflow.course import Assignment, Course
+    from autograder.workflow.decisions.history import Line
+    from autograder.workflow.decisions.staff import Decided
+    from autograder.workflow.export import Exported
     from autograder.workflow.generate import Written
-    from autograder.workflow.results import Grades
+    from autograder.workflow.results import Grades, Summary
 
 _MOST_LISTED = 20
 
@@ -68,13 +71,15 @@ def verified(differences: Sequence[str]) -> None:
     )
 
 
-def graded(assignment: "Assignment", grades: "Grades") -> None:
-    counts = Counter(result.status for result in grades.students)
+def graded(assignment: "Assignment", grades: "Summary | Grades") -> None:
+    rows, unmatched = grades
+    counts = Counter(row.status for row in rows)
+    excused = f"{counts['excused']} excused, " if counts["excused"] else ""
     print(
         f"{assignment.name}: {counts['graded']} graded, {counts['review']} in review, "
-        f"{counts['missing']} missing, {_counted(len(grades.unmatched), 'file')} not used."
+        f"{counts['missing']} missing, {excused}{_counted(len(unmatched), 'file')} not used."
     )
-    if done := [result for result in grades.students if result.status == "graded"]:
+    if done := [row for row in rows if row.status == "graded"]:
         mean = sum((result.score for result in done), Fraction(0)) / len(done)
         print(
             f"The mean of those graded is {trimmed(mean)} of {trimmed(max(r.max for r in done))}."
@@ -83,10 +88,46 @@ def graded(assignment: "Assignment", grades: "Grades") -> None:
     _places({"Grades": folder / "grades.csv", "Feedback": folder / "feedback"})
     _list(
         f"In review (see `autograder show {assignment.name} --student ID`):",
-        [f"{r.student}: {r.note}" for r in grades.students if r.status == "review"],
+        [f"{r.student}: {r.note}" for r in rows if r.status == "review"],
         " in grades.csv",
     )
-    _list("Not used:", [f"{u.file}: {u.reason}" for u in grades.unmatched], " in unmatched.csv")
+    late = [f"{r.student}: {r.note}" for r in rows if r.late and r.status == "graded"]
+    _list("Late:", late, " in grades.csv")
+    _list("Not used:", [f"{u.file}: {u.reason}" for u in unmatched], " in unmatched.csv")
+
+
+def decided(outcome: "Decided", dry_run: bool) -> None:
+    ids = ", ".join(decision.id for decision in outcome.decisions[:_MOST_LISTED])
+    print("Nothing was recorded." if dry_run or not ids else f"Recorded as {ids}.")
+    lines = [
+        f"{change.after.student}: "
+        + " → ".join(f"{trimmed(r.score)} of {trimmed(r.max)} ({r.status})" for r in change)
+        for change in sorted(outcome.changes, key=lambda c: c.after.score == c.before.score)
+    ]
+    heading = f"{_counted(len(lines), 'result')} {'would change' if dry_run else 'changed'}:"
+    _list(heading, lines, "; --json lists them all")
+    if not lines:
+        print("No score or status changes.")
+
+
+def history(lines: Sequence["Line"]) -> None:
+    for line in lines:
+        what = f"{line.student}: {line.what}" if line.student else line.what
+        ended = "" if line.in_force or line.what.startswith("withdraws") else " [no longer holds]"
+        print(
+            printable(
+                f"{line.id}  {line.time}  {line.author}  {what}{ended}. {line.reason}".strip()
+            )
+        )
+    if not lines:
+        print("Nothing has been decided.")
+
+
+def exported(outcome: "Exported") -> None:
+    print("Wrote:")
+    _places(outcome.files)
+    for note in outcome.notes:
+        print(printable(note))
 
 
 def checked(notebook: "Checked") -> None:

@@ -28,7 +28,7 @@ def points(value: Any) -> str:
     return f"{trimmed(value)} {'point' if value == 1 else 'points'}"
 
 
-def _moment(when: datetime) -> str:
+def moment(when: datetime) -> str:
     # strftime's %B would follow the locale.
     return f"{when.day} {_MONTHS[when.month - 1]} {when.year}, {when:%H:%M}"
 
@@ -47,7 +47,7 @@ class Shells:
             auto_reload=False,
             **settings,
         )
-        self._environment.filters.update(filters, points=points, number=trimmed, moment=_moment)
+        self._environment.filters.update(filters, points=points, number=trimmed, moment=moment)
 
     def render(self, name: str, /, **context: Any) -> str:
         try:

@@ -3,14 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.answers import Matrix, Probability, UnreadableError
 from autograder.answers.numbers import Numeric
 from autograder.grading.marks import Mark
 from autograder.grading.reading import Reading
 from autograder.question import Part, Question, Variant
+
+
+class _Answered(NamedTuple):
+    part: Part
+    reading: Reading
+    mark: Mark
 
 
 def mark_variant(variant: Variant, readings: Mapping[str, Reading]) -> list[list[Mark]]:
@@ -32,13 +39,13 @@ def _settled(part: Part, reading: Reading) -> Reading:
 
 def mark_question(question: Question, readings: Sequence[Reading]) -> list[Mark]:
     points = question.points_per_part
-    earlier: dict[str, tuple[Reading, Mark]] = {}
+    earlier: dict[str, _Answered] = {}
     for part, reading in zip(question.parts, readings, strict=True):
         mark = _mark_part(question.name(part), points, part, reading)
         if part.follows and mark.status == "wrong":
             _follow_through(part, reading, mark, earlier)
-        earlier[part.letter] = reading, mark
-    return [mark for _, mark in earlier.values()]
+        earlier[part.letter] = _Answered(part, reading, mark)
+    return [answered.mark for answered in earlier.values()]
 
 
 def _mark_part(name: str, points: Fraction, part: Part, reading: Reading) -> Mark:
@@ -67,7 +74,7 @@ def _mark_part(name: str, points: Fraction, part: Part, reading: Reading) -> Mar
 
 
 def _follow_through(
-    part: Part, reading: Reading, mark: Mark, earlier: Mapping[str, tuple[Reading, Mark]]
+    part: Part, reading: Reading, mark: Mark, earlier: Mapping[str, _Answered]
 ) -> None:
     """Give full marks for the right step from the student's own earlier answers.
 
@@ -75,7 +82,7 @@ def _follow_through(
     """
     inputs = {letter: earlier[letter] for letter in re.findall(r"\b([a-z])\d*\b", part.follows)}
     letters = ", ".join(f"({letter})" for letter in sorted(inputs))
-    statuses = {used.status for _, used in inputs.values()}
+    statuses = {used.mark.status for used in inputs.values()}
     if "blank" in statuses or not reading.value:
         return
     if "review" in statuses:
@@ -89,24 +96,36 @@ def _follow_through(
         mark.remark = f"{follows} {mark.remark}" if impossible else follows
 
 
-def _follows(
-    part: Part, reading: Reading, mark: Mark, inputs: Mapping[str, tuple[Reading, Mark]]
-) -> bool:
-    values: dict[str, Any] = {}
-    for letter, (used, _) in inputs.items():
-        entries = enumerate(used.value, start=1) if isinstance(used.value, tuple) else ()
-        values |= {f"{letter}{n}": entry for n, entry in entries} or {letter: used.value}
-    slips = {mistake for _, used in inputs.values() for mistake in used.mistakes}
-    answer, numbers = part.answer, all(isinstance(value, Fraction) for value in values.values())
-    if not (numbers and isinstance(answer, Numeric | Matrix)):
+def _follows(part: Part, reading: Reading, mark: Mark, inputs: Mapping[str, _Answered]) -> bool:
+    answer, slips = part.answer, {name for used in inputs.values() for name in used.mark.mistakes}
+    numeric = Numeric | Matrix
+    if not (
+        isinstance(answer, numeric)
+        and all(isinstance(u.part.answer, numeric) for u in inputs.values())
+    ):
         # There is no arithmetic on a graph, but the record knows where each named mistake leads.
         return not slips.isdisjoint(mark.mistakes)
-    try:
-        expected: Any = answer.evaluate(part.follows, values)
-    except UnreadableError:
+    if not (slips or any(used.mark.status == "correct" for used in inputs.values())):
         return False
-    grounded = bool(slips) or any(used.status == "correct" for _, used in inputs.values())
-    return grounded and answer.same(reading.value, expected)
+    # A student may go on with more digits than they handed in.
+    for digits in (lambda used: used.reading.value, _unrounded):
+        values: dict[str, Fraction] = {}
+        for letter, value in zip(inputs, map(digits, inputs.values()), strict=True):
+            entries = enumerate(value, start=1) if isinstance(value, tuple) else ()
+            values |= {f"{letter}{n}": entry for n, entry in entries} or {letter: value}
+        with suppress(UnreadableError):
+            expected: Any = answer.evaluate(part.follows, values)
+            if answer.same(reading.value, expected):
+                return True
+    return False
+
+
+def _unrounded(used: _Answered) -> Any:
+    """The key or the named mistake that the answer stands for."""
+    answer, value = used.part.answer, used.reading.value
+    texts = [text for name in used.mark.mistakes for text in used.part.mistakes[name].values]
+    meant = (answer.key_value(), *map(answer.read, texts))
+    return next((exact for exact in meant if answer.same(value, exact)), value)
 
 
 def _keep_best_mistakes(questions: Sequence[Question], marks: Sequence[Sequence[Mark]]) -> None:

@@ -1,13 +1,14 @@
 """Marks, and a student's result."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from fractions import Fraction
 from string import ascii_lowercase
 from typing import Literal
 
 from msgspec import Struct
 
-Status = Literal["graded", "missing", "review"]
+Status = Literal["graded", "missing", "excused", "review"]
 
 
 class Mark(Struct, gc=False, omit_defaults=True):
@@ -27,6 +28,8 @@ class Mark(Struct, gc=False, omit_defaults=True):
     mistakes: list[str] = []
     """The named mistakes that best explain the answer. More than one means a tie."""
     carried_forward: bool = False
+    decided: Literal["", "overridden", "accepted", "credited", "dropped"] = ""
+    """What staff did to it."""
 
     @property
     def question(self) -> str:
@@ -41,6 +44,14 @@ class Result(Struct, gc=False):
     max: Fraction
     marks: list[Mark]
     note: str = ""
+    """For staff. It may name other students."""
+    files: list[str] = []
+    """All that is held for the student, as handed in; those that count come first."""
+    handed_in: datetime | None = None
+    """On the course's clocks, if the learning system says."""
+    late: bool = False
+    penalty: Fraction = Fraction(0)
+    """For lateness. It has been taken off the score."""
 
 
 def total(marks: Iterable[Mark]) -> Fraction:

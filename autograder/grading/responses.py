@@ -52,8 +52,6 @@ class Response(Struct, gc=False):
 class Sheet(Struct, gc=False):
     """What a notebook holds."""
 
-    variants: list[str]
-    """Its variant codes, the most frequent first."""
     responses: dict[str, Response]
     dynamic: list[str]
     """Statements such as `exec(...)`, which could give any part a value."""
@@ -64,14 +62,18 @@ class Sheet(Struct, gc=False):
     essays: Essays
 
 
+def variant_codes(cells: Sequence[Cell]) -> list[str]:
+    """The most frequent first."""
+    codes = Counter(_VARIANT.findall("\n".join([cell.source for cell in cells])))
+    return [code for code, _ in codes.most_common() if variant_code.is_valid(code)]
+
+
 def find_responses(cells: Sequence[Cell]) -> Sheet:
-    codes: list[str] = []
     responses: defaultdict[str, Response] = defaultdict(Response)
     saved: dict[str, list[str]] = {}
     cells = [_restored(cell) for cell in cells]
     for cell in cells:
         is_code, source, _ = cell
-        codes += _VARIANT.findall(source)
         if is_code and _may_answer(source):
             for name, text in saved_values(cell):
                 saved.setdefault(name, []).append(text)
@@ -87,9 +89,8 @@ def find_responses(cells: Sequence[Cell]) -> Sheet:
     for name, text in find_strays(cells, answered):
         responses[name].stray.append(text)
     dynamic = responses.pop("", Response()).computed
-    valid = [code for code, _ in Counter(codes).most_common() if variant_code.is_valid(code)]
     code = [cell.source for cell in cells if cell.is_code]
-    return Sheet(valid, dict(responses), dynamic, code, saved, find_essays(cells))
+    return Sheet(dict(responses), dynamic, code, saved, find_essays(cells))
 
 
 def _restored(cell: Cell) -> Cell:

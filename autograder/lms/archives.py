@@ -1,10 +1,12 @@
 """The files inside what was handed in, which may be a zip, or a zip in a zip."""
 
 import lzma
+import os
 import shutil
 import zlib
 from collections.abc import Iterator
-from pathlib import Path, PurePath, PurePosixPath
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 from zipfile import BadZipFile, ZipFile
@@ -23,47 +25,80 @@ class Member(NamedTuple):
     name: str
     content: bytes = b""
     refusal: str = ""
+    place: tuple[int, ...] = ()
+    """Its position in each zip around it, the outermost first."""
 
 
-def is_clutter(path: PurePath) -> bool:
-    return path.name.startswith("._") or any(part.lower() in _CLUTTER for part in path.parts)
+def is_clutter(name: str) -> bool:
+    """Of a file or folder."""
+    return name.startswith("._") or name.lower() in _CLUTTER
 
 
-def members(name: str, path: Path) -> Iterator[Member]:
-    """The file itself, or each file in it if it is a zip. No name in a zip becomes a path."""
+def members(name: str, path: Path, share: int = 0, shares: int = 1) -> Iterator[Member]:
+    """The file itself, or each file in it if it is a zip. No name in a zip becomes a path.
+
+    Several processes can each take a share of a zip. What concerns all of it, each reports.
+    """
     try:
         with path.open("rb") as stream:
-            yield from _Unpacker().unpack(name, stream, depth=0)
+            yield from _Unpacker(slice(share, None, shares)).unpack(name, stream, ())
     except OSError as error:
         yield Member(name, refusal=f"It cannot be read: {error.strerror}.")
 
 
+def read_member(path: Path, place: tuple[int, ...]) -> bytes:
+    """The content of a file that `members` has given."""
+    if not place:
+        return path.read_bytes()
+    archive = _opened(path, place[:-1], os.getpid())
+    return archive.read(archive.infolist()[place[-1]])
+
+
+@lru_cache(maxsize=32)
+def _opened(path: Path, place: tuple[int, ...], process: int) -> ZipFile:
+    """A class's zip is opened once in each process, as processes cannot share its position."""
+    if not place:
+        return ZipFile(path)
+    outer, copy = _opened(path, place[:-1], process), TemporaryFile()  # noqa: SIM115
+    with outer.open(outer.infolist()[place[-1]]) as stream:
+        shutil.copyfileobj(stream, copy)
+    return ZipFile(copy)
+
+
+close_archives = _opened.cache_clear
+
+
 class _Unpacker:
-    def __init__(self) -> None:
+    def __init__(self, share: slice) -> None:
+        self._share = share
         self._bytes_left, self._members_left = LARGEST_UNPACKED, MOST_MEMBERS
 
-    def unpack(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Member]:
+    def unpack(self, name: str, stream: IO[bytes], place: tuple[int, ...]) -> Iterator[Member]:
         is_zip = stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
         stream.seek(0)
         if not is_zip:
-            yield _whole(name, stream)
-        elif depth == DEEPEST_ARCHIVE:
+            yield _whole(name, stream)._replace(place=place)
+        elif len(place) == DEEPEST_ARCHIVE:
             yield Member(name, refusal=f"Zips are nested more than {DEEPEST_ARCHIVE} deep.")
-        elif depth == 0:
-            yield from self._archive(name, stream, depth)
+        elif not place:
+            yield from self._archive(name, stream, place)
         else:
             with TemporaryFile() as copy:  # Seeking in a compressed stream starts it over.
                 shutil.copyfileobj(stream, copy)
-                yield from self._archive(name, copy, depth)
+                yield from self._archive(name, copy, place)
 
-    def _archive(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Member]:
+    def _archive(self, name: str, stream: IO[bytes], place: tuple[int, ...]) -> Iterator[Member]:
         try:
             archive = ZipFile(stream)
         except _DAMAGE:
             yield Member(name, refusal="It is a zip that is damaged or cut off. Ask for it again.")
             return
         paths = {i: PurePosixPath(i.filename.replace("\\", "/")) for i in archive.infolist()}
-        wanted = [info for info, path in paths.items() if not (info.is_dir() or is_clutter(path))]
+        wanted = [
+            info
+            for info, path in paths.items()
+            if not (info.is_dir() or any(map(is_clutter, path.parts)))
+        ]
         size = sum(info.file_size for info in wanted)
         if not _OFFICE_MEMBERS.isdisjoint(archive.namelist()):
             yield Member(name, refusal="It is an office document, not a notebook.")
@@ -75,11 +110,12 @@ class _Unpacker:
         else:
             self._bytes_left -= size
             self._members_left -= len(wanted)
-            for info in wanted:
+            position = {info: n for n, info in enumerate(paths)}
+            for info in wanted if place else wanted[self._share]:
                 inner = f"{name}/{paths[info]}"
                 try:
                     with archive.open(info) as member:
-                        yield from self.unpack(inner, member, depth + 1)
+                        yield from self.unpack(inner, member, (*place, position[info]))
                 except _DAMAGE:
                     yield Member(inner, refusal="It cannot be unpacked: damaged, or encrypted.")
 

@@ -13,7 +13,7 @@ from autograder.errors import InputError
 from autograder.grading.cells import UnusableError, read_cells
 from autograder.grading.echo import ECHO
 from autograder.grading.reading import Reading
-from autograder.grading.responses import Sheet, find_responses
+from autograder.grading.responses import Sheet, find_responses, variant_codes
 from autograder.grading.sandbox import Sandbox
 from autograder.grading.sheets import read_sheet
 from autograder.lms.archives import members
@@ -52,9 +52,10 @@ def check(notebook: Location) -> Checked:
             raise UnusableError(
                 member.refusal or "It is a zip of several files. Check one of them."
             )
-        sheet = find_responses(read_cells(member.content))
+        cells = read_cells(member.content)
     except UnusableError as error:
         return Checked(None, str(error), [])
+    sheet, variants = find_responses(cells), variant_codes(cells)
     answers = dict(_answers(sheet))
     sandbox = Sandbox(Path(sys.executable))
     readings = read_sheet(answers, sheet, sandbox)
@@ -64,7 +65,7 @@ def check(notebook: Location) -> Checked:
         if name not in answers and (typed := response.typed + response.computed + response.written):
             parts.append(CheckedPart(name, "unknown", typed[:5], reason=reason))
     parts.sort(key=lambda part: (int(part.name[1:].rstrip(ascii_lowercase)), part.name))
-    return Checked(next(iter(sheet.variants), None), _problem(sheet), parts)
+    return Checked(next(iter(variants), None), _problem(variants), parts)
 
 
 def _answers(sheet: Sheet) -> Iterator[tuple[str, Answer]]:
@@ -76,13 +77,11 @@ def _answers(sheet: Sheet) -> Iterator[tuple[str, Answer]]:
                     yield name, answer
 
 
-def _problem(sheet: Sheet) -> str:
-    if not sheet.variants:
+def _problem(variants: list[str]) -> str:
+    if not variants:
         return "It has no variant code. Put your answers in the notebook that you were given."
-    if len(sheet.variants) > 1:
-        return (
-            f"It mixes the variants {' and '.join(sheet.variants[:5])}. Keep only your own cells."
-        )
+    if len(variants) > 1:
+        return f"It mixes the variants {' and '.join(variants[:5])}. Keep only your own cells."
     return ""
 
 

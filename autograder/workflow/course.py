@@ -15,6 +15,7 @@ from autograder.errors import InputError, unknown
 from autograder.files import file_name, read_text, remove_unfinished, replacing, write_atomically
 from autograder.grading.sandbox import Limits, Sandbox
 from autograder.lms.roster import Student, read_roster
+from autograder.workflow.register import with_permanent_ids
 from autograder.workflow.settings import CourseSettings, read_toml
 
 Location = str | os.PathLike[str]
@@ -59,7 +60,8 @@ class Course:
         for source in sample.rglob("*"):
             if source.is_file() and source.name != "__init__.py" and source.suffix != ".pyc":
                 # A wheel leaves dotfiles out.
-                name = source.relative_to(sample).as_posix().replace("gitignore", ".gitignore")
+                name = source.relative_to(sample).as_posix()
+                name = f".{name}" if name.startswith("git") else name
                 write_atomically(root / name, source.read_bytes())
         return cls(root)
 
@@ -85,19 +87,27 @@ class Course:
         return seed
 
     def roster(self) -> list[Student]:
-        return read_roster(self.root / "roster.csv")
+        """Each student under the id that they had when they first got a variant."""
+        return with_permanent_ids(read_roster(self.root / "roster.csv"), self.register)
+
+    @property
+    def register(self) -> Path:
+        return self.root / "releases" / "students.json"
 
     @property
     def templates(self) -> Path:
         return self.root / "templates"
 
-    def assignment(self, name: str) -> "Assignment":
-        """The assignment of this name, whether it has a file, a release or both."""
+    def assignments(self) -> list["Assignment"]:
         known = {path.stem for path in (self.root / "assignments").glob("*.toml")}
         known |= {path.parent.name for path in (self.root / "releases").glob("*/release.json")}
-        name = Path(name).name.removesuffix(".toml")
+        return [Assignment(self, name) for name in sorted(known)]
+
+    def assignment(self, name: str) -> "Assignment":
+        """The assignment of this name, whether it has a file, a release or both."""
+        name, known = Path(name).name.removesuffix(".toml"), [a.name for a in self.assignments()]
         if name not in known:
-            problem = unknown("assignment", name, sorted(known))
+            problem = unknown("assignment", name, known)
             raise InputError(f"{self.root / 'assignments'}: {problem}")
         return Assignment(self, name)
 
@@ -112,7 +122,7 @@ class Assignment:
         return self.course.root / "assignments" / f"{self.name}.toml"
 
     def folder(self, purpose: str) -> Path:
-        """Its place under releases, handouts, keys, submissions or results."""
+        """Its place under releases, handouts, keys, submissions, results or exports."""
         return self.course.root.joinpath(purpose, self.name)
 
     @contextmanager
@@ -122,6 +132,18 @@ class Assignment:
             for purpose in purposes:
                 remove_unfinished(self.folder(purpose))
             yield
+
+    @property
+    def log(self) -> Path:
+        """Of the staff's decisions."""
+        return self.course.root / "decisions" / f"{self.name}.jsonl"
+
+    def cache(self, name: str) -> Path:
+        """For what only saves time."""
+        return self.folder("results").joinpath(".cache", name)
+
+    def marks(self, student: str) -> Path:
+        return self.folder("results").joinpath("marks", f"{file_name(student)}.json")
 
     def handout(self, student: str, suffix: str) -> Path:
         return self.folder("handouts").joinpath(file_name(student), self.name + suffix)

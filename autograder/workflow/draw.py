@@ -12,7 +12,8 @@ from autograder.files import write_atomically
 from autograder.question import FORMAT, Question, Slot, Variant
 from autograder.rng import Rng
 from autograder.workflow.course import Assignment
-from autograder.workflow.record import encode, load_owner, readable, variant_path
+from autograder.workflow.record import load_owner, variant_path
+from autograder.workflow.stored import encode, readable
 
 
 def draw_questions(

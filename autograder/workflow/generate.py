@@ -13,14 +13,15 @@ from autograder.workflow.draw import draw_questions, freeze, substance
 from autograder.workflow.plan import plan
 from autograder.workflow.publish import check_formats, publish, withdraw
 from autograder.workflow.record import (
-    encode,
     load_release,
     load_variant,
     release_path,
     save_release,
-    select,
     variant_path,
 )
+from autograder.workflow.register import enrol
+from autograder.workflow.stored import encode
+from autograder.workflow.students import select
 from autograder.workflow.workers import ONE_PROCESS, Workers
 
 DEFAULT_FORMATS = ("notebook", "latex")
@@ -52,7 +53,8 @@ def _generate(
     assignment: Assignment, formats: Iterable[str], replace: bool, workers: Workers
 ) -> Written:
     formats, release, seed = check_formats(formats), plan(assignment), assignment.course.seed()
-    students = sorted(student.id for student in assignment.course.roster())
+    roster = assignment.course.roster()
+    students = sorted(student.id for student in roster)
     before = load_release(assignment) if release_path(assignment).exists() else release
     if not replace and _identities(before.slots) != _identities(release.slots):
         raise InputError(
@@ -75,6 +77,7 @@ def _generate(
             withdraw(assignment, student)
     written = sorted({*before.formats, *formats})
     release = structs.replace(release, formats=written, variants=variants)
+    enrol(roster, assignment.course.register)
     save_release(assignment, release)
     publish(assignment, release, [variants[student] for student in students], formats, workers)
     drawn = [student for student in new if before.variants.get(student) != variants[student]]
@@ -111,7 +114,10 @@ def regenerate(
     """Write the files again from the record, by default in each format generated so far."""
     with assignment.writing("handouts", "keys"):
         release = load_release(assignment)
-        formats, variants = check_formats(formats or release.formats), select(release, student)
+        formats, variants = (
+            check_formats(formats or release.formats),
+            select(assignment, release, student),
+        )
         publish(assignment, release, list(variants.values()), formats, workers)
     return Written(list(variants), formats, [])
 
@@ -122,7 +128,7 @@ def verify(
     """Draw again from the seed, and name each difference from the record."""
     release = load_release(assignment)
     step = partial(_differences, assignment, assignment.course.seed(), release.slots)
-    found = workers.map(step, list(select(release, student).items()), "Verifying")
+    found = workers.map(step, list(select(assignment, release, student).items()), "Verifying")
     return [difference for differences in found for difference in differences]
 
 

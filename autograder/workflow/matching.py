@@ -1,16 +1,20 @@
-"""Whose each submission is: its variant says, unless its name says otherwise."""
+"""Whose each submission is.
 
-from collections.abc import Iterable, Sequence
-from pathlib import PurePosixPath
+Staff's word comes first, then the learning system's, then an id in the file's name, and failing
+those the variant.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
 
 from msgspec import Struct
 
 from autograder.files import file_name
-from autograder.grading.responses import Sheet
+from autograder.lms.directory import Directory
+from autograder.lms.origins import Origin, Origins
 from autograder.lms.roster import Student, normal_id
-from autograder.question import Release
-from autograder.workflow.course import Assignment
-from autograder.workflow.record import load_owner, variant_path
+from autograder.workflow.decisions.log import Assign
+from autograder.workflow.record import Owners
 from autograder.workflow.submissions import Submission
 
 
@@ -18,86 +22,96 @@ class Unmatched(Struct):
     file: str
     reason: str
     stored: str
+    id: str = ""
+    """For `assign`."""
 
 
-class Work(Struct):
-    """What one student handed in."""
+class Attempt(Struct, gc=False):
+    """A file of one student's."""
 
-    student: Student
-    variant: str
-    """The one to mark against, or empty if the student has none."""
-    sheets: list[Sheet] = []
-    files: list[str] = []
-    doubts: list[str] = []
-    """Reasons for staff to look at all of it."""
-    replaced: bool = False
-    """Whether the variant is one that `generate --replace` has superseded."""
-    unusable: list[Unmatched] = []
-    """Unmatched files that bear the student's id."""
+    file: Submission
+    origin: Origin | None
+    variant: str = ""
+    """The one that it holds; empty if it cannot be used."""
+    doubt: str = ""
+    """Why it may not be theirs."""
+    assigned: Assign | None = None
 
 
 class Matcher:
-    def __init__(self, assignment: Assignment, release: Release, roster: Sequence[Student]) -> None:
-        self._assignment = assignment
-        self._owners: dict[str, str | None] = {code: who for who, code in release.variants.items()}
+    def __init__(
+        self, owners: Owners, roster: Sequence[Student], assigned: Sequence[Assign]
+    ) -> None:
+        self._owners, self._directory = owners, Directory(roster)
+        self._students = {student.id: student for student in roster}
         self._labels = {label.casefold(): s.id for s in roster for label in (s.id, file_name(s.id))}
-        self.work = {s.id: Work(s, release.variants.get(s.id, "")) for s in roster}
+        self._assigned = {decision.file: decision for decision in assigned}
+        self.attempts: defaultdict[str, list[Attempt]] = defaultdict(list)
         self.unmatched: list[Unmatched] = []
 
-    def add(self, submissions: Iterable[Submission]) -> None:
-        for submission in submissions:
-            named = self._named(submission.name)
-            if reason := submission.refusal or self._match(submission, named):
-                self.unmatched.append(Unmatched(submission.name, reason, submission.stored))
-                for student in named:
-                    self.work[student].unusable.append(self.unmatched[-1])
+    def add(self, submissions: Sequence[Submission]) -> None:
+        origins = Origins([submission.record for submission in submissions if submission.record])
+        for file in submissions:
+            if not file.record and (reason := self._match(file, origins.of(file.name))):
+                self.unmatched.append(Unmatched(file.name, reason, file.stored, file.id))
 
-    def _match(self, submission: Submission, named: list[str]) -> str:
-        """Give the submission to a student, or say why that cannot be done."""
-        sheet = submission.sheet
-        if sheet is None or not sheet.variants:
-            return "It has no variant code, so it is not a notebook that was handed out."
-        owners = {code: owner for code in sheet.variants if (owner := self._owner(code))}
+    def _match(self, file: Submission, origin: Origin | None) -> str:
+        """Give the file to a student, or say why it cannot be used."""
+        owners = {code: owner for code in file.variants if (owner := self._owners.of(code))}
+        if self._assigned and (decision := self._assigned.get(file.id)):
+            if (student := self._owners.of(decision.variant)) in self._students:
+                own = decision.variant if decision.variant in owners else None
+                variant = own or next(iter(owners), decision.variant)
+                self.attempts[student or ""].append(Attempt(file, origin, variant, "", decision))
+            if not decision.variant or student in self._students:
+                return ""
+        code, owner = next(iter(owners.items()), ("", ""))
+        named = self._by_system(origin, owner) if origin else self._by_name(file.name, owner)
         if not owners:
-            return self._foreign(sheet.variants[0])
-        code, owner = next(iter(owners.items()))
-        student = owner if owner in named or not named else named[-1]
-        if student not in self.work:
-            return f"Its variant belongs to {student}, who is not on the roster."
-        work = self.work[student]
-        if len(sheet.variants) > 1:
-            codes = [f"{c} ({owners.get(c, 'unknown')})" for c in sheet.variants[:5]]
-            work.doubts.append(f"{submission.name} mixes the variants {' and '.join(codes)}.")
-        elif student != owner:
-            work.doubts.append(f"{submission.name} is the variant of {owner}.")
-        elif work.sheets and work.variant != code:
-            work.doubts.append(f"The files are of two variants, {work.variant} and {code}.")
-        else:
-            work.replaced |= work.variant != code
-            work.variant = code
-            work.sheets.append(sheet)
-        work.files.append(submission.stored)
+            for student in named or ():
+                self.attempts[student].append(Attempt(file, origin))
+            return file.refusal or self._foreign(file.variants)
+        if named is None:
+            return f"It holds the variant of {owner}, but someone else handed it in."
+        if not named and owner not in self._students:
+            return f"Its variant belongs to {owner}, who is not on the roster."
+        for student in named or [owner]:
+            doubt = "" if student == owner else f"{file.name} is the variant of {owner}."
+            if len(file.variants) > 1:
+                codes = [f"{c} ({owners.get(c, 'unknown')})" for c in file.variants[:5]]
+                doubt = f"{file.name} mixes the variants {' and '.join(codes)}."
+            self.attempts[student].append(Attempt(file, origin, code, doubt))
         return ""
 
-    def _owner(self, code: str) -> str | None:
-        if code not in self._owners:
-            replaced = variant_path(self._assignment, code).exists()
-            self._owners[code] = load_owner(self._assignment, code) if replaced else None
-        return self._owners[code]
+    def _by_system(self, origin: Origin, owner: str) -> list[str] | None:
+        """Empty if the roster cannot tell who that is; None if it can tell only who it is not."""
+        students = []
+        for identity in origin.who:
+            candidates = [student.id for student in self._directory.candidates(identity)]
+            if owner in candidates or len(candidates) == 1:
+                students.append(owner if owner in candidates else candidates[0])
+            elif candidates or (
+                owner in self._students
+                and dict(identity.keys).keys() & dict(self._students[owner].aliases)
+            ):
+                return None
+        return students
 
-    def _foreign(self, code: str) -> str:
-        releases = self._assignment.folder("releases").parent
-        if other := next(releases.glob(f"*/variants/{code}.json"), None):
-            return f"It is a notebook of another assignment, {other.parent.parent.name}."
-        return f"Its variant, {code}, is not in this course's record."
-
-    def _named(self, name: str) -> list[str]:
-        """The students whose ids stand in the path, as in `s1/hw1.ipynb` or `hw1_s1.ipynb`."""
-        title, students = self._assignment.name.casefold(), []
-        for part in PurePosixPath(normal_id(name).casefold()).parts:
+    def _by_name(self, name: str, owner: str) -> list[str]:
+        """The student whose id stands in the path, as in `s1/hw1.ipynb` or `hw1_s1.ipynb`."""
+        title, students = self._owners.assignment.name.casefold(), []
+        for part in normal_id(name).casefold().split("/"):
             stem = part.removesuffix(".txt").rpartition(".")[0] or part
             short = stem.removeprefix(title).removesuffix(title)
             for label in (part, stem, short.strip("_- ") if short.strip("_- ") != short else ""):
                 if label != title and label in self._labels:
                     students.append(self._labels[label])
-        return list(dict.fromkeys(students))
+        return [owner] if owner in students else students[-1:]
+
+    def _foreign(self, codes: Sequence[str]) -> str:
+        if not codes:
+            return "It has no variant code, so it is not a notebook that was handed out."
+        releases = self._owners.assignment.folder("releases").parent
+        if other := next(releases.glob(f"*/variants/{codes[0]}.json"), None):
+            return f"It is a notebook of another assignment, {other.parent.parent.name}."
+        return f"Its variant, {codes[0]}, is not in this course's record."

@@ -12,15 +12,14 @@ from autograder.files import read_text
 from autograder.question import FORMAT, Cover, Release, Slot, repriced
 from autograder.workflow.course import Assignment
 from autograder.workflow.record import load_release
+from autograder.workflow.schedule import schedule
 from autograder.workflow.settings import (
     MOST_QUESTIONS,
     AssignmentSettings,
     Request,
     convert,
-    local_time,
     lower_keys,
     read_toml,
-    time_zone,
 )
 
 if TYPE_CHECKING:
@@ -33,11 +32,8 @@ def plan(assignment: Assignment) -> Release:
         raise InputError(f"{path} is missing. Restore it, or use `regenerate`, which needs none.")
     settings = read_toml(path, AssignmentSettings)
     course_file = str(assignment.course.root / "course.toml")
-    zone = time_zone(course.time_zone, course_file)
-    local_time(settings.opens, zone, f"{path}: opens")
-    due = local_time(settings.due, zone, f"{path}: due")
     title, intro = settings.title or assignment.name, _intro(settings.intro, f"{path}: intro")
-    cover = Cover(course.title, title, due, course.time_zone, intro)
+    cover = Cover(course.title, title, schedule(assignment).due, course.time_zone, intro)
     chosen = _conventions(course.conventions, f"{course_file}, [conventions]")
     slots = _slots(settings.question, chosen, assignment)
     return Release(FORMAT, assignment.name, cover, slots, _digest(assignment), [], {})

@@ -1,85 +1,146 @@
-"""The results folder: marks.json, grades.csv, unmatched.csv and the feedback pages."""
+"""The results folder: grades.csv, unmatched.csv, and each student's marks and feedback page."""
 
 import csv
 import io
+import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from autograder.exact import trimmed
-from autograder.files import write_atomically
-from autograder.grading.marks import Result, total
+from autograder.files import file_name, write_atomically
+from autograder.grading.marks import Result, Status, total
 from autograder.lms.roster import Student, normal_id
+from autograder.question import FORMAT
 from autograder.workflow.course import Assignment
 from autograder.workflow.matching import Unmatched
-from autograder.workflow.record import load, readable
+from autograder.workflow.stored import encode, load
 
 _COLUMNS = ("student", "name", "email", "variant", "status", "score", "max", "in_review")
 _FORMULA = re.compile(r"^(?=\s*[-=+@])|^(?=[\t\r])")
 
 
-class Grades(Struct):
-    format: Literal[1]
+class Row(Struct, gc=False, array_like=True):
+    """A result without its marks."""
+
+    student: str
+    status: Status
+    variant: str
+    score: Fraction
+    max: Fraction
+    in_review: Fraction
+    questions: list[Fraction]
+    """The score on each. Empty if nothing was marked."""
+    note: str
+    late: bool
+    penalty: Fraction
+    feedback: dict[str, str]
+    """The feedback's place in each system's archive for upload."""
+    sandbox: str
+    """The fingerprint of the one that was needed."""
+
+    @classmethod
+    def of(cls, result: Result, feedback: dict[str, str], sandbox: str) -> "Row":
+        pending = sum(
+            [mark.points for mark in result.marks if mark.status == "review"], Fraction(0)
+        )
+        questions = [total(marks) for _, marks in groupby(result.marks, lambda mark: mark.question)]
+        standing = result.student, result.status, result.variant, result.score, result.max
+        return cls(
+            *standing,
+            pending,
+            questions,
+            result.note,
+            result.late,
+            result.penalty,
+            feedback,
+            sandbox,
+        )
+
+
+class Summary(NamedTuple):
+    rows: list[Row]
+    """In the roster's order."""
+    unmatched: list[Unmatched]
+
+
+class Grades(NamedTuple):
     students: list[Result]
     """In the roster's order."""
     unmatched: list[Unmatched]
 
 
-def save_grades(assignment: Assignment, grades: Grades, roster: Sequence[Student]) -> None:
+class _Stored(Struct):
+    format: Literal[1]
+    result: Result
+
+
+def save_result(assignment: Assignment, result: Result) -> None:
+    write_atomically(assignment.marks(result.student), encode(_Stored(FORMAT, result)) + b"\n")
+
+
+def load_result(assignment: Assignment, student: str) -> Result | None:
+    path, remedy = (
+        assignment.marks(student),
+        f"Delete it, and run `autograder grade {assignment.name}`.",
+    )
+    return load(path, _Stored, remedy).result if path.exists() else None
+
+
+def results_of(assignment: Assignment, summary: Summary) -> Iterator[Result]:
+    """One at a time, as a large class's marks would not fit in memory."""
+    return filter(None, (load_result(assignment, row.student) for row in summary.rows))
+
+
+def load_grades(assignment: Assignment, summary: Summary) -> Grades:
+    return Grades(list(results_of(assignment, summary)), summary.unmatched)
+
+
+def save_summary(assignment: Assignment, summary: Summary, roster: Sequence[Student]) -> None:
     folder = assignment.folder("results")
-    write_atomically(folder / "marks.json", readable(grades, levels=2) + b"\n")
-    _write_csv(folder / "grades.csv", _grade_rows(grades.students, roster))
-    unmatched = [[entry.file, entry.reason, entry.stored] for entry in grades.unmatched]
-    _write_csv(folder / "unmatched.csv", [["file", "reason", "stored"], *unmatched])
-    current = {_as_filed(assignment.feedback(r.student)) for r in grades.students if r.marks}
-    for page in folder.glob("feedback/*.html"):
-        if _as_filed(page) not in current:
-            page.unlink(missing_ok=True)
+    write_csv(folder / "grades.csv", _grade_rows(summary.rows, roster))
+    unmatched = [[entry.file, entry.reason, entry.stored, entry.id] for entry in summary.unmatched]
+    write_csv(folder / "unmatched.csv", [["file", "reason", "stored", "id"], *unmatched])
+    _keep_only(folder / "marks", [row.student for row in summary.rows])
+    _keep_only(folder / "feedback", [row.student for row in summary.rows if row.questions])
 
 
-def _as_filed(page: Path) -> str:
-    """A file system may hand a name back in another case or Unicode form."""
-    return normal_id(page.name).casefold()
+def _keep_only(folder: Path, students: Iterable[str]) -> None:
+    # A file system may hand a name back in another case or Unicode form.
+    current = {normal_id(file_name(student)).casefold() for student in students}
+    for name in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208
+        stem, _, suffix = name.rpartition(".")
+        if suffix in ("html", "json") and normal_id(stem).casefold() not in current:
+            (folder / name).unlink(missing_ok=True)
 
 
-def load_grades(assignment: Assignment) -> Grades | None:
-    path = assignment.folder("results") / "marks.json"
-    remedy = f"Run `autograder grade {assignment.name}` again."
-    return load(path, Grades, remedy) if path.exists() else None
+@lru_cache(maxsize=4096)
+def as_cell(value: Fraction) -> str:
+    return trimmed(value, 4)
 
 
-def _grade_rows(results: Sequence[Result], roster: Sequence[Student]) -> Iterable[list[str]]:
-    def number(value: Fraction) -> str:
-        return trimmed(value, 4)
-
-    by_question = [
-        [total(marks) for _, marks in groupby(result.marks, lambda mark: mark.question)]
-        for result in results
-    ]
-    width = max(map(len, by_question), default=0)
-    questions = [f"q{n}" for n in range(1, width + 1)]
-    yield [*_COLUMNS, *questions, "note"]
-    for student, result, scores in zip(roster, results, by_question, strict=True):
-        pending = sum(
-            (mark.points for mark in result.marks if mark.status == "review"), Fraction(0)
-        )
+def _grade_rows(rows: Sequence[Row], roster: Sequence[Student]) -> Iterable[list[str]]:
+    width = max([len(row.questions) for row in rows], default=0)
+    yield [*_COLUMNS, *[f"q{n}" for n in range(1, width + 1)], "late", "penalty", "note"]
+    for student, row in zip(roster, rows, strict=True):
         # Missing work has no score: a zero is for the instructor to give.
-        score = number(result.score) if result.marks else ""
+        score = as_cell(row.score) if row.questions and row.status != "excused" else ""
         yield [
-            *(student.id, student.name, student.email, result.variant, result.status),
-            *(score, number(result.max), number(pending) if pending else ""),
-            *map(number, scores),
-            *[""] * (width - len(scores)),
-            result.note,
+            *(student.id, student.name, student.email, row.variant, row.status),
+            *(score, as_cell(row.max), as_cell(row.in_review) if row.in_review else ""),
+            *map(as_cell, row.questions),
+            *[""] * (width - len(row.questions)),
+            *("yes" * row.late, as_cell(row.penalty) if row.penalty else "", row.note),
         ]
 
 
-def _write_csv(path: Path, rows: Iterable[Sequence[str]]) -> None:
+def write_csv(path: Path, rows: Iterable[Sequence[str]]) -> None:
     text = io.StringIO()
     # A spreadsheet takes a cell that begins with an apostrophe as text.
     csv.writer(text).writerows([_FORMULA.sub("'", cell) for cell in row] for row in rows)

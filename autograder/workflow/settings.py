@@ -27,11 +27,20 @@ class SandboxSettings(Limits, frozen=True, forbid_unknown_fields=True):
     """The interpreter or environment for students' code. By default, the one that runs us."""
 
 
+class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
+    percent_per_day: Annotated[float, Meta(ge=0, le=100)] = 0
+    """Of the assignment's points, for each day that has begun."""
+    days: Annotated[int, Meta(ge=0, le=366)] | None = None
+    """For how long late work is taken. By default, until the penalty leaves nothing."""
+    grace_minutes: Annotated[int, Meta(ge=0, le=10_000)] = 0
+
+
 class CourseSettings(Struct):
     title: str = "Probabilistic graphical models"
     time_zone: str = "UTC"
     conventions: dict[str, Any] = {}
     sandbox: SandboxSettings = SandboxSettings()
+    late: LatePolicy = LatePolicy()
 
 
 class Request(Struct):
@@ -54,6 +63,7 @@ class AssignmentSettings(Struct):
     due: Any = None
     opens: Any = None
     exam: bool = False
+    late: LatePolicy | None = None
 
 
 def read_toml(path: Path, schema: type[S]) -> S:
@@ -65,6 +75,7 @@ def read_toml(path: Path, schema: type[S]) -> S:
             f"{path} is not valid TOML: {error}.{_toml_hint(text, str(error))}"
         ) from None
     table = lower_keys(table, str(path))
+    table = {k: lower_keys(v, str(path)) if isinstance(v, dict) else v for k, v in table.items()}
     for key in table:
         if key not in schema.__struct_fields__:
             raise InputError(f"{path}: {unknown('setting', key, schema.__struct_fields__)}")

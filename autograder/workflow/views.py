@@ -2,12 +2,17 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import asdict
 
 from autograder.grading.marks import Mark, Result
 from autograder.question import Question
-from autograder.workflow.results import Grades
+from autograder.workflow.matching import Unmatched
 from autograder.workflow.show import Shown
+
+if TYPE_CHECKING:
+    from autograder.workflow.decisions.staff import Decided
 
 Json = dict[str, Any]
 
@@ -44,12 +49,22 @@ def _mark_json(mark: Mark) -> Json:
         "possible_mistakes": mark.mistakes,
         "carried_forward": mark.carried_forward,
         "reason": mark.remark,
+        "decided": mark.decided or None,
     }
 
 
 def _result_json(result: Result) -> Json:
     score, most = _number(result.score), _number(result.max)
-    return {"status": result.status, "score": score, "max": most, "note": result.note}
+    return {
+        "status": result.status,
+        "score": score,
+        "max": most,
+        "note": result.note,
+        "late": result.late,
+        "penalty": _number(result.penalty),
+        "files": result.files,
+        "handed_in": result.handed_in and result.handed_in.isoformat(),
+    }
 
 
 def shown_json(shown: Shown) -> Json:
@@ -63,15 +78,22 @@ def shown_json(shown: Shown) -> Json:
     }
 
 
-def grades_json(grades: Grades) -> Json:
-    students = [
-        {
-            "student": result.student,
-            "variant": result.variant or None,
-            **_result_json(result),
-            "parts": [_mark_json(mark) for mark in result.marks],
+def student_json(result: Result) -> Json:
+    who = {"student": result.student, "variant": result.variant or None}
+    return {**who, **_result_json(result), "parts": [_mark_json(mark) for mark in result.marks]}
+
+
+def unmatched_json(entry: Unmatched) -> Json:
+    return asdict(entry)
+
+
+def decided_json(decided: "Decided") -> Json:
+    changes = [
+        {"student": change.after.student}
+        | {
+            side: {"status": row.status, "score": _number(row.score), "max": _number(row.max)}
+            for side, row in change._asdict().items()
         }
-        for result in grades.students
+        for change in decided.changes
     ]
-    unmatched = [{"file": u.file, "reason": u.reason, "stored": u.stored} for u in grades.unmatched]
-    return {"students": students, "unmatched": unmatched}
+    return {"decisions": [decision.id for decision in decided.decisions], "changes": changes}

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -24,14 +24,20 @@ class Workers:
     def map(
         self, step: Callable[[T], R], items: Sequence[T], description: str, share: int = 3
     ) -> list[R]:
+        return list(self.stream(step, items, description, share))
+
+    def stream(
+        self, step: Callable[[T], R], items: Sequence[T], description: str, share: int = 3
+    ) -> Iterator[R]:
         """`share` is the fewest items that are worth a process."""
         processes = min(self.jobs, len(items) // share)
         if processes <= 1:
-            return list(self.track(map(step, items), description, len(items)))
+            yield from self.track(map(step, items), description, len(items))
+            return
         pool = ProcessPoolExecutor(processes, initializer=_follow_parent)
         try:
             results = pool.map(step, items, chunksize=min(1 + len(items) // (16 * processes), 50))
-            return list(self.track(results, description, len(items)))
+            yield from self.track(results, description, len(items))
         finally:
             pool.shutdown(cancel_futures=True)
 

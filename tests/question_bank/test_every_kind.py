@@ -19,7 +19,7 @@ from autograder.answers import Function, Matrix, Number, Written, YesNo
 from autograder.answers.function import Outcome
 from autograder.exact import rounded
 from autograder.workflow.draw import substance
-from autograder.workflow.record import encode
+from autograder.workflow.stored import encode
 
 KINDS = {kind.name: kind for kind in api.all_kinds()}
 DIGESTS = Path(__file__).with_name("digests")
@@ -47,7 +47,7 @@ def check_key(question):
         key = answer.read(answer.key_text())
         # A second solver may work in floating point.
         if isinstance(answer, Number | Matrix) and "." in str(right):
-            assert all(np.abs(np.subtract(key, value)).max() < 1e-7 for value in values)
+            assert all(np.max(np.abs(np.subtract(key, value))) < 1e-7 for value in values)
         else:
             assert key in values
         assert all(answer.mark(value).credit == 1 for value in values)

@@ -106,7 +106,7 @@ def test_attempts_that_differ_wait_until_one_is_moved_out(released):
     assert [mark.name for mark in result.marks if mark.status != "correct"] == ["q2", "q4a"]
     assert (result.status, result.score) == ("review", 11)
     (stored,) = released.root.glob("submissions/hw1/*/second.ipynb")
-    assert stored.relative_to(released.root).as_posix() in result.note
+    assert "second.ipynb" in result.note
     stored.unlink()
     assert api.grade(released.hw1).students[0].score == 14
 

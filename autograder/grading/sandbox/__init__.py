@@ -1,6 +1,6 @@
 """Running student code where it can reach nothing. Only inputs go in, and only JSON comes out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
@@ -18,6 +18,17 @@ class Sandbox:
     """Folders to hide besides the home folder, even if they lie among the system's."""
     memory: Path | None = None
     """Where runs are kept, to be used again while nothing that they depend on has changed."""
+    jobs: list[Job] = field(default_factory=list)
+    """Those that it has been asked to run."""
+
+    def fingerprint(self) -> str:
+        """It changes with all that could change a run, apart from the job."""
+        from autograder.grading.sandbox.bubblewrap import prepare
+
+        try:
+            return f"{prepare(self.python, self.private)[1]} {self.limits}"
+        except NoSandboxError as error:
+            return str(error)
 
     def run(self, job: Job) -> Run:
         """Raises `NoSandboxError`, having run nothing, on a machine that has none."""
@@ -25,6 +36,7 @@ class Sandbox:
         from autograder.grading.sandbox.bubblewrap import prepare
         from autograder.grading.sandbox.supervisor import supervise
 
+        self.jobs.append(job)
         command, fingerprint = prepare(self.python, self.private)
         if self.memory is None:
             return supervise(command, job, self.limits)

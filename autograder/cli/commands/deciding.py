@@ -1,0 +1,185 @@
+"""Commands that record what staff decide."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+from click import IntRange, argument, command, option
+
+from autograder.cli.commands.shared import (
+    assignment_argument,
+    course_option,
+    jobs_option,
+    json_option,
+    open_assignment,
+    print_json_list,
+    student_option,
+    workers_for,
+)
+from autograder.errors import InputError
+
+if TYPE_CHECKING:
+    from autograder.workflow.decisions.staff import Decided, Staff
+
+
+def _decision(decide: Callable[..., "Decided"]) -> Callable[..., None]:
+    """Adds the options that all decisions have, and says whose results change."""
+
+    @option("--reason", default="", metavar="TEXT", help="For the log. Do not name the student.")
+    @option("--author", metavar="NAME", help="Default: $AUTOGRADER_AUTHOR, or your login.")
+    @option("--dry-run", is_flag=True, help="Show what would change, and keep nothing.")
+    @json_option
+    @course_option
+    @jobs_option
+    @wraps(decide)
+    def run(
+        name: str,
+        author: str | None,
+        dry_run: bool,
+        as_json: bool,
+        course: str | None,
+        jobs: int | None,
+        **own: Any,
+    ) -> None:
+        from autograder.cli import summaries
+        from autograder.workflow.decisions.staff import Staff
+        from autograder.workflow.views import decided_json
+
+        staff = Staff(
+            open_assignment(course, name), author, dry_run=dry_run, workers=workers_for(jobs)
+        )
+        decided = decide(staff, **own)
+        if as_json:
+            print(json.dumps(decided_json(decided)))
+        else:
+            summaries.decided(decided, dry_run)
+
+    return run
+
+
+@command()
+@assignment_argument
+@argument("student")
+@argument("part")
+@argument("score")
+@option("--comment", default="", metavar="TEXT", help="For the student's feedback.")
+@_decision
+def override(
+    staff: "Staff", student: str, part: str, score: str, reason: str, comment: str
+) -> "Decided":
+    """Give a mark that outlives regrading. It needs a --reason.
+
+    PART is q3a, or q3 for a whole question. SCORE is in points, or a share such as 50%.
+    """
+    return staff.override(student, part, score, reason=reason, comment=comment)
+
+
+@command()
+@assignment_argument
+@argument("file")
+@argument("student", required=False)
+@option("--time", metavar="TIME", help="When it was handed in, such as 2030-02-01T08:00.")
+@option(
+    "--nobody", is_flag=True, help="It is no submission. FILE may be a pattern such as '*.pdf'."
+)
+@_decision
+def assign(
+    staff: "Staff", file: str, student: str | None, time: str | None, nobody: bool, reason: str
+) -> "Decided":
+    """Settle whose a file is, or which attempt counts.
+
+    FILE is its name, the id that `grade` gives it, or its path.
+    """
+    if bool(student) == nobody:
+        raise InputError("Name a student, or give --nobody.")
+    return (
+        staff.assign(file, student, handed_in=time, reason=reason)
+        if student
+        else staff.ignore(file, reason=reason)
+    )
+
+
+@command()
+@assignment_argument
+@argument("question")
+@option("--drop", is_flag=True, help="It counts for nobody.")
+@option("--credit", is_flag=True, help="All who handed in get full marks.")
+@option("--accept", metavar="ANSWER", help="This answer, or this named mistake, is right too.")
+@_decision
+def amend(
+    staff: "Staff", question: str, drop: bool, credit: bool, accept: str | None, reason: str
+) -> "Decided":
+    """Repair a flawed question or part, such as q3 or q3a."""
+    if drop + credit + bool(accept) != 1:
+        raise InputError("Give one of --drop, --credit and --accept ANSWER.")
+    return staff.amend(
+        question, "drop" if drop else "credit" if credit else "accept", accept or "", reason=reason
+    )
+
+
+@command()
+@assignment_argument
+@argument("student")
+@argument("date", required=False)
+@option("--until", metavar="DATE", help="The same as DATE.")
+@option("--days", type=IntRange(1, 1000), metavar="N", help="From the assignment's deadline.")
+@option("--excuse", is_flag=True, help="The student need not hand it in.")
+@_decision
+def extend(
+    staff: "Staff",
+    student: str,
+    date: str | None,
+    until: str | None,
+    days: int | None,
+    excuse: bool,
+    reason: str,
+) -> "Decided":
+    """Move a student's deadline, or excuse the work.
+
+    DATE is 2030-02-07, which means 23:59, or 2030-02-07T12:00, in the course's time zone.
+    """
+    if sum(map(bool, (date, until, days, excuse))) != 1:
+        raise InputError("Give one of a date, --days and --excuse.")
+    return (
+        staff.excuse(student, reason=reason)
+        if excuse
+        else staff.extend(student, date or until, days=days or 0, reason=reason)
+    )
+
+
+@command()
+@assignment_argument
+@_decision
+def release(staff: "Staff", reason: str) -> "Decided":
+    """Let marks and solutions go to students now.
+
+    Work that comes in afterwards goes to review.
+    """
+    return staff.release(reason=reason)
+
+
+@command()
+@assignment_argument
+@argument("decision")
+@_decision
+def withdraw(staff: "Staff", decision: str, reason: str) -> "Decided":
+    """Take back a decision, by the id that `decisions` shows."""
+    return staff.withdraw(decision, reason=reason)
+
+
+@command()
+@assignment_argument
+@student_option
+@json_option
+@course_option
+def decisions(name: str, student: str | None, as_json: bool, course: str | None) -> None:
+    """List what staff have decided."""
+    from autograder.cli import summaries
+    from autograder.workflow.decisions.history import history
+
+    lines = history(open_assignment(course, name), student)
+    if as_json:
+        print_json_list(line._asdict() for line in lines)
+    else:
+        summaries.history(lines)

@@ -1,0 +1,78 @@
+"""Options that several commands take, and what they stand for."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from click import IntRange, argument, option
+
+from autograder.errors import InputError
+
+if TYPE_CHECKING:
+    from autograder.workflow.course import Assignment, Course
+    from autograder.workflow.workers import Workers
+
+assignment_argument = argument("name", metavar="ASSIGNMENT")
+course_option = option(
+    "--course", metavar="DIR", help="Default: the nearest folder upward with a course.toml."
+)
+jobs_option = option(
+    "--jobs", "-j", type=IntRange(min=1), metavar="N", help="Processes. Default: one per core."
+)
+json_option = option("--json", "as_json", is_flag=True, help="Print only JSON.")
+student_option = option("--student", metavar="ID", help="Only this student.")
+set_option = option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="OPTION=VALUE",
+    help="An option of the kind. May be repeated.",
+)
+FORMATS = "Any of notebook, latex, pdf and html, with commas between."
+
+
+def open_assignment(course: str | None, name: str) -> "Assignment":
+    from autograder.workflow.course import Course
+
+    return Course.open(course).assignment(name)
+
+
+def any_course(folder: str | None) -> "Course | None":
+    """For commands that need none, but use the kinds and models of one."""
+    from autograder.workflow.course import Course
+
+    return Course.open(folder) if folder else Course.nearest()
+
+
+def workers_for(jobs: int | None) -> "Workers":
+    from autograder.workflow.workers import Workers
+
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if not sys.stderr.isatty():
+        return Workers(jobs or cores or 1)
+    from autograder.cli.progress import track
+
+    return Workers(jobs or cores or 1, track)
+
+
+def split_formats(formats: Iterable[str]) -> list[str]:
+    return [name for listed in formats for name in listed.split(",")]
+
+
+def parse_options(settings: Iterable[str]) -> dict[str, str]:
+    options = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes OPTION=VALUE, such as nodes=8, not {setting!r}.")
+        options[name.strip().replace("-", "_")] = value.strip()
+    return options
+
+
+def print_json_list(items: Iterable[Any]) -> None:
+    print("[", end="")
+    for number, item in enumerate(items):
+        print(",\n" * bool(number) + json.dumps(item), end="")
+    print("]")

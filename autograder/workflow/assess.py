@@ -1,0 +1,136 @@
+"""One student's result and feedback, from their work."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.errors import InputError
+from autograder.formats import html
+from autograder.grading.cells import read_cells
+from autograder.grading.marking import mark_variant
+from autograder.grading.marks import Mark, Result, Status, total
+from autograder.grading.reading import Reading
+from autograder.grading.responses import find_responses
+from autograder.grading.sandbox import Sandbox
+from autograder.grading.sheets import read_attempts
+from autograder.question import Release, Variant
+from autograder.workflow.attempts import Work
+from autograder.workflow.decisions.effects import amend_marks, override_marks
+from autograder.workflow.decisions.log import Amend
+from autograder.workflow.schedule import Schedule
+
+FAILURE = "The grader failed on this notebook"
+
+
+class Rules(NamedTuple):
+    """What holds for the whole class."""
+
+    release: Release
+    amendments: list[Amend]
+    schedule: Schedule
+    templates: Path
+
+
+def unmarked(work: Work, rules: Rules) -> Result:
+    """For a student with nothing to mark. A zero is for the instructor to give."""
+    dropped = {a.question for a in rules.amendments if a.action == "drop" and not a.letter}
+    most = sum((s.points for s in rules.release.slots if s.identity not in dropped), Fraction(0))
+    notes = [*work.doubts, *work.holds, *work.notes]
+    notes += [] if work.variant else ["No variant has been generated for this student."]
+    status: Status = (
+        "excused" if work.excused else "review" if work.counted or work.holds else "missing"
+    )
+    files = [file.name for file in work.files]
+    return Result(
+        work.student.id, status, work.variant, Fraction(0), most, [], " ".join(notes), files
+    )
+
+
+def assess(
+    work: Work, variant: Variant, contents: Mapping[str, bytes], rules: Rules, sandbox: Sandbox
+) -> tuple[Result, str]:
+    """The result and the feedback page. `contents` has the student's files by their digests."""
+    variant = rules.release.priced(variant)
+    readings, by_question = _mark(variant, work, contents, sandbox)
+    for question, own in zip(variant.questions, by_question, strict=True):
+        amend_marks(question, own, rules.amendments)
+    marks = list(chain(*by_question))
+    overrides = [override for override in work.overrides if override.variant == variant.code]
+    holds = override_marks(marks, overrides, [file.digest for file in work.counted])
+    if len(overrides) < len(work.overrides):
+        holds.append("An override was made on another variant: withdraw it.")
+    score, most = total(marks), sum([mark.points for mark in marks], Fraction(0))
+    penalty = min(score, most * rules.schedule.penalty(work.days_late))
+    is_open = holds or work.holds or any(mark.status == "review" for mark in marks)
+    result = Result(
+        work.student.id,
+        "excused" if work.excused else "review" if is_open else "graded",
+        variant.code,
+        score - penalty,
+        most,
+        marks,
+        _note(work, marks, readings, holds),
+        list(dict.fromkeys(file.name for file in (*work.counted, *work.files))),
+        work.handed_in,
+        work.late,
+        penalty,
+    )
+    questions = [
+        (
+            question,
+            total(own),
+            sum(mark.points for mark in own),
+            list(zip(question.parts, own, strict=True)),
+        )
+        for question, own in zip(variant.questions, by_question, strict=True)
+    ]
+    context = {
+        "cover": rules.release.cover,
+        "variant": variant,
+        "result": result,
+        "questions": questions,
+    }
+    return result, html.page("feedback.html", rules.templates, name=work.student.name, **context)
+
+
+def _mark(
+    variant: Variant, work: Work, contents: Mapping[str, bytes], sandbox: Sandbox
+) -> tuple[dict[str, Reading], list[list[Mark]]]:
+    reading = (
+        Reading(doubt="Staff have to settle which file is yours.") if work.doubts else Reading()
+    )
+    if work.counted and not work.doubts:
+        try:
+            sheets, earlier = (
+                [find_responses(read_cells(contents[file.digest])) for file in files]
+                for files in (work.counted, work.earlier)
+            )
+            readings = read_attempts(variant.answers, sheets, earlier, sandbox)
+            return readings, mark_variant(variant, readings)
+        except (InputError, OSError):
+            raise
+        except Exception as error:  # Our fault must neither cost marks nor stop the class.
+            report = f"{FAILURE} ({error!r:.200}). Please report that."
+            reading = Reading(doubt="The grader failed on your notebook.", staff=report)
+    readings = dict.fromkeys(variant.answers, reading)
+    return readings, mark_variant(variant, readings)
+
+
+def _note(
+    work: Work, marks: Sequence[Mark], readings: Mapping[str, Reading], holds: Sequence[str]
+) -> str:
+    pending = [mark.name for mark in marks if mark.status == "review"]
+    notes = [*work.doubts * bool(pending), *work.holds, *holds, *work.notes]
+    if pending and not work.doubts:
+        notes.append(f"To review: {', '.join(pending)}.")
+        notes += dict.fromkeys(readings[name].staff for name in pending if readings[name].staff)
+    if work.files and (
+        work.holds or (pending and (work.doubts or len(work.counted + work.earlier) > 1))
+    ):
+        files = ", ".join(dict.fromkeys(f"{file.name} ({file.id})" for file in work.files))
+        notes.append(f"Use `assign` on the file that counts: {files}.")
+    if all(mark.status == "blank" for mark in marks):
+        notes.append("Handed in untouched: no part is answered.")
+    return " ".join(notes)

@@ -1,0 +1,54 @@
+"""Finding the file that staff mean."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from autograder.errors import InputError, unknown
+from autograder.lms.roster import normal_id
+from autograder.workflow.standing import Standing
+from autograder.workflow.submissions import Submission, arrivals, content_digest, take_in
+
+
+def named_files(standing: Standing, text: str, student: str | None) -> list[Submission]:
+    """By its id, the end of its name, or its path. For no student, a pattern may name several."""
+    if Path(text).is_file():
+        digest = content_digest(Path(text).read_bytes())
+        if all(file.digest != digest for file in standing.files):
+            for arrival in arrivals(standing.assignment, [text]):
+                take_in(standing.assignment.folder("submissions"), arrival)
+                standing.look_again()
+        found = [file for file in standing.files if file.digest == digest]
+        found = [
+            file for file in found if normal_id(Path(text).as_posix()).endswith(file.name)
+        ] or found
+    else:
+        wanted = normal_id(text).replace("\\", "/")
+        found = [file for file in standing.files if _is_called(file, wanted)]
+        if not (found or student):
+            # A pattern is for clearing the list of unmatched files, and must take nobody's work.
+            unmatched = {entry.file for entry in standing.matcher.unmatched}
+            return [
+                f
+                for f in standing.files
+                if f.name in unmatched and fnmatchcase(f.name.lower(), wanted.lower())
+            ] or _none(standing, text)
+    if len({file.id for file in found}) > 1 and student:
+        others = {
+            a.file.id
+            for who, own in standing.matcher.attempts.items()
+            if who != student
+            for a in own
+        }
+        found = [file for file in found if file.id not in others] or found
+    if len({file.id for file in found}) > 1 and (not student or len({f.digest for f in found}) > 1):
+        listed = ", ".join(f"{file.name} ({file.id})" for file in found[:10])
+        raise InputError(f"{text} could be any of {listed}. Name it by the id in brackets.")
+    return found[:1] or _none(standing, text)
+
+
+def _is_called(file: Submission, wanted: str) -> bool:
+    return wanted in (file.id, file.stored) or f"/{normal_id(file.name)}".endswith(f"/{wanted}")
+
+
+def _none(standing: Standing, text: str) -> list[Submission]:
+    raise InputError(unknown("file", text, [file.name for file in standing.files[:5000]]))

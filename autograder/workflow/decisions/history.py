@@ -1,0 +1,74 @@
+"""The log in words, with students in place of their pseudonyms."""
+
+from typing import NamedTuple
+
+from autograder.exact import trimmed
+from autograder.formats.shells import moment
+from autograder.workflow.course import Assignment
+from autograder.workflow.decisions.log import (
+    Amend,
+    Assign,
+    Decision,
+    Extend,
+    Override,
+    Release,
+    Withdraw,
+    in_force,
+    read_log,
+)
+from autograder.workflow.record import Owners, load_release
+from autograder.workflow.schedule import schedule
+from autograder.workflow.students import student_id
+
+
+class Line(NamedTuple):
+    id: str
+    time: str
+    author: str
+    student: str
+    """Empty if it concerns the whole class."""
+    what: str
+    reason: str
+    in_force: bool
+
+
+def history(assignment: Assignment, student: str | None = None) -> list[Line]:
+    """For one student: their own decisions and those on the whole class."""
+    if not (log := read_log(assignment)):
+        return []
+    release, clock = load_release(assignment), schedule(assignment).on_the_clock
+    owners, standing = Owners(assignment, release), {decision.id for decision in in_force(log)}
+    numbers = {slot.identity: f"q{n}" for n, slot in enumerate(release.slots, start=1)}
+    lines = []
+    for d in log:
+        code = getattr(d, "variant", "")
+        owner, time = code and (owners.of(code) or code), f"{clock(d.time):%Y-%m-%d %H:%M}"
+        lines.append(
+            Line(d.id, time, d.author, owner, _words(d, numbers), d.reason, d.id in standing)
+        )
+    if student is None:
+        return lines
+    wanted = student_id(assignment, release, student)
+    shared = {d.id for d in log if isinstance(d, Amend | Release)}
+    return [line for line in lines if line.student == wanted or line.id in shared]
+
+
+def _words(decision: Decision, numbers: dict[str, str]) -> str:
+    match decision:
+        case Override(part=part, score=score, out_of=points):
+            return f"{part} gets {trimmed(score)} of {trimmed(points)}"
+        case Assign(file=file, variant=variant):
+            return f"file {file} {'counts' if variant else 'is no submission'}"
+        case Amend(question=question, letter=letter, action=action, answer=answer):
+            what = {
+                "drop": "is dropped",
+                "credit": "is credited to all",
+                "accept": f"accepts {answer}",
+            }
+            return f"{numbers.get(question, question)}{letter} {what[action]}"
+        case Extend(until=until):
+            return f"due {moment(until)}" if until else "excused"
+        case Release():
+            return "marks and solutions are released"
+        case Withdraw(decision=earlier):
+            return f"withdraws {earlier}"

@@ -1,0 +1,140 @@
+"""The staff's decisions: a line of JSON each, only ever added to.
+
+A student appears as the code of their variant, and a file as a digest, so the log can be shared in
+git. Lines may come in any order, as after a merge.
+"""
+
+import re
+from collections.abc import Hashable, Sequence
+from datetime import datetime
+from fractions import Fraction
+from typing import Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from autograder.errors import InputError
+from autograder.files import write_atomically
+from autograder.workflow.course import Assignment
+from autograder.workflow.stored import check_version, decoder, encode
+
+_MERGE_MARKER = re.compile(rb"<{7}|={7}|>{7}|\|{7}")
+
+
+class Entry(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.lower):
+    format: Literal[1]
+    id: str
+    time: datetime
+    author: str
+    reason: str = ""
+    replaces: list[str] = []
+    """The decisions on the same matter that its author knew of."""
+
+    @property
+    def matter(self) -> set[Hashable]:
+        """Decisions that share any of this cannot both hold."""
+        return {self.id}
+
+
+class Override(Entry, kw_only=True):
+    variant: str
+    part: str
+    score: Fraction
+    out_of: Fraction
+    """The part's points at the time. The score follows a change of them."""
+    files: list[str]
+    """The contents that were held for the student."""
+    comment: str = ""
+    """For the student, who never sees the reason."""
+
+    @property
+    def matter(self) -> set[Hashable]:
+        return {(self.variant, self.part)}
+
+
+class Assign(Entry, kw_only=True):
+    """This file is the student's attempt that counts or, with no variant, nobody's."""
+
+    file: str
+    variant: str = ""
+    files: list[str] = []
+    """The contents that it was preferred to."""
+    handed_in: datetime | None = None
+
+    @property
+    def matter(self) -> set[Hashable]:
+        return {("file", self.file), ("file", self.variant or self.file)}
+
+
+class Amend(Entry, kw_only=True):
+    question: str
+    """What was asked, which stays the same when the question moves."""
+    letter: str = ""
+    """Empty for all parts."""
+    action: Literal["drop", "credit", "accept"]
+    answer: str = ""
+
+    @property
+    def matter(self) -> set[Hashable]:
+        return {(self.question, self.letter, self.answer)}
+
+
+class Extend(Entry, kw_only=True):
+    variant: str
+    until: datetime | None = None
+    """On the course's clocks. None excuses the work."""
+
+    @property
+    def matter(self) -> set[Hashable]:
+        return {("deadline", self.variant)}
+
+
+class Release(Entry, kw_only=True):
+    """From now on students may have marks and solutions."""
+
+    files: list[str] = []
+    """The contents that were held with no time of their own."""
+
+
+class Withdraw(Entry, kw_only=True):
+    decision: str
+
+
+Decision = Override | Assign | Amend | Extend | Release | Withdraw
+D = TypeVar("D", bound=Entry)
+
+
+def read_log(assignment: Assignment) -> list[Decision]:
+    """In order of time."""
+    path, decisions = assignment.log, dict[str, Decision]()
+    lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines() if path.exists() else []
+    for number, line in enumerate(lines, start=1):
+        if line.strip() and not _MERGE_MARKER.match(line):
+            check_version(line, f"{path}, line {number}")
+            try:
+                decision = decoder(Decision).decode(line)
+            except (msgspec.DecodeError, UnicodeDecodeError, ZeroDivisionError) as error:
+                problem = f"{path}, line {number} is damaged ({error})"
+                raise InputError(f"{problem}. Restore the line from git.") from None
+            decisions[decision.id] = decision
+    return sorted(decisions.values(), key=lambda decision: (decision.time.timestamp(), decision.id))
+
+
+def in_force(log: Sequence[Decision]) -> list[Decision]:
+    """Withdrawing a decision brings back the one that it replaced."""
+    withdrawn = {entry.decision for entry in log if isinstance(entry, Withdraw)}
+    standing = [entry for entry in log if entry.id not in withdrawn]
+    replaced = {earlier for entry in standing for earlier in entry.replaces}
+    return [e for e in standing if e.id not in replaced and not isinstance(e, Withdraw)]
+
+
+def of_type(decisions: Sequence[Decision], wanted: type[D]) -> list[D]:
+    return [decision for decision in decisions if isinstance(decision, wanted)]
+
+
+def append(assignment: Assignment, decisions: Sequence[Decision]) -> None:
+    """The caller holds the course's lock."""
+    path = assignment.log
+    before = path.read_bytes() if path.exists() else b""
+    before += b"\n" * (before[-1:] not in (b"", b"\n"))
+    write_atomically(path, before + b"".join([encode(d) + b"\n" for d in decisions]))

@@ -1,0 +1,247 @@
+"""Making decisions. Each is checked, added to the log and applied to the results at once."""
+
+import getpass
+import os
+import secrets
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
+
+from autograder.answers import UnreadableError
+from autograder.answers.arithmetic import evaluate
+from autograder.errors import InputError, unknown
+from autograder.exact import trimmed
+from autograder.question import FORMAT, Variant
+from autograder.workflow.course import Assignment
+from autograder.workflow.decisions.files import named_files
+from autograder.workflow.decisions.log import (
+    Amend,
+    Assign,
+    Decision,
+    Extend,
+    Override,
+    Release,
+    Withdraw,
+    append,
+)
+from autograder.workflow.grade import mark_class, opened
+from autograder.workflow.record import load_variant
+from autograder.workflow.results import Row
+from autograder.workflow.settings import local_time
+from autograder.workflow.standing import Standing
+from autograder.workflow.workers import ONE_PROCESS, Workers
+
+LONGEST_REASON = 2000
+
+
+class Change(NamedTuple):
+    before: Row
+    after: Row
+
+
+class Decided(NamedTuple):
+    decisions: list[Decision]
+    changes: list[Change]
+    """Of each student whose score or status is another for it."""
+
+
+class Staff:
+    """One person's decisions on an assignment. With `dry_run`, none is kept."""
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        author: str | None = None,
+        *,
+        dry_run: bool = False,
+        workers: Workers = ONE_PROCESS,
+    ) -> None:
+        self._assignment, self._dry_run, self._workers = assignment, dry_run, workers
+        self._author = author or os.environ.get("AUTOGRADER_AUTHOR") or getpass.getuser()
+
+    def override(
+        self,
+        student: str,
+        part: str,
+        score: str | float | Fraction,
+        *,
+        reason: str,
+        comment: str = "",
+    ) -> Decided:
+        """`part` is `q3a`, or `q3` to share the score among its parts. A score may be `50%`."""
+        if not reason.strip():
+            raise InputError("An override needs a reason.")
+        with opened(self._assignment, self._workers) as standing:
+            work = standing.work(standing.student(student))
+            question, parts = _variant(standing, student, work.variant).find(part)
+            each = question.points_per_part
+            own = _score(str(score), each * len(parts), part) / len(parts)
+            files = [file.digest for file in work.counted]
+            decisions = [
+                Override(
+                    **self._entry(reason),
+                    variant=work.variant,
+                    part=question.name(p),
+                    score=own,
+                    out_of=each,
+                    files=files,
+                    comment=comment,
+                )
+                for p in parts
+            ]
+            return self.decide(standing, decisions)
+
+    def assign(
+        self, file: str, student: str, *, handed_in: str | datetime | None = None, reason: str = ""
+    ) -> Decided:
+        """The file is this student's, and counts even if it is late or another's variant."""
+        with opened(self._assignment, self._workers) as standing:
+            who = standing.student(student)
+            variant = _variant(standing, student, standing.release.variants.get(who.id, ""))
+            (chosen,) = named_files(standing, file, who.id)
+            if chosen.refusal:
+                raise InputError(f"{chosen.name} cannot be graded. {chosen.refusal}")
+            others = {other.digest for other in standing.work(who).files} | {chosen.digest}
+            time = local_time(handed_in, standing.schedule.zone, "--time")
+            entry = self._entry(reason)
+            decision = Assign(
+                **entry, file=chosen.id, variant=variant.code, files=sorted(others), handed_in=time
+            )
+            return self.decide(standing, [decision])
+
+    def ignore(self, files: str, *, reason: str = "") -> Decided:
+        """These files, named by a pattern such as `*.pdf`, are nobody's submission."""
+        with opened(self._assignment, self._workers) as standing:
+            ids = dict.fromkeys(file.id for file in named_files(standing, files, None))
+            return self.decide(standing, [Assign(**self._entry(reason), file=id_) for id_ in ids])
+
+    def amend(
+        self,
+        question: str,
+        action: Literal["drop", "credit", "accept"],
+        answer: str = "",
+        *,
+        reason: str = "",
+    ) -> Decided:
+        """To accept, `answer` is another answer or the name of a mistake."""
+        with opened(self._assignment, self._workers) as standing:
+            codes = list(dict.fromkeys(standing.release.variants.values()))
+            asked, parts = _variant(standing, "", next(iter(codes), "")).find(question)
+            letter = "" if question.strip().lower() in (asked.id, asked.number) else parts[0].letter
+            if action == "accept":
+                _check_acceptable(standing, codes, question, answer := answer.strip())
+            identity = asked.slot.identity
+            entry = self._entry(reason)
+            decision = Amend(
+                **entry, question=identity, letter=letter, action=action, answer=answer
+            )
+            return self.decide(standing, [decision])
+
+    def extend(
+        self, student: str, until: str | datetime | None = None, *, days: int = 0, reason: str = ""
+    ) -> Decided:
+        """To a time, or by so many days from the assignment's deadline."""
+        with opened(self._assignment, self._workers) as standing:
+            due, time = standing.schedule.due, local_time(until, standing.schedule.zone, "--until")
+            if not due:
+                raise InputError(f"{self._assignment.file} has no due date to extend.")
+            if bool(time) == bool(days):
+                raise InputError("Give one of a date, --days and --excuse.")
+            if (time := time or due + timedelta(days=days)) < due:
+                raise InputError(f"{time} is before the deadline, {due}.")
+            return self._extend(standing, student, time, reason)
+
+    def excuse(self, student: str, *, reason: str = "") -> Decided:
+        with opened(self._assignment, self._workers) as standing:
+            return self._extend(standing, student, None, reason)
+
+    def _extend(
+        self, standing: Standing, student: str, until: datetime | None, reason: str
+    ) -> Decided:
+        who = standing.student(student).id
+        code = _variant(standing, student, standing.release.variants.get(who, "")).code
+        earlier = [extension.id for extension in standing.extensions(who)]
+        decision = Extend(**self._entry(reason), variant=code, until=until, replaces=earlier)
+        return self.decide(standing, [decision])
+
+    def release(self, *, reason: str = "") -> Decided:
+        """Let marks and solutions go to students. What comes in afterwards goes to review."""
+        with opened(self._assignment, self._workers) as standing:
+            return self.decide(standing, self.releasing(standing, reason))
+
+    def releasing(self, standing: Standing, reason: str) -> list[Decision]:
+        if standing.calendar.release:
+            return []
+        attempts = [a for own in standing.matcher.attempts.values() for a in own]
+        timed = {a.file.digest for a in attempts if a.origin and a.origin.time}
+        files = sorted({file.digest for file in standing.files} - timed)
+        return [Release(**self._entry(reason), files=files)]
+
+    def withdraw(self, decision: str, *, reason: str = "") -> Decided:
+        with opened(self._assignment, self._workers) as standing:
+            ids = [entry.id for entry in standing.decisions]
+            if decision.strip().lower() not in ids:
+                raise InputError(f"In force: {unknown('decision', decision, ids)}")
+            entry = Withdraw(**self._entry(reason), decision=decision.strip().lower())
+            return self.decide(standing, [entry])
+
+    def _entry(self, reason: str) -> dict[str, Any]:
+        if len(reason) > LONGEST_REASON:
+            raise InputError(f"A reason has at most {LONGEST_REASON:,} characters.")
+        entry = {"format": FORMAT, "id": secrets.token_hex(4), "time": datetime.now(UTC)}
+        return {**entry, "author": self._author, "reason": reason.strip()}
+
+    def decide(self, standing: Standing, decisions: Sequence[Decision]) -> Decided:
+        for new in decisions:
+            rivals = [old.id for old in standing.decisions if old.matter & new.matter]
+            new.replaces = list(dict.fromkeys([*new.replaces, *rivals]))
+        log, before = standing.log, mark_class(standing, self._workers).rows
+        if decisions and not self._dry_run:
+            append(self._assignment, decisions)
+        standing.decide([*log, *decisions])
+        after = mark_class(standing, self._workers).rows
+        if self._dry_run:
+            standing.decide(log)
+            mark_class(standing, self._workers)
+        changes = [
+            Change(old, new)
+            for old, new in zip(before, after, strict=True)
+            if (old.status, old.score, old.max) != (new.status, new.score, new.max)
+        ]
+        return Decided(list(decisions), changes)
+
+
+def _variant(standing: Standing, student: str, code: str) -> Variant:
+    if not code:
+        name = standing.assignment.name
+        raise InputError(f"{student} has no variant yet. Run `autograder generate {name}` first.")
+    return standing.release.priced(load_variant(standing.assignment, code))
+
+
+def _score(text: str, points: Fraction, part: str) -> Fraction:
+    try:
+        score = evaluate(text.strip()) * (points if text.strip().endswith("%") else 1)
+    except UnreadableError as error:
+        raise InputError(f"The score is {text!r}. {error}") from None
+    # Two thirds of a point is shown as 0.67.
+    score = points if abs(score - points) <= Fraction(1, 200) else score
+    if not (0 <= score <= points and points):
+        raise InputError(f"The score must be from 0 to {trimmed(points)}, the points of {part}.")
+    return score
+
+
+def _check_acceptable(standing: Standing, codes: Sequence[str], name: str, answer: str) -> None:
+    mistakes: dict[str, None] = {}
+    for code in codes[:50]:
+        _, parts = _variant(standing, "", code).find(name)
+        mistakes |= dict.fromkeys(mistake for part in parts for mistake in part.mistakes)
+        if answer in mistakes:
+            return
+    if len(parts) > 1:
+        problem = unknown("mistake", answer, mistakes)
+        raise InputError(f"{problem} To accept an answer, name its part, such as {name}a.")
+    try:
+        parts[0].answer.read(answer)
+    except UnreadableError as error:
+        raise InputError(f"{unknown('mistake', answer, mistakes)} As an answer: {error}") from None

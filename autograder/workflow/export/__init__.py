@@ -1,0 +1,28 @@
+"""Files for a learning system or a web server: grades, feedback and the assignment itself."""
+
+from importlib import import_module
+
+from autograder.errors import InputError, unknown
+from autograder.workflow.course import Assignment
+from autograder.workflow.export.request import Exported, Request
+from autograder.workflow.workers import ONE_PROCESS, Workers
+
+_MODULES = {
+    **dict.fromkeys(("canvas", "moodle", "blackboard", "brightspace"), "grades"),
+    "feedback": "feedback",
+    **dict.fromkeys(("moodle-xml", "qti"), "quizzes"),
+    "gradescope": "gradescope",
+    "pickup": "pickup",
+}
+
+
+def export(assignment: Assignment, request: Request, *, workers: Workers = ONE_PROCESS) -> Exported:
+    target = request.to.strip().lower().replace("_", "-")
+    if target not in _MODULES:
+        raise InputError(unknown("target", request.to, _MODULES))
+    module = import_module(f"{__name__}.{_MODULES[target]}")
+    exported: Exported = module.export(assignment, request._replace(to=target), workers)
+    return exported
+
+
+__all__ = ["Exported", "Request", "export"]

@@ -1,0 +1,55 @@
+"""Feedback as an archive for upload, once it gives no key away."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+
+from autograder.errors import InputError
+from autograder.files import file_name, write_zip
+from autograder.formats.shells import moment
+from autograder.workflow.course import Assignment
+from autograder.workflow.decisions.log import append
+from autograder.workflow.decisions.staff import Staff
+from autograder.workflow.export.request import Exported, Request
+from autograder.workflow.grade import mark_class, opened
+from autograder.workflow.standing import Standing
+from autograder.workflow.workers import Workers
+
+
+def withheld(standing: Standing) -> str:
+    """Why students cannot have marks and solutions yet, if they cannot."""
+    calendar, name = standing.calendar, standing.assignment.name
+    if calendar.keys_are_out(datetime.now(UTC)):
+        return ""
+    end = (
+        calendar.over
+        and not standing.schedule.exam
+        and standing.schedule.on_the_clock(calendar.over)
+    )
+    wait = f"{moment(end)}, when nobody can hand in any more, or until " if end else ""
+    return f"Feedback gives keys away, so it is held back until {wait}`autograder release {name}`."
+
+
+def record_release(standing: Standing) -> None:
+    """Keys are leaving the course, so what comes in from now on has to be reviewed."""
+    if decisions := Staff(standing.assignment).releasing(standing, "Feedback was exported."):
+        append(standing.assignment, decisions)
+
+
+def write_archive(standing: Standing, path: Path, places: Mapping[str, str]) -> None:
+    """`places` gives each student's name in the archive."""
+    record_release(standing)
+    pages = ((name, standing.assignment.feedback(who).read_bytes()) for who, name in places.items())
+    write_zip(path, pages)
+
+
+def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:
+    with opened(assignment, workers) as standing:
+        if reason := withheld(standing):
+            raise InputError(reason)
+        rows, path = mark_class(standing, workers).rows, request.folder(assignment) / "feedback.zip"
+        places = {r.student: f"{file_name(r.student)}.html" for r in rows if r.status == "graded"}
+        write_archive(standing, path, places)
+    return Exported(
+        {"Feedback": path}, [f"It has a page for each of the {len(places)} who are graded."]
+    )

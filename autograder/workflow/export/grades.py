@@ -1,0 +1,121 @@
+"""Grades, filled into the instructor's own export from a learning system."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from fractions import Fraction
+from pathlib import Path
+
+from autograder.errors import InputError
+from autograder.exact import trimmed
+from autograder.files import write_atomically
+from autograder.lms.directory import Identity
+from autograder.lms.gradesheets import Grade, fill_in
+from autograder.workflow.course import Assignment
+from autograder.workflow.export.feedback import withheld, write_archive
+from autograder.workflow.export.request import Exported, Request
+from autograder.workflow.grade import mark_class, opened
+from autograder.workflow.results import Row, Summary
+from autograder.workflow.standing import Standing
+from autograder.workflow.workers import Workers
+
+
+def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:
+    with opened(assignment, workers) as standing:
+        summary = mark_class(standing, workers)
+        if request.missing_as_zero and summary.unmatched:
+            raise InputError(
+                f"Some of the missing work may be among the {len(summary.unmatched)} files in "
+                f"{assignment.folder('results') / 'unmatched.csv'}. Settle each with `autograder "
+                f"assign {assignment.name} FILE STUDENT` or `... FILE --nobody`."
+            )
+        exported = _grades(standing, summary, request)
+        _add_feedback(standing, summary.rows, request, exported)
+    return exported
+
+
+def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
+    assignment, rows = standing.assignment, {row.student: row for row in summary.rows}
+    grades = {who: _grade(standing, row, request.missing_as_zero) for who, row in rows.items()}
+    found: set[str] = set()
+
+    def grade_of(identity: Identity) -> Grade | None:
+        if len(students := standing.directory.candidates(identity)) != 1:
+            return None
+        if students[0].id in found:
+            raise InputError(
+                f"Two rows fit the student {students[0].id}. Use this file as the roster."
+            )
+        found.add(students[0].id)
+        return grades[students[0].id]
+
+    source, titles = (
+        Path(request.into or assignment.course.root / "roster.csv"),
+        [standing.release.cover.title, assignment.name],
+    )
+    if not source.is_file():
+        raise InputError(f"There is no file {source}.")
+    try:
+        filled = fill_in(
+            request.to, source, titles=titles, column=request.column, grade_of=grade_of
+        )
+    except InputError as error:
+        hint = "" if request.into else " Name the system's grade export with --into FILE."
+        raise InputError(f"{error}{hint}") from None
+    path = request.folder(assignment) / f"{request.to}-grades{filled.suffix}"
+    write_atomically(path, filled.content)
+    notes = [f"Filled in {filled.changed} cells of the column {filled.column}."]
+    most = {grade.out_of for grade in grades.values() if grade and not grade.excused}
+    if filled.out_of and most - {filled.out_of}:
+        notes.append(
+            f"Scores are scaled from {trimmed(max(most))} points to its {trimmed(filled.out_of)}."
+        )
+    left = {
+        "in review": [who for who, row in rows.items() if row.status == "review"],
+        "missing" + " (see --missing-as-zero)" * (not request.missing_as_zero): [
+            who for who, row in rows.items() if row.status == "missing" and not grades[who]
+        ],
+        "not in that file": [who for who in rows if grades[who] and who not in found],
+    }
+    notes += [f"Left out, {why}: {_some(students)}." for why, students in left.items() if students]
+    if withheld(standing):
+        notes.append("Some may still hand in, so keep this column hidden from students for now.")
+    return Exported({"Grades": path}, notes)
+
+
+def _grade(standing: Standing, row: Row, missing_as_zero: bool) -> Grade | None:
+    if row.status == "missing" and missing_as_zero:
+        running = [
+            e
+            for e in standing.extensions(row.student)
+            if e.until and standing.schedule.end(e.until) > datetime.now(UTC)
+        ]
+        return None if running else Grade(Fraction(0), row.max)
+    return (
+        Grade(row.score, row.max, row.status == "excused")
+        if row.status in ("graded", "excused")
+        else None
+    )
+
+
+def _add_feedback(
+    standing: Standing, rows: Sequence[Row], request: Request, exported: Exported
+) -> None:
+    graded = [row for row in rows if row.status == "graded"]
+    places = {row.student: row.feedback[request.to] for row in graded if request.to in row.feedback}
+    path = request.folder(standing.assignment) / f"{request.to}-feedback.zip"
+    path.unlink(missing_ok=True)
+    if not places:
+        exported.notes.append("For feedback, use --to feedback or --to pickup.")
+    elif reason := withheld(standing):
+        exported.notes.append(reason)
+    else:
+        write_archive(standing, path, places)
+        exported.files["Feedback"] = path
+        if others := [row.student for row in graded if row.student not in places]:
+            exported.notes.append(
+                f"No feedback, as they handed in some other way: {_some(others)}."
+            )
+
+
+def _some(students: Sequence[str]) -> str:
+    return ", ".join(students[:10]) + f" and {len(students) - 10} more" * (len(students) > 10)

@@ -1,0 +1,34 @@
+"""What is asked of an export, and what it gives."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.errors import InputError
+from autograder.workflow.course import Assignment, Location
+from autograder.workflow.schedule import schedule
+
+
+class Request(NamedTuple):
+    to: str
+    out: Location | None = None
+    """A folder. By default, exports/ASSIGNMENT in the course."""
+    into: Location | None = None
+    """The learning system's grade export. By default, the roster."""
+    column: str | None = None
+    missing_as_zero: bool = False
+    variants: int = 30
+    """In each pool of a quiz."""
+
+    def folder(self, assignment: Assignment) -> Path:
+        return Path(self.out) if self.out else assignment.folder("exports")
+
+
+class Exported(NamedTuple):
+    files: dict[str, Path]
+    """By what each is."""
+    notes: list[str]
+
+
+def refuse_exam(assignment: Assignment) -> None:
+    if schedule(assignment).exam:
+        raise InputError(f"{assignment.name} is an exam, and is never exported for students.")

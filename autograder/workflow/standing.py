@@ -1,0 +1,93 @@
+"""How an assignment stands: what it holds, whose that is, and what staff have decided."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from autograder.errors import InputError, unknown
+from autograder.lms.directory import Directory
+from autograder.lms.roster import Student
+from autograder.workflow.attempts import Calendar, Work, settle
+from autograder.workflow.course import Assignment
+from autograder.workflow.decisions.log import (
+    Amend,
+    Assign,
+    Decision,
+    Extend,
+    Override,
+    Release,
+    in_force,
+    of_type,
+    read_log,
+)
+from autograder.workflow.matching import Matcher
+from autograder.workflow.plan import with_current_points
+from autograder.workflow.record import Owners
+from autograder.workflow.schedule import schedule
+from autograder.workflow.submissions import Submission, held
+from autograder.workflow.workers import ONE_PROCESS, Workers
+
+
+class Standing:
+    """Files are looked at only when `files`, `matcher` or `work` is first used."""
+
+    def __init__(self, assignment: Assignment, workers: Workers = ONE_PROCESS) -> None:
+        self.assignment, self._workers = assignment, workers
+        self.release, self.roster = with_current_points(assignment), assignment.course.roster()
+        self.schedule, self.owners = schedule(assignment), Owners(assignment, self.release)
+        self.decide(read_log(assignment))
+
+    def decide(self, log: Sequence[Decision]) -> None:
+        """Go by this log from now on."""
+        self.log, self.decisions = list(log), in_force(log)
+        self.amendments = of_type(self.decisions, Amend)
+        self._own: defaultdict[str | None, list[Decision]] = defaultdict(list)
+        for decision in self.decisions:
+            if isinstance(decision, Override | Extend):
+                self._own[self.owners.of(decision.variant)].append(decision)
+        until = [
+            extension.until for extension in of_type(self.decisions, Extend) if extension.until
+        ]
+        release = next(iter(of_type(self.decisions, Release)), None)
+        contents = frozenset(release.files if release else ())
+        self.calendar = Calendar(self.schedule, self.schedule.over(until), release, contents)
+        vars(self).pop("matcher", None)
+
+    def look_again(self) -> None:
+        """After a file was taken in."""
+        vars(self).pop("files", None)
+        vars(self).pop("matcher", None)
+
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(self.roster)
+
+    def student(self, text: str) -> Student:
+        """By their id, an alias or their e-mail address."""
+        if not (student := self.directory.find(text)):
+            raise InputError(f"roster.csv: {unknown('student', text, [s.id for s in self.roster])}")
+        return student
+
+    def extensions(self, student: str) -> list[Extend]:
+        return of_type(self._own.get(student, []), Extend)
+
+    @cached_property
+    def files(self) -> list[Submission]:
+        return held(self.assignment, self._workers)
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        matcher = Matcher(self.owners, self.roster, of_type(self.decisions, Assign))
+        matcher.add(self.files)
+        return matcher
+
+    def work(self, student: Student) -> Work:
+        overrides = of_type(self._own.get(student.id, []), Override)
+        work = Work(student, self.release.variants.get(student.id, ""), overrides)
+        settle(
+            work,
+            self.matcher.attempts.get(student.id, []),
+            self.extensions(student.id),
+            self.calendar,
+        )
+        return work

@@ -1,0 +1,67 @@
+"""Versioned JSON, in which fractions are exact."""
+
+import re
+from collections.abc import Hashable
+from fractions import Fraction
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import msgspec
+from msgspec import Struct
+
+from autograder.errors import InputError
+from autograder.question import FORMAT
+
+T = TypeVar("T")
+
+encode = msgspec.json.Encoder(enc_hook=str).encode
+_VERSION = re.compile(rb'\s*\{(?:"type":\s*"\w+",)?\s*"format":\s*(\d{1,9})')
+
+
+@lru_cache(maxsize=256)
+def _fraction(_type: type, text: str) -> Fraction:
+    return Fraction(text)
+
+
+@cache
+def decoder(schema: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(schema, dec_hook=_fraction)
+
+
+def readable(value: Any, levels: int, indent: bytes = b"\n") -> bytes:
+    """JSON with an item on each line for so many levels, and compact below them."""
+    items: list[tuple[bytes, Any]] = []
+    if levels and isinstance(value, Struct | dict):
+        fields = msgspec.structs.asdict(value) if isinstance(value, Struct) else value
+        items = [(encode(name) + b": ", item) for name, item in fields.items()]
+    elif levels and isinstance(value, list) and value and _is_record(value[0]):
+        items = [(b"", item) for item in value]
+    if not items:
+        return encode(value)
+    inner = indent + b" "
+    body = b",".join([inner + label + readable(item, levels - 1, inner) for label, item in items])
+    return (b"[%b%b]" if isinstance(value, list) else b"{%b%b}") % (body, indent)
+
+
+def _is_record(value: Any) -> bool:
+    return isinstance(value, Struct) and not value.__struct_config__.array_like
+
+
+def check_version(content: bytes, where: object) -> None:
+    """The version comes first, so that it can be checked before the rest is read."""
+    if (version := _VERSION.match(content)) and int(version[1]) != FORMAT:
+        raise InputError(f"{where} has format {int(version[1])}. Upgrade autograder to open it.")
+
+
+def load(path: Path, schema: type[T], remedy: str) -> T:
+    try:
+        content = path.read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"{path} is missing. {remedy}") from None
+    check_version(content, path)
+    try:
+        record: T = decoder(cast(Hashable, schema)).decode(content)
+    except (msgspec.DecodeError, UnicodeDecodeError, ZeroDivisionError) as error:
+        raise InputError(f"{path} is damaged ({error}). {remedy}") from None
+    return record
