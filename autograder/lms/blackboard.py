@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from fractions import Fraction
 
 from autograder.lms.exports import EMAIL, FAMILY, GIVEN, LOGIN, Column, Export, has, number
 from autograder.lms.identity import Identity, Label, Origin, Record
@@ -10,8 +11,11 @@ from autograder.lms.tables import Row, plain
 from autograder.lms.times import written_time
 
 _COLUMN = re.compile(r"(.*?)(?: \[[^\[\]:]*: ?([^\[\]\d]*)(\d[\d.,]*) ?([^\[\]]*)\])? ?\|\d+")
-_NOT_POINTS = {"percentage": "percentages", "letter": "letters", "text": "text"} | {
-    "completeincomplete": "ticks"
+_NOT_POINTS = {
+    "percentage": "percentages",
+    "letter": "letters",
+    "text": "text",
+    "completeincomplete": "ticks",
 }
 _ATTEMPT = re.compile(r"(.+?_.+?)_(?:attempt|Versuch|tentative|intento|poging|försök)_")
 _STAMP = re.compile(r"(\d{4})-(\d\d)-(\d\d)-(\d\d)-(\d\d)-(\d\d)(?=[_.]|$)")
@@ -24,7 +28,9 @@ class GradeCenter(Export):
     @staticmethod
     def fits(header: list[str]) -> bool:
         start = [plain(heading) for heading in header[:3]]
-        return has(header, LOGIN) and (
+        if not has(header, LOGIN) or has(header, ("id",)):
+            return False
+        return (
             has(header, ("lastaccess", "availability"))
             or any(_COLUMN.fullmatch(heading) for heading in header)
             or (len(start) == 3 and start[0] in FAMILY and start[1] in GIVEN and start[2] in LOGIN)
@@ -35,11 +41,19 @@ class GradeCenter(Export):
 
     def grade_columns(self) -> list[Column]:
         return [
-            Column(i, found[1], number(found[3] or ""), _NOT_POINTS.get(plain(found[4] or ""), ""))
+            Column(i, found[1], _maximum(found), _NOT_POINTS.get(plain(found[4] or ""), ""))
             for i, heading in enumerate(self.table.header.cells)
             # A calculated column is worth "up to" its points.
             if (found := _COLUMN.fullmatch(heading)) and not found[2]
         ]
+
+
+def _maximum(heading: re.Match[str]) -> Fraction | None:
+    """Thousands are grouped: 1,000 in English, and 1.000 in most other languages."""
+    text, grouping = heading[3] or "", "," if "[Total Pts:" in heading[0] else "."
+    if re.fullmatch(rf"[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}})+", text):
+        text = text.replace(grouping, "")
+    return number(text)
 
 
 def read_receipt(folder: str, name: str, content: bytes) -> Record | None:

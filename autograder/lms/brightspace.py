@@ -58,13 +58,13 @@ def read_index(folder: str, name: str, content: bytes) -> Record | None:
 def label(part: str) -> Label | None:
     if not (found := _ENTRY.match(part)):
         return None
-    # Some sites put the username beside the name.
+    # Some sites put the username or number beside the name.
     pieces = found[2].split(" - ")
     name = max(pieces, key=lambda piece: len(piece.split()))
-    logins = [("login", piece) for piece in pieces if piece != name and " " not in piece]
+    aliases = [("alias", piece) for piece in pieces if piece != name and " " not in piece]
     origin = Origin(
         "brightspace",
-        (Identity((("brightspace", found[1]), *logins), name),),
+        (Identity((("brightspace", found[1]), *aliases), name),),
         time=written_time(found[3]),
         feedback=found[0] + ("/" if found[0] == part else " - ") + "feedback.html",
     )

@@ -32,7 +32,8 @@ class Directory:
     def candidates(self, identity: Identity) -> list[Student]:
         """By keys, else by name; never a student whom one of the keys contradicts."""
         claims = _by_scheme(identity.keys)
-        found = self._by_keys(claims, same_scheme=True) or self._by_keys(claims, same_scheme=False)
+        found = [owners for key in claims.items() if (owners := self._by_key(*key))]
+        claims.pop("alias", None)
         if not found:
             named = self._by_name(identity.name)
             return [s for s in named if not _differs(s, claims) and not _other_id(s, claims)]
@@ -44,18 +45,12 @@ class Directory:
             return [s for s in self._by_name(identity.name) if s in keyed] or keyed
         return keyed
 
-    def _by_keys(self, claims: dict[str, list[str]], *, same_scheme: bool) -> list[set[int]]:
-        """For each scheme that names anybody, whom it names."""
-        found = []
-        for scheme, values in claims.items():
-            owners = [pair for value in values for pair in self._owners.get(value, ())]
+    def _by_key(self, scheme: str, values: list[str]) -> set[int]:
+        found: set[int] = set()
+        for value in values:
+            owners = self._owners.get(value, ())
             exact = {owner for known, owner in owners if known == scheme}
-            # An id of no stated scheme counts at once, so that it can contradict another key.
-            loose = {"id"} if same_scheme else _PORTABLE
-            if not exact and scheme in _PORTABLE:
-                exact = {owner for known, owner in owners if known in loose}
-            if exact:
-                found.append(exact)
+            found |= exact or {owner for known, owner in owners if {known, scheme} <= _PORTABLE}
         return found
 
     def _by_name(self, name: str) -> list[Student]:

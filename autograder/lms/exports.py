@@ -87,7 +87,7 @@ class Export:
         return []
 
     def new_column(self, title: str, out_of: str) -> tuple[int, dict[int, str]]:
-        """Where a new grade column goes, and its cells above the students, by line."""
+        """Where a new grade column goes, and its cells before any grade is in it, by line."""
         raise InputError(
             f"{self.table.name} has no grade column, and {self.system.title()} cannot make one "
             f"from a file. Create {title!r} there and download the grades again."

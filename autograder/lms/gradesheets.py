@@ -47,15 +47,15 @@ def fill_in(
     graded = [
         (row, grade) for row in export.students() if (grade := grade_of(export.identity(row)))
     ]
-    above: dict[int, str] = {}
+    fresh: dict[int, str] = {}
     if target:
         position, out_of = target.position, target.out_of or None
         heading = table.header.cells[position]
     else:
         out_of = max((grade.out_of for _, grade in graded), default=None) or None
         title = column or next(filter(None, titles), "Grade")
-        position, above = export.new_column(title, trimmed(out_of, 5) if out_of else "")
-        heading = above[table.header.line]
+        position, fresh = export.new_column(title, trimmed(out_of, 5) if out_of else "")
+        heading = fresh[table.header.line]
     point = _decimal_mark(export)
     cells = {}
     for row, grade in graded:
@@ -64,7 +64,7 @@ def fill_in(
         same = number(new) is not None and number(new) == number(old)
         if new and not same and old.upper() not in export.kept:
             cells[row.line] = new.replace(".", point)
-    content = table.with_cells(position, above | cells, insert=not target)
+    content = table.with_cells(position, fresh | cells, insert=not target)
     return Filled(content, path.suffix or ".csv", heading, out_of, len(cells))
 
 
@@ -88,7 +88,7 @@ def _choose(export: Export, titles: Sequence[str], named: str | None) -> Column 
     if not columns:
         return None
     wanted = {_comparable(title) for title in ([named] if named else titles)}
-    matches = [c for c in columns if named and _comparable(header[c.position]) in wanted]
+    matches = [c for c in columns if header[c.position] == named]
     matches = matches or [c for c in columns if not wanted.isdisjoint(_spellings(export, c))]
     if isinstance(export, moodle.Worksheet) and not named:
         matches = columns
@@ -110,7 +110,8 @@ def _choose(export: Export, titles: Sequence[str], named: str | None) -> Column 
 def _spellings(export: Export, column: Column) -> list[str]:
     """Moodle puts the kind of activity first, as in `Assignment: HW1`."""
     short = column.title.partition(": ")[2] if export.system == "moodle" else ""
-    return [_comparable(title) for title in (column.title, short) if title]
+    heading = export.table.header.cells[column.position]
+    return [_comparable(title) for title in (heading, column.title, short) if title]
 
 
 def _comparable(title: str) -> str:
@@ -128,10 +129,10 @@ def _score(grade: Grade, out_of: Fraction | None) -> str:
 
 
 def _decimal_mark(export: Export) -> str:
-    """That of the first decimal among the grades and their maxima."""
+    """That of the first decimal among the grades and their maxima. 1,000 might be either."""
     start = min((column.position for column in export.grade_columns()), default=0)
     for row in export.table.rows:
         for cell in row.cells[start:] if start else ():
-            if found := re.fullmatch(r"-?\d+([.,])\d+", cell):
+            if found := re.fullmatch(r"-?\d+(?:[.,]\d{3})*([.,])(?!\d{3}$)\d+", cell):
                 return found[1]
     return "."

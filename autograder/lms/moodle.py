@@ -10,7 +10,8 @@ from autograder.lms.identity import Identity, Label, Origin, Record, name_words
 from autograder.lms.tables import Table, plain, read_table
 from autograder.lms.times import written_time
 
-_ID_NUMBER = ("idnumber", "idnummer", "numérodidentification", "númerodeid")
+_ID_NUMBER = ("idnumber", "idnummer", "numérodidentification", "númerodeid", "matrikelnummer")
+_LAST_MODIFIED = ("lastmodified", "zuletztgeändert", "dernièremodification")
 _GROUP = ("group", "gruppe", "groupe", "grupo", "groep", "grupp")
 _BRACKETED = re.compile(r"(.+) \(([^()]+)\)")
 _TOTAL = re.compile(r"(?:^| )total$|gesamt$|^summe |^total d", re.I)
@@ -40,7 +41,9 @@ class Gradebook(Export):
         return columns
 
     def new_column(self, title: str, out_of: str) -> tuple[int, dict[int, str]]:
-        return self.table.header.width, {self.table.header.line: f"{title} (Real)"}
+        # The heading becomes the new item's name, and only a dash stands for no grade.
+        blanks = {row.line: "-" for row in self.table.rows}
+        return self.table.header.width, {self.table.header.line: title, **blanks}
 
 
 class Worksheet(Export):
@@ -51,7 +54,7 @@ class Worksheet(Export):
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
-        self.grade, self.modified = _grade_positions(table.header.cells) or (0, 0)
+        self.grade, self.submitted = _grade_positions(table.header.cells) or (0, None)
         if self.key_columns["email"] is None and table.rows:
             cells = table.rows[0].cells[: self.grade]
             self.key_columns["email"] = next((i for i, c in enumerate(cells) if "@" in c), None)
@@ -68,33 +71,39 @@ class Worksheet(Export):
         return [Column(self.grade, title, m, "a scale" if m is None else "") for m in maxima]
 
 
-def _grade_positions(header: list[str]) -> tuple[int, int] | None:
-    """Of `Grade` and `Last modified (grade)`, which follows `Last modified (submission)`."""
-    for position in range(4, len(header)):
-        before, found = (_BRACKETED.fullmatch(h) for h in header[position - 1 : position + 1])
-        if before and found and before[1] == found[1]:
-            earlier = [plain(heading) for heading in header[:position]]
-            if plain(found[2]) in earlier[2:]:
-                return earlier.index(plain(found[2]), 2), position
+def _grade_positions(header: list[str]) -> tuple[int, int | None] | None:
+    """Of `Grade` and `Last modified (submission)`: `Last modified (grade)` points to both."""
+    headings: dict[str, int] = {}
+    starts: dict[str, int] = {}
+    for position, heading in enumerate(header[2:], start=2):
+        if found := _BRACKETED.fullmatch(heading):
+            grade, submitted = headings.get(plain(found[2])), starts.get(found[1])
+            if grade and (submitted or plain(found[1]) in _LAST_MODIFIED):
+                return grade, submitted
+            starts[found[1]] = position
+        headings[plain(heading)] = position
     return None
 
 
 def read_worksheet(folder: str, name: str, content: bytes) -> Record | None:
-    if not name.lower().endswith((".csv", ".tsv", ".txt")) or content[:2000].count(b"(") < 2:
+    if not name.lower().endswith((".csv", ".tsv", ".txt")) or b"(" not in content[:2000]:
         return None
     try:
-        if not (table := read_table(name, content, Worksheet.fits)):
-            return None
+        table = read_table(name, content, Worksheet.fits)
+        return _record(folder, Worksheet(table)) if table else None
     except InputError:
         return None
-    sheet, record = Worksheet(table), Record("moodle", folder)
+
+
+def _record(folder: str, sheet: Worksheet) -> Record:
+    record = Record("moodle", folder)
     status, group = sheet.position("status"), sheet.position(*_GROUP)
-    for row in table.rows:
-        if participant := re.search(r"\d+$", row.cells[0]):
+    for row in sheet.table.rows:
+        if participant := re.search(r"(?<!\d)\d+$", row.cells[0]):
             record.entries[participant[0]] = Origin(
                 "moodle",
                 (sheet.identity(row),),
-                time=written_time(row.cells[sheet.modified - 1]),
+                time=written_time(sheet.cell(row, sheet.submitted)),
                 late=True if re.search(r"\blate\b", sheet.cell(row, status)) else None,
             )
             if team := _squeezed(sheet.cell(row, group)):
@@ -118,16 +127,18 @@ class Folders:
         name, participant = found[1], found[2] or ""
         entries = self._entries(name, participant)
         unlisted = Identity((("moodle-participant", participant),) if participant else (), name)
+        # The importer would take a group's number for that of some participant.
+        is_group = _squeezed(name) in self._groups or (
+            participant in self._participants and not entries
+        )
+        # It wants the closing underscore before Moodle 4.1, and accepts it since.
+        feedback = f"{name.replace('_', ' ')}_{participant}_assignsubmission_file_/feedback.html"
         origin = Origin(
             "moodle",
             tuple(e.who[0] if any(e.who[0]) else unlisted for e in entries) or (unlisted,),
             time=entries[0].time if entries else None,
             late=entries[0].late if entries else None,
-            # The importer wants the closing underscore before 4.1, and accepts it since. It reads
-            # the number as a participant's, which a group's is not.
-            feedback=""
-            if not participant or _squeezed(name) in self._groups
-            else f"{name.replace('_', ' ')}_{participant}_assignsubmission_file_/feedback.html",
+            feedback=feedback if participant and not is_group else "",
         )
         return Label(found.end(), origin)
 

@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from autograder.errors import InputError
 LARGEST_TABLE = 32 * 2**20
 
 _SEPARATORS = ",;\t|"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LAST_HEADER_LINE = 50
 _MARKS = {
     codecs.BOM_UTF8: "utf_8",
@@ -95,9 +97,9 @@ def read_table(name: str, content: bytes, is_header: Callable[[list[str]], bool]
 
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{name} is a workbook or a zip, not text. Save it as CSV UTF-8.")
-    text = from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
-    ).best()
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf)
+    # Their own ranking would take some good UTF-8 for Windows text.
+    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if text is None:
         raise InputError(f"{name} is not text. Save it as CSV UTF-8.")
     mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
@@ -121,6 +123,7 @@ def misfit(name: str, line: int, separator: str) -> InputError:
 
 
 def _rows(name: str, lines: list[str], header: Row, separator: str) -> Iterator[Row]:
+    csv.field_size_limit(LARGEST_TABLE)  # Moodle's worksheet holds whatever students typed.
     reader = csv.reader(lines[header.line :], delimiter=separator, skipinitialspace=True)
     last = header.line
     try:
