@@ -50,19 +50,35 @@ def multiplied_marginals(network: BayesianNetwork, event: Assignment) -> Fractio
     return prod([network.p({name: state}) for name, state in event.items()], start=Fraction(1))
 
 
+def hidden_ancestors(graph: DAG, nodes: Sequence[str]) -> list[str]:
+    """What a probability of these nodes has to sum out."""
+    return [node for node in graph.ancestral_set(nodes) if node not in nodes]
+
+
+def count_assignments(states: Mapping[str, Sequence[str]], names: Iterable[str]) -> int:
+    return prod([len(states[name]) for name in names])
+
+
+def sole_best(weights: Mapping[str, Fraction]) -> str | None:
+    """The state with the most weight, or None if there is a tie."""
+    most = max(weights.values())
+    best, *tied = [state for state, weight in weights.items() if weight == most]
+    return None if tied else best
+
+
 def diagnostic_queries(
-    graph: DAG, observed: int, summed: int
+    graph: DAG, observed: int, summed: int | None, targets: Sequence[str] = ()
 ) -> list[tuple[str, list[str], list[str]]]:
     """Each choice of a target and observed nodes, with the `summed` nodes that it leaves hidden.
 
     Every observation matters, and at least one is a descendant of the target.
     """
     queries = []
-    for target in graph.nodes:
+    for target in targets or graph.nodes:
         for seen in combinations([node for node in graph.nodes if node != target], observed):
-            hidden = [n for n in graph.ancestral_set([target, *seen]) if n not in (target, *seen)]
+            hidden = hidden_ancestors(graph, [target, *seen])
             if (
-                len(hidden) == summed
+                summed in (None, len(hidden))
                 and any(node in seen for node in graph.descendants(target))
                 and not any(separated(graph, [target], [n], set(seen) - {n}) for n in seen)
             ):
@@ -75,6 +91,14 @@ def smallest_gap(*values: Fraction) -> Fraction:
     return min(high - low for low, high in pairwise(sorted(values)))
 
 
+def parents_first(network: BayesianNetwork) -> BayesianNetwork:
+    """The same network, with no variable listed before a parent."""
+    place = {name: n for n, name in enumerate(network.variables)}
+    if all(place[parent] < place[child] for parent, child in network.graph.edges):
+        return network
+    return BayesianNetwork([network.variables[name] for name in network.graph.topological_order])
+
+
 def variables_of(network: BayesianNetwork) -> list[dict[str, Any]]:
     """The network as plain data, parents first."""
     return [
@@ -83,9 +107,12 @@ def variables_of(network: BayesianNetwork) -> list[dict[str, Any]]:
     ]
 
 
-def tableless_variables(graph: DAG, states: Mapping[str, int]) -> list[dict[str, object]]:
+def tableless_variables(
+    graph: DAG, states: Mapping[str, int], names: Mapping[str, Sequence[str]] | None = None
+) -> list[dict[str, object]]:
     """A network whose tables are unknown or beside the point, as plain data, parents first."""
+    named = names or {node: [str(s) for s in range(states[node])] for node in graph.nodes}
     return [
-        {"name": n, "states": [str(s) for s in range(states[n])], "parents": graph.parents[n]}
+        {"name": n, "states": list(named[n]), "parents": graph.parents[n]}
         for n in graph.topological_order
     ]

@@ -6,11 +6,11 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from autograder.errors import InputError
-from autograder.pgm.cliques import complete_sets, uncovered
-from autograder.pgm.graphs import DAG, Edge, Nodes, UndirectedGraph
+from autograder.pgm.cliques import complete_sets, missing_edges, uncovered
+from autograder.pgm.graphs import DAG, Edge, Graph, Nodes, UndirectedGraph
 from autograder.pgm.orderings import oriented
 from autograder.pgm.random_models import NAMES, random_graph
-from autograder.pgm.triangulation import perfect_elimination
+from autograder.pgm.triangulation import chordless_cycles, perfect_elimination, with_edges
 from autograder.rng import Rng
 
 
@@ -47,6 +47,28 @@ def random_graph_where(
     raise InputError(f"Found no such graph with {nodes} nodes and {edges} edges.")
 
 
+def nearby_graph(
+    rng: Rng, graph: Graph, wanted: Callable[[UndirectedGraph], object]
+) -> UndirectedGraph | None:
+    """A connected graph with the property: this one without arrows, with a few pairs changed."""
+    nodes, pairs = graph.nodes, list(combinations(sorted(graph.nodes), 2))
+    joined = {(min(edge), max(edge)) for edge in graph.edges}
+    for attempt in range(150):
+        changed = rng.sample(pairs, min(rng.integer(1, 3 + attempt // 30), len(pairs)))
+        near = UndirectedGraph(nodes, sorted(joined.symmetric_difference(changed)))
+        if near.component(nodes[:1]) == nodes and wanted(near):
+            return near
+    return None
+
+
+def randomly_triangulated(rng: Rng, graph: UndirectedGraph) -> UndirectedGraph:
+    """With a chord added to a shortest chordless cycle, until there is none."""
+    while cycles := chordless_cycles(graph):
+        shortest = min(cycles, key=len)
+        graph = with_edges(graph, [rng.choice(missing_edges(graph, shortest))])
+    return graph
+
+
 def random_orientation(rng: Rng, graph: UndirectedGraph, moved: int = 0) -> DAG:
     """Arrows for a triangulated graph that leave no parents unmarried, unless nodes are `moved`."""
     order = list(perfect_elimination(UndirectedGraph(rng.shuffled(graph.nodes), graph.edges)))
@@ -68,6 +90,19 @@ def random_cover(rng: Rng, nodes: Nodes, sets: list[Nodes], count: int, lost: No
         scopes.append(best := min(triples, key=lambda triple: len(uncovered(sets, [triple]))))
         triples.remove(best)
         sets = uncovered(sets, [best])
+    return sorted(scopes)
+
+
+def widened_cover(rng: Rng, nodes: Nodes, cliques: list[Nodes], lost: Nodes) -> list[Nodes]:
+    """Sets that hold all the cliques but `lost`, and all its smaller parts. Most gain a node."""
+    parts = combinations(lost, len(lost) - 1) if lost else ()
+    scopes: list[Nodes] = []
+    for needed in rng.shuffled([*[clique for clique in cliques if clique != lost], *parts]):
+        wider = [tuple(sorted({*needed, node})) for node in nodes]
+        wider = [s for s in wider if len(s) < len(nodes) and (not lost or uncovered([lost], [s]))]
+        if uncovered([needed], scopes):
+            scope = rng.choice(wider or [needed])
+            scopes = [*uncovered(scopes, [scope]), scope]
     return sorted(scopes)
 
 

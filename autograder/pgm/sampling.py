@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
+from math import ceil, floor
 
 from autograder.pgm.networks import Assignment, BayesianNetwork
 from autograder.rng import Rng
@@ -53,3 +54,24 @@ def other_rows(network: BayesianNetwork, name: str, assignment: Assignment) -> S
 def random_states(rng: Rng, network: BayesianNetwork, names: Iterable[str]) -> dict[str, str]:
     """A state for each of the variables, all equally likely whatever the tables say."""
     return {name: rng.choice(network.states[name]) for name in names}
+
+
+def possible_states(
+    rng: Rng, network: BayesianNetwork, fixed: Assignment | None = None
+) -> dict[str, str]:
+    """Each node that is not fixed takes any state that its row does not rule out."""
+    return forward_pass(network, lambda _, row: rng.choice([s for s, p in row if p]), fixed)
+
+
+def varied_uniforms(rng: Rng, network: BayesianNetwork) -> dict[str, Fraction]:
+    """Hundredths that select rare states as often as common ones, where hundredths can."""
+    uniforms = {}
+
+    def pick(name: str, row: Row) -> str:
+        totals = accumulate([100 * probability for _, probability in row], initial=Fraction(0))
+        spans = [range(floor(low) + 1, ceil(high)) for low, high in pairwise(totals)]
+        uniforms[name] = Fraction(rng.choice(rng.choice([span for span in spans if span])), 100)
+        return inverse_cdf(row, uniforms[name])
+
+    forward_pass(network, pick)
+    return {name: uniforms[name] for name in network.graph.nodes}

@@ -17,11 +17,15 @@ from autograder.authoring import (
     Rng,
     between,
     conventions,
+    models,
+    paper,
+    prefer,
     require,
 )
+from autograder.pgm import Model, random_dag
 from autograder.pgm import elimination_orders as orders
-from autograder.pgm import random_dag
 from autograder.pgm.enumeration import tableless_variables
+from autograder.pgm.model_parts import connected_part
 
 
 def draw(
@@ -31,18 +35,28 @@ def draw(
     observed: Annotated[int, between(1, 2, "Observed nodes")] = 1,
     max_states: Annotated[int, between(4, 6, "Most states that a variable has")] = 5,
     factor_size: conventions.FactorSize = "before",
+    model: models.Directed = None,
 ) -> Draft:
     nodes, after = eliminated + observed + 1, factor_size == "after"
-    graph = random_dag(rng, nodes, edges=nodes, max_parents=2)
+    if model:
+        model = connected_part(rng, Model(model.graph, model.states), nodes)
+        nodes = len(model.graph.nodes)
+        require(nodes > 3, "four nodes are connected, so that the order can matter")
+        observed = min(observed, nodes - 4)
+        prefer(eliminated == nodes - observed - 1, "the number of variables is right")
+        eliminated = nodes - observed - 1
+    graph = model.dag if model else random_dag(rng, nodes, edges=nodes, max_parents=2)
     leaves = rng.shuffled([node for node in graph.nodes if not graph.children[node]])
-    require(len(leaves) <= observed + 1, "no node is barren")
+    require(model or len(leaves) <= observed + 1, "no node is barren")
     roles = leaves + rng.shuffled([node for node in graph.nodes if node not in leaves])
+    roles = rng.shuffled(roles) if model else roles
     seen, query = sorted(roles[:observed]), roles[observed]
-    states = {node: rng.integer(2, max_states) for node in graph.nodes}
+    named = model.states if model else {}
+    states = {n: len(named[n]) if named else rng.integer(2, max_states) for n in graph.nodes}
     scopes = orders.table_scopes(graph, seen)
     candidates = orders.instructive_orders(scopes, roles[-eliminated:])
-    require(candidates, "some order has fill-in, and scopes that leave a variable out")
-    order = rng.choice(candidates)
+    prefer(candidates, "some order has fill-in, and scopes that leave a variable out")
+    order = rng.choice(candidates) if candidates else tuple(roles[-eliminated:])
     steps = orders.elimination_steps(scopes, order)
 
     def answers(steps: list[orders.EliminationStep], after: bool) -> list[Any]:
@@ -55,10 +69,10 @@ def draw(
         "fill-in-forgotten": answers(orders.steps_without_fill_in(scopes, order), after),
         "other-convention": answers(steps, not after),
     }
-    require(all(own[:-1] != key[:-1] for own in methods.values()), "each method fails on a scope")
+    prefer(all(own[:-1] != key[:-1] for own in methods.values()), "each method fails on a scope")
     wrong = [{m: own[n] for m, own in methods.items() if own[n] != k} for n, k in enumerate(key)]
     best = orders.best_orders(scopes, order, states, after)
-    require(4 * len(best) <= factorial(eliminated), "few orders are best")
+    prefer(4 * len(best) <= factorial(eliminated), "few orders are best")
     require(order not in best, "the given order can be improved")
     asked = zip(key, wrong, steps[:-2], strict=False)
     given = {"query": query, "observed": seen, "order": order, "factor_size": factor_size}
@@ -67,7 +81,7 @@ def draw(
         *[Ask("scope", NodeSet(k, graph.nodes), w, step=step) for k, w, step in asked],
         Ask("largest", Count(key[-1]), wrong[-1], follows=earlier, step=None),
         Ask("order", NodeOrder(best[0], graph.nodes, accepted=best)),
-        given={"variables": tableless_variables(graph, states), **given},
+        given={"variables": tableless_variables(graph, states, named), **given},
         work=2 * sum(len(step.multiplied) for step in steps),
         graph=graph,
         states=states,
@@ -77,4 +91,5 @@ def draw(
         scopes=scopes,
         best=best,
         orders=orders,
+        paper=paper,
     )

@@ -4,13 +4,26 @@ The variable has a parent, children and a co-parent, and some node lies outside 
 """
 
 from fractions import Fraction
+from math import prod
+from string import ascii_lowercase
 from typing import Annotated
 
-from autograder.authoring import Ask, Draft, Probability, Rng, between, check_options, require
-from autograder.pgm import random_dag, random_network
-from autograder.pgm.enumeration import smallest_gap, term, variables_of
+from autograder.authoring import (
+    Ask,
+    Draft,
+    Probability,
+    Rng,
+    between,
+    check_options,
+    models,
+    paper,
+    prefer,
+    require,
+)
+from autograder.pgm import BayesianNetwork, random_dag, random_network
+from autograder.pgm.enumeration import parents_first, smallest_gap, term, variables_of
 from autograder.pgm.random_models import NAMES
-from autograder.pgm.sampling import random_states
+from autograder.pgm.sampling import possible_states, random_states
 from autograder.pgm.separators import markov_blanket
 
 
@@ -20,41 +33,70 @@ def draw(
     nodes: Annotated[int, between(5, 8, "Nodes in the network")] = 6,
     children: Annotated[int, between(1, 3, "Children of the variable that is redrawn")] = 2,
     decimals: Annotated[int, between(3, 6, "Decimals that a rounded answer needs")] = 3,
+    model: models.Bayesian = None,
 ) -> Draft:
-    check_options(nodes >= children + 4, "nodes must be at least four more than children.")
-    target, parent, co_parent, *below = rng.sample(NAMES[:nodes], children + 3)
-    planted = [(parent, target), (co_parent, below[0]), *[(target, child) for child in below]]
-    graph = random_dag(rng, nodes, edges=nodes, max_parents=2, planted=planted)
-    require(len(graph.children[target]) == children, "the number of children is right")
-    blanket = markov_blanket(graph, target)
-    require(len(blanket) < nodes - 1, "some node is outside the Markov blanket")
-    network = random_network(rng, graph)
-    state = random_states(rng, network, graph.nodes)
+    if model:
+        network = parents_first(model.bayesian)
+        graph, state = network.graph, possible_states(rng, network)
+        require(graph.edges, "the network has an edge")
+        target = rng.choice([node for node in graph.nodes if graph.children[node]])
+        prefer(len(graph.children[target]) == children, "the number of children is right")
+        redrawn = rng.choice(network.states[target])
+    else:
+        network, target = planted(rng, nodes, children)
+        state, redrawn = random_states(rng, network, sorted(network.variables)), "1"
 
-    family = [target, *sorted(below)]
-    off, on = terms = [term(network, state | {target: value}, family) for value in "01"]
-    require(min(off.value, on.value) >= Fraction(1, 100), "rounding keeps two digits")
+    family, states = [target, *sorted(network.graph.children[target])], network.states[target]
+    require(len(states) <= 6, "the variable has at most six states")
+    terms = [term(network, state | {target: value}, family) for value in states]
+    products, asked = [t.value for t in terms], states.index(redrawn)
+    require(0 < products[asked] < sum(products), "the other variables leave the choice open")
+    require(model or min(products) >= Fraction(1, 100), "rounding keeps two digits")
     slips = [
-        {"children-omitted": t.entries[0], "own-table-omitted": t.value / t.entries[0]}
+        {
+            "children-omitted": t.entries[0],
+            "own-table-omitted": prod(t.entries[1:], start=Fraction(1)),
+        }
         for t in terms
     ]
-    require(all(len(set(own.values())) == 2 for own in slips), "the wrong products differ")
-    conditional = on.value / (off.value + on.value)
-    wrong = {name: value / (slips[0][name] + value) for name, value in slips[1].items()}
-    wrong["not-normalised"] = on.value
+    prefer(all(len(set(own.values())) == 2 for own in slips), "the wrong products differ")
+    conditional = products[asked] / sum(products)
+    decimals = paper.decimals(model, decimals, conditional, *products)
+    wrong = {name: value / sum(own[name] for own in slips) for name, value in slips[asked].items()}
+    wrong["not-normalised"] = products[asked]
     gap = smallest_gap(conditional, *wrong.values())
-    require(gap >= Fraction(1, 40), "no rounding confuses two methods")
-    require(2 * conditional != 1, "the answer is not a half")
+    require(model or gap >= Fraction(1, 40), "no rounding confuses two methods")
+    prefer(2 * conditional != 1, "the answer is not a half")
+    follows = f"{ascii_lowercase[asked]} / ({' + '.join(ascii_lowercase[: len(terms)])})"
+    given = {"variables": variables_of(network), "state": state, "target": target}
     return Draft(
-        Ask("product", Probability(off.value, decimals), slips[0], term=off),
-        Ask("product", Probability(on.value, decimals), slips[1], term=on),
-        Ask("conditional", Probability(conditional, decimals), wrong, follows="b / (a + b)"),
-        given={"variables": variables_of(network), "state": state, "target": target},
-        work=2 * len(family),
+        *[
+            Ask("product", Probability(t.value, decimals), own, term=t)
+            for t, own in zip(terms, slips, strict=True)
+        ],
+        Ask("conditional", Probability(conditional, decimals), wrong, follows=follows),
+        given={**given, "redrawn": redrawn} if model else given,
+        work=len(terms) * len(family),
         network=network,
         state=state,
         target=target,
+        redrawn=redrawn,
         family=family,
-        blanket=blanket,
+        blanket=sorted(markov_blanket(network.graph, target)),
         terms=terms,
+        products=products,
+        decimals=decimals,
+        paper=paper,
     )
+
+
+def planted(rng: Rng, nodes: int, children: int) -> tuple[BayesianNetwork, str]:
+    """A network, and the variable to redraw."""
+    check_options(nodes >= children + 4, "nodes must be at least four more than children.")
+    target, parent, co_parent, *below = rng.sample(NAMES[:nodes], children + 3)
+    edges = [(parent, target), (co_parent, below[0]), *[(target, child) for child in below]]
+    graph = random_dag(rng, nodes, edges=nodes, max_parents=2, planted=edges)
+    require(len(graph.children[target]) == children, "the number of children is right")
+    outside = nodes - 1 - len(markov_blanket(graph, target))
+    require(outside, "some node is outside the Markov blanket")
+    return random_network(rng, graph), target

@@ -16,10 +16,13 @@ from autograder.authoring import (
     Rng,
     between,
     check_options,
+    models,
+    paper,
+    prefer,
     require,
 )
-from autograder.pgm import random_dag
-from autograder.pgm.enumeration import smallest_gap, tableless_variables
+from autograder.pgm import DAG, random_dag
+from autograder.pgm.enumeration import count_assignments, smallest_gap, tableless_variables
 from autograder.pgm.estimation import Dirichlet, matching_counts
 from autograder.pgm.random_models import NAMES
 
@@ -31,15 +34,24 @@ def draw(
     parents: Annotated[int, between(1, 2, "Parents of the variable that is asked about")] = 1,
     states: Annotated[int, between(2, 4, "States of that variable; the others have two")] = 3,
     decimals: Annotated[int, between(3, 6, "Decimals that a rounded answer needs")] = 3,
+    model: models.Directed = None,
 ) -> Draft:
-    check_options(parents < nodes, "parents must be less than nodes.")
-    check_options(states * 2 ** (nodes - 1) <= 16, "with four nodes, states must be 2.")
-    target, *above = rng.sample(NAMES[:nodes], parents + 1)
-    graph = random_dag(rng, nodes, nodes - 1, parents, [(parent, target) for parent in above])
-    values = {node: "0123"[: states if node == target else 2] for node in graph.nodes}
+    if model:
+        graph = model.dag
+        named = {node: model.states.get(node, ("0", "1")) for node in graph.nodes}
+        target, counted = family(rng, graph, named, nodes, parents)
+    else:
+        check_options(parents < nodes, "parents must be less than nodes.")
+        check_options(states * 2 ** (nodes - 1) <= 16, "with four nodes, states must be 2.")
+        target, *above = rng.sample(NAMES[:nodes], parents + 1)
+        graph = random_dag(rng, nodes, nodes - 1, parents, [(parent, target) for parent in above])
+        named = {node: tuple("0123"[: states if node == target else 2]) for node in graph.nodes}
+        counted = list(graph.nodes)
+    values, states = {node: named[node] for node in counted}, len(named[target])
     cases = [dict(zip(values, case, strict=True)) for case in product(*values.values())]
     data = [(case, rng.integer(1, 9)) for case in cases]
-    state, setting = rng.choice(values[target]), {p: rng.choice("01") for p in sorted(above)}
+    state = rng.choice(values[target])
+    setting = {parent: rng.choice(values[parent]) for parent in sorted(graph.parents[target])}
     prior = Dirichlet({s: rng.integer(2, 6) for s in values[target]})
 
     cells = {s: matching_counts(data, setting | {target: s}) for s in values[target]}
@@ -56,7 +68,7 @@ def draw(
     for right, others in (likeliest, wrong), (mean, wrong_mean), (mode, wrong_mode):
         require(smallest_gap(right, *others.values()) >= Fraction(1, 200), "the methods differ")
     given = {
-        "variables": tableless_variables(graph, {node: len(values[node]) for node in values}),
+        "variables": tableless_variables(graph, {n: len(named[n]) for n in named}, named),
         "data": [{"case": case, "count": count} for case, count in data],
         "query": {target: state},
         "parent_states": setting,
@@ -80,4 +92,28 @@ def draw(
         cells=cells,
         counts=counts,
         likeliest=likeliest,
+        counted=counted,
+        states=states,
+        paper=paper,
     )
+
+
+def family(
+    rng: Rng, graph: DAG, states: dict[str, tuple[str, ...]], nodes: int, parents: int
+) -> tuple[str, list[str]]:
+    """A node, and those that the data are counted by: it, its parents, and others if they fit."""
+    fitting = [
+        node
+        for node in graph.nodes
+        if graph.parents[node]
+        and len(states[node]) > 1
+        and count_assignments(states, [node, *graph.parents[node]]) <= 30
+    ]
+    require(fitting, "some node has a parent, and at most 30 entries in its table")
+    target = rng.choice(fitting)
+    counted = [target, *graph.parents[target]]
+    prefer(len(counted) == parents + 1, "the number of parents is right")
+    for node in rng.shuffled([node for node in graph.nodes if node not in counted]):
+        if len(counted) < nodes and count_assignments(states, [*counted, node]) <= 18:
+            counted.append(node)
+    return target, [node for node in graph.nodes if node in counted]

@@ -9,10 +9,29 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Annotated
 
-from autograder.authoring import Ask, Assignment, Draft, Rng, between, require
+from autograder.authoring import (
+    Ask,
+    Assignment,
+    Draft,
+    Rng,
+    between,
+    models,
+    paper,
+    prefer,
+    require,
+)
 from autograder.pgm import BayesianNetwork, random_dag, random_network
-from autograder.pgm.enumeration import Term, enumerate_terms, mass, variables_of
-from autograder.pgm.sampling import greedy_assignment
+from autograder.pgm.enumeration import (
+    Term,
+    count_assignments,
+    enumerate_terms,
+    mass,
+    parents_first,
+    sole_best,
+    variables_of,
+)
+from autograder.pgm.model_parts import connected_part
+from autograder.pgm.sampling import greedy_assignment, possible_states, table_row
 
 States = dict[str, str]
 
@@ -22,14 +41,20 @@ def draw(
     *,
     unobserved: Annotated[int, between(3, 4, "Variables to assign")] = 3,
     observed: Annotated[int, between(1, 2, "Observed nodes")] = 1,
+    model: models.Bayesian = None,
 ) -> Draft:
     nodes = unobserved + observed
-    network = random_network(rng, random_dag(rng, nodes, edges=nodes, max_parents=2))
-    fitting = list(telling_evidence(network, observed))
-    require(fitting, "some evidence makes every wrong method fail")
-    evidence, terms, best, wrong = rng.choice(fitting)
+    if model:
+        network = parents_first(connected_part(rng, model, max(nodes, 6), nodes).bayesian)
+        evidence, terms = random_evidence(rng, network, unobserved)
+    else:
+        network = random_network(rng, random_dag(rng, nodes, edges=nodes, max_parents=2))
+        fitting = list(telling_evidence(network, observed))
+        require(fitting, "some evidence makes every wrong method fail")
+        evidence, terms = rng.choice(fitting)
+    best, wrong = answers(network, evidence, terms)
     return Draft(
-        Ask("assignment", Assignment(best), wrong),
+        Ask("assignment", Assignment.among(best, network.states), wrong),
         given={"variables": variables_of(network), "evidence": evidence},
         work=sum(len(term.entries) for term in terms),
         network=network,
@@ -39,26 +64,61 @@ def draw(
         best=best,
         own_best=wrong["separate-maxima"],
         mass=mass,
+        paper=paper,
     )
+
+
+def is_clear(terms: list[Term]) -> bool:
+    *_, second, first = sorted(term.value for term in terms)
+    return first >= second * Fraction(21, 20)
+
+
+def answers(
+    network: BayesianNetwork, evidence: States, terms: list[Term]
+) -> tuple[States, dict[str, list[States]]]:
+    """The best assignment, and that of each wrong method unless it meets a tie."""
+    best = max(terms, key=lambda term: term.value).assignment
+    free = [name for name in best if name not in evidence]
+    greedy = greedy_assignment(network, evidence)
+    methods = {
+        "separate-maxima": {n: {s: mass(terms, {n: s}) for s in network.states[n]} for n in free},
+        "greedy-choice": {n: dict(table_row(network, n, greedy)) for n in free},
+    }
+    wrong = {}
+    for method, weights in methods.items():
+        chosen = {n: state for n in free if (state := sole_best(weights[n])) is not None}
+        wrong[method] = [chosen] if len(chosen) == len(free) else []
+    return {name: best[name] for name in free}, wrong
 
 
 def telling_evidence(
     network: BayesianNetwork, observed: int
-) -> Iterator[tuple[States, list[Term], States, dict[str, States]]]:
-    """Each observation on which the right and the wrong methods all differ, with their answers."""
+) -> Iterator[tuple[States, list[Term]]]:
+    """Each observation on which the right and the wrong methods all differ, with its terms."""
     nodes = sorted(network.variables)
     joint = enumerate_terms(network, nodes, {})
     for seen in combinations([node for node in nodes if network.graph.parents[node]], observed):
-        free = [node for node in nodes if node not in seen]
         for evidence in network.assignments(seen):
             terms = [term for term in joint if evidence.items() <= term.assignment.items()]
-            *_, second, first = sorted(terms, key=lambda term: term.value)
-            greedy = greedy_assignment(network, evidence)
-            if greedy == first.assignment or first.value < second.value * Fraction(21, 20):
-                continue
-            leads = {name: 2 * mass(terms, {name: "1"}) - mass(terms, {}) for name in free}
-            own = {name: "1" if lead > 0 else "0" for name, lead in leads.items()}
-            best, greedy = ({name: a[name] for name in free} for a in (first.assignment, greedy))
-            untied = all(network.entry(name, greedy | evidence) * 2 != 1 for name in free)
-            if untied and all(leads.values()) and own not in (best, greedy):
-                yield evidence, terms, best, {"separate-maxima": own, "greedy-choice": greedy}
+            winner = max(terms, key=lambda term: term.value).assignment
+            if winner != greedy_assignment(network, evidence) and is_clear(terms):
+                best, wrong = answers(network, evidence, terms)
+                own, greedy = wrong.values()
+                if own and greedy and own not in ([best], greedy):
+                    yield evidence, terms
+
+
+def random_evidence(
+    rng: Rng, network: BayesianNetwork, unobserved: int
+) -> tuple[States, list[Term]]:
+    """Possible states for all but so many variables, or for more if that leaves too many terms."""
+    nodes = network.graph.nodes
+    left = rng.sample(nodes, min(unobserved, len(nodes) - 1))
+    while count_assignments(network.states, left) > 18:
+        left.pop()
+    require(len(left) > 1, "two variables with few states can be left unobserved")
+    prefer(len(left) == unobserved, "the number of unobserved variables is right")
+    evidence = {n: state for n, state in possible_states(rng, network).items() if n not in left}
+    terms = enumerate_terms(network, [node for node in nodes if node in left], evidence)
+    require(sum(term.value > 0 for term in terms) > 1 and is_clear(terms), "the winner is clear")
+    return evidence, terms

@@ -7,10 +7,23 @@ not show the graph, and one proposal covers every edge but splits a triangle.
 from itertools import combinations
 from typing import Annotated
 
-from autograder.authoring import Ask, Draft, EdgeSet, Rng, YesNo, between, mixed_truths, require
+from autograder.authoring import (
+    Ask,
+    Draft,
+    EdgeSet,
+    Rng,
+    YesNo,
+    between,
+    mixed_truths,
+    models,
+    paper,
+    prefer,
+    require,
+)
 from autograder.pgm import UndirectedGraph
 from autograder.pgm.cliques import common_neighbours, maximal_cliques, missing_edges, uncovered
-from autograder.pgm.random_undirected import random_cover, random_graph_where
+from autograder.pgm.model_parts import connected_part
+from autograder.pgm.random_undirected import random_cover, random_graph_where, widened_cover
 
 
 def draw(
@@ -18,47 +31,54 @@ def draw(
     *,
     nodes: Annotated[int, between(6, 7, "Variables")] = 6,
     forms: Annotated[int, between(2, 4, "Factorisations to decide")] = 3,
+    model: models.Undirected = None,
 ) -> Draft:
-    graph = random_graph_where(rng, nodes, nodes + 1, tips)
+    if model:
+        graph = connected_part(rng, model, nodes).undirected
+    else:
+        graph = random_graph_where(rng, nodes, nodes + 1, tips)
     cliques, absent = maximal_cliques(graph), missing_edges(graph, graph.nodes)
-    tip = rng.choice(tips(graph))
-    x, y = sorted(graph.neighbours[tip])
-    rest = [node for node in graph.nodes if node not in (x, y, tip)]
+    require(absent, "some two connected nodes are not joined by an edge")
+    wrong = {"independences-as-edges": tuple(absent)}
+    stated: dict[str, object] = {"independent_given_the_rest": absent}
+    extra = None
+    if tips(graph):
+        tip = rng.choice(tips(graph))
+        x, y = sorted(graph.neighbours[tip])
+        rest = [node for node in graph.nodes if node not in (x, y, tip)]
+        wrong["any-independence-counted"] = tuple(e for e in graph.edges if {*e} != {x, y})
+        stated["also_independent"] = {"x": [x], "y": [y], "observed": rest}
+        extra = x, y, rest, tip
 
     truths = mixed_truths(rng.steady(), forms)
     trap = rng.choice([n for n, holds in enumerate(truths) if not holds])
-    proposals, parts = [], []
+    proposals, parts, large = [], [], [clique for clique in cliques if len(clique) == 3]
     for n, holds in enumerate(truths):
-        lost = () if holds else rng.choice([c for c in cliques if len(c) == 3 or n != trap])
+        lost = () if holds else rng.choice((large or cliques) if n == trap else cliques)
         needed = [c for c in (*cliques, *graph.edges, *combinations(lost, 1)) if c != lost]
-        scopes = random_cover(rng, graph.nodes, needed, nodes - 2, lost)
+        if model:
+            scopes = widened_cover(rng, graph.nodes, cliques, lost)
+        else:
+            scopes = random_cover(rng, graph.nodes, needed, nodes - 2, lost)
         require(not uncovered(needed, scopes), "the factors hold all the other cliques")
         joined = {pair for scope in scopes for pair in combinations(scope, 2)}
-        require(len(joined.intersection(absent)) > 1, "the factors do not show the graph")
-        mistakes = {"scopes-taken-for-cliques": False} if holds else {}
+        prefer(len(joined.intersection(absent)) > 1, "the factors do not show the graph")
+        mistakes = {"scopes-taken-for-cliques": False} if holds and joined & {*absent} else {}
         if not holds and not uncovered(graph.edges, scopes):
             mistakes["only-edges-checked"] = True
         parts.append(Ask("form", YesNo(holds), mistakes, scopes=scopes, lost=lost))
         proposals.append((scopes, lost))
-    require(len({tuple(scopes) for scopes, _ in proposals}) == forms, "the proposals differ")
-    wrong = {
-        "independences-as-edges": tuple(absent),
-        "any-independence-counted": tuple(edge for edge in graph.edges if edge != (x, y)),
-    }
+    prefer(len({tuple(scopes) for scopes, _ in proposals}) == forms, "the proposals differ")
     return Draft(
         Ask("graph", EdgeSet(graph.edges, graph.nodes), wrong),
         *parts,
-        given={
-            "nodes": graph.nodes,
-            "independent_given_the_rest": absent,
-            "also_independent": {"x": [x], "y": [y], "observed": rest},
-            "forms": [scopes for scopes, _ in proposals],
-        },
-        work=nodes * (nodes - 1) // 2 + forms * len(cliques),
+        given={"nodes": graph.nodes, **stated, "forms": [scopes for scopes, _ in proposals]},
+        work=len(graph.edges) + len(absent) + forms * len(cliques),
         graph=graph,
         maximal=cliques,
         absent=absent,
-        extra=(x, y, rest, tip),
+        extra=extra,
+        paper=paper,
         proposals=proposals,
         missing_edges=missing_edges,
         uncovered=uncovered,

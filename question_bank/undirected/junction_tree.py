@@ -5,14 +5,30 @@ since separator tables would show the tree.
 """
 
 from fractions import Fraction
-from math import prod
+from math import comb, prod
 from typing import Annotated
 
-from autograder.authoring import Ask, Draft, EdgeSet, Probability, Rng, between, require
-from autograder.pgm import UndirectedGraph
+from autograder.authoring import (
+    Ask,
+    Draft,
+    EdgeSet,
+    Probability,
+    Rng,
+    between,
+    models,
+    prefer,
+    require,
+)
+from autograder.pgm import Model, UndirectedGraph
 from autograder.pgm.cliques import maximal_cliques
 from autograder.pgm.junction_trees import clique_trees, has_running_intersection, separators
-from autograder.pgm.random_undirected import Piece, glued_graph, random_calibrated_chain
+from autograder.pgm.model_parts import connected_part, part_where
+from autograder.pgm.random_undirected import (
+    Piece,
+    glued_graph,
+    random_calibrated_chain,
+    randomly_triangulated,
+)
 
 
 def draw(
@@ -21,21 +37,33 @@ def draw(
     size: Annotated[int, between(4, 6, "Cliques to link")] = 5,
     chain: Annotated[int, between(2, 3, "Cliques in the calibrated tree")] = 3,
     decimals: Annotated[int, between(3, 6, "Decimals that a rounded answer needs")] = 3,
+    model: models.Undirected = None,
 ) -> Draft:
-    further = [rng.choice([Piece(3), Piece(3), Piece(3, 1), Piece(2, 1)]) for _ in range(size - 2)]
-    graph = glued_graph(rng, [Piece(3), *rng.shuffled([Piece(3), *further])])
+    if model:
+        model = connected_part(rng, model, len(model.graph.nodes))
+        filled = Model(randomly_triangulated(rng, model.undirected))
+        graph = part_where(rng, filled, has_few_trees).undirected
+        chords = [(a, b) for a, b in graph.edges if b not in model.graph.neighbours[a]]
+    else:
+        further = [
+            rng.choice([Piece(3), Piece(3), Piece(3, 1), Piece(2, 1)]) for _ in range(size - 2)
+        ]
+        graph, chords = glued_graph(rng, [Piece(3), *rng.shuffled([Piece(3), *further])]), []
     numbered = {str(n): c for n, c in enumerate(rng.shuffled(maximal_cliques(graph)), start=1)}
     shared = separators(numbered)
-    require(len(numbered) == size < len(shared) <= size + 2, "there are a few links to spare")
+    require(len(numbered) > 2, "the triangulated graph has three maximal cliques")
+    prefer(len(numbered) == size < len(shared) <= size + 2, "there are a few links to spare")
     trees = clique_trees(numbered)
     right = [tree for tree in trees if has_running_intersection(numbered, tree)]
-    require(len(right) <= 3, "a guess is unlikely to be a junction tree")
+    prefer(len(right) <= 3, "a guess is unlikely to be a junction tree")
     wrong_tree = {
         "running-intersection-ignored": [tree for tree in trees if tree not in right],
         "all-overlaps-linked": tuple(shared),
     }
 
-    names = "RSTU"[-chain - 1 :]
+    taken = graph.nodes if model else ()
+    names = next(n for n in ("RSTU", "WXYZ", "KLMN", "EFGH", "ABCD") if {*n}.isdisjoint(taken))
+    names = names[-chain - 1 :]
     tables = random_calibrated_chain(rng, names)
     world = {name: rng.choice("01") for name in names}
     entries = [tables[scope][int("".join(world[n] for n in scope), 2)] for scope in tables]
@@ -57,9 +85,11 @@ def draw(
             "separator_potentials": factors[chain:],
             "assignment": world,
         },
-        work=len(shared) + size - 1 + len(entries),
+        work=len(shared) + len(numbered) - 1 + len(entries),
         graph=graph,
+        chords=chords,
         numbered=numbered,
+        size=len(numbered),
         shared=shared,
         tree=UndirectedGraph(numbered, right[0]),
         ways=len(right),
@@ -69,3 +99,9 @@ def draw(
         entries=entries,
         value=value,
     )
+
+
+def has_few_trees(model: Model) -> bool:
+    """Few enough for every right answer to be listed."""
+    cliques = {str(n): clique for n, clique in enumerate(maximal_cliques(model.undirected))}
+    return len(cliques) <= 6 and comb(len(separators(cliques)), len(cliques) - 1) <= 500

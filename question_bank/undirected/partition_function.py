@@ -12,15 +12,21 @@ from autograder.authoring import (
     Ask,
     Count,
     Draft,
+    Number,
     Probability,
     Rng,
     between,
     check_options,
     described,
+    models,
+    paper,
+    prefer,
     require,
 )
-from autograder.pgm import MarkovNetwork, Potential
+from autograder.pgm import MarkovNetwork, Model, Potential
 from autograder.pgm.cliques import complete_sets
+from autograder.pgm.enumeration import count_assignments
+from autograder.pgm.model_parts import part_where
 from autograder.pgm.random_undirected import random_graph_where
 
 MISREAD = "potentials-as-probabilities"
@@ -33,45 +39,54 @@ def draw(
     largest: Annotated[int, between(3, 9, "Largest entry of a potential")] = 5,
     decimals: Annotated[int, between(3, 6, "Decimals that a rounded answer needs")] = 3,
     cycle: Annotated[bool, described("Whether four variables form a cycle, not a tree")] = False,
+    model: models.Markov = None,
 ) -> Draft:
-    check_options(nodes == 4 or not cycle, "a cycle needs nodes = 4.")
-    graph = random_graph_where(rng, nodes, nodes - 1 + cycle, lambda g: not complete_sets(g, 3))
-    tables = {edge: [rng.integer(1, largest) for _ in range(4)] for edge in graph.edges}
-    require(all(a * d != b * c for a, b, c, d in tables.values()), "every edge matters")
-    states = dict.fromkeys(graph.nodes, ("0", "1"))
-    network = MarkovNetwork(states, [Potential(*table) for table in tables.items()])
+    network = part_where(rng, model, fits).markov if model else planted(rng, nodes, largest, cycle)
+    names, states, potentials = network.graph.nodes, network.states, network.potentials
+    covered = {name for potential in potentials for name in potential.scope}
+    require(
+        network.graph.edges and covered == {*names}, "a small part has a potential on each node"
+    )
+    tables = [list(zip(network.assignments(p.scope), p.values, strict=True)) for p in potentials]
     rows = [
-        (world, [table[int(world[a] + world[b], 2)] for (a, b), table in tables.items()])
-        for world in network.assignments(graph.nodes)
+        (world, [value for table in tables for own, value in table if own.items() <= world.items()])
+        for world in network.assignments(names)
     ]
-    z, sums = int(network.partition_function()), [sum(table) for table in tables.values()]
-    (world, entries), target, state = rng.choice(rows), rng.choice(graph.nodes), rng.choice("01")
-    weight, own = prod(entries), [prod(e) for w, e in rows if w[target] == state]
-    require(weight > 1 and 50 * weight >= z, "rounding keeps two digits")
-    require(abs(z - 100) > 10, "a weight does not look like a percentage")
+    z, sums = network.partition_function(), [sum(p.values, Fraction(0)) for p in potentials]
+    (world, entries), target = rng.choice(rows), rng.choice(names)
+    state = rng.choice(states[target])
+    weight, own = product_of(entries), [product_of(e) for w, e in rows if w[target] == state]
+    require(weight and 0 < sum(own) < z, "the probabilities are neither 0 nor 1")
+    require(model or (weight > 1 and 50 * weight >= z), "rounding keeps two digits")
+    prefer(abs(z - 100) > 10, "a weight does not look like a percentage")
 
-    marginal = Fraction(sum(own), z)
-    alone = [MarkovNetwork(states, [p]) for p in network.potentials if target in p.scope]
-    local = sorted({table.p({target: state}) for table in alone})
-    apart = [abs(value - marginal) for value in (*local, Fraction(1, 2))]
-    require(min(apart) >= Fraction(1, 50), "the marginal is in no table, and is not about a half")
+    joint, marginal, query = weight / z, sum(own) / z, {target: state}
+    decimals = paper.decimals(model, decimals, joint, marginal, z)
+    alone = [MarkovNetwork(states, [p]) for p in potentials if target in p.scope]
+    local = sorted({table.p(query) for table in alone})
+    apart = min(abs(value - marginal) for value in (*local, Fraction(1, 2)))
+    require(model or apart >= Fraction(1, 50), "the marginal is in no table, nor about a half")
     wrong_z = {"potentials-added": sum(sum(e) for _, e in rows), "totals-multiplied": prod(sums)}
-    require(len(set(wrong_z.values())) == 2, "each method has its own sum")
-    wrong_joint = {MISREAD: Fraction(weight, prod(sums)), "not-normalised": Fraction(weight)}
-    wrong_sum = {MISREAD: local, "not-normalised": Fraction(sum(own))}
-    joint, query = Fraction(weight, z), {target: state}
-    factors = [
-        {"scope": edge, "values": list(map(Fraction, table))} for edge, table in tables.items()
-    ]
+    prefer(len(set(wrong_z.values())) == 2, "each method has its own sum")
+    share = Probability(marginal, decimals)
+    wrong_joint = {MISREAD: weight / product_of(sums), "not-normalised": weight}
+    wrong_sum = {MISREAD: paper.failing(model, share, local), "not-normalised": sum(own)}
+    whole = all(value.denominator == 1 for p in potentials for value in p.values)
+    factors = [{"scope": p.scope, "values": list(p.values)} for p in potentials]
     return Draft(
-        Ask("z", Count(z), wrong_z),
-        Ask("joint", Probability(joint, decimals), wrong_joint, follows=f"{weight} / a"),
-        Ask("marginal", Probability(marginal, decimals), wrong_sum, follows=f"{sum(own)} / a"),
+        Ask("z", Count(int(z)) if whole else Number(z, decimals), wrong_z),
+        Ask(
+            "joint", Probability(joint, decimals), wrong_joint, follows=f"{weight} / a", single=True
+        ),
+        Ask("marginal", share, wrong_sum, follows=f"{sum(own)} / a", single=False),
         given={"states": states, "factors": factors, "assignment": world, "query": query},
-        work=len(rows) * len(tables),
-        graph=graph,
+        work=len(rows) * len(potentials),
+        graph=network.graph,
         network=network,
-        rows=[(*row, prod(row[1])) for row in rows],
+        rows=[(*row, product_of(row[1])) for row in rows],
+        whole=whole,
+        decimals=decimals,
+        paper=paper,
         z=z,
         sums=sums,
         world=world,
@@ -81,3 +96,20 @@ def draw(
         joint=joint,
         marginal=marginal,
     )
+
+
+def product_of(entries: list[Fraction]) -> Fraction:
+    return prod(entries, start=Fraction(1))
+
+
+def fits(model: Model) -> bool:
+    return count_assignments(model.states, model.graph.nodes) <= 32
+
+
+def planted(rng: Rng, nodes: int, largest: int, cycle: bool) -> MarkovNetwork:
+    check_options(nodes == 4 or not cycle, "a cycle needs nodes = 4.")
+    graph = random_graph_where(rng, nodes, nodes - 1 + cycle, lambda g: not complete_sets(g, 3))
+    tables = {edge: [rng.integer(1, largest) for _ in range(4)] for edge in graph.edges}
+    require(all(a * d != b * c for a, b, c, d in tables.values()), "every edge matters")
+    states = dict.fromkeys(graph.nodes, ("0", "1"))
+    return MarkovNetwork(states, [Potential(*table) for table in tables.items()])

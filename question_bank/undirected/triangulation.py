@@ -4,14 +4,27 @@ The graphs to decide have equally many edges, and one seems to be made of triang
 triangulated. The last graph has a cycle that one chord cannot mend.
 """
 
+from collections.abc import Callable
 from itertools import product
 from typing import Annotated
 
-from autograder.authoring import Ask, Draft, EdgeSet, Rng, YesNo, between, mixed_truths
+from autograder.authoring import (
+    Ask,
+    Draft,
+    EdgeSet,
+    Rng,
+    YesNo,
+    between,
+    mixed_truths,
+    models,
+    paper,
+    require,
+)
 from autograder.pgm import UndirectedGraph
 from autograder.pgm import triangulation as chordal
 from autograder.pgm.cliques import missing_edges
-from autograder.pgm.random_undirected import Piece, glued_graph, random_graph_where
+from autograder.pgm.model_parts import connected_part
+from autograder.pgm.random_undirected import Piece, glued_graph, nearby_graph, random_graph_where
 
 
 def draw(
@@ -20,28 +33,39 @@ def draw(
     graphs: Annotated[int, between(2, 3, "Graphs to decide")] = 3,
     nodes: Annotated[int, between(6, 7, "Nodes in each graph to decide")] = 7,
     chords: Annotated[int, between(2, 4, "Chords that the last graph needs")] = 3,
+    model: models.Undirected = None,
 ) -> Draft:
+    base = connected_part(rng, model, 8, nodes).undirected if model else None
+    require(not base or len(base.nodes) > 3, "four nodes are connected, as a chordless cycle needs")
     truths = mixed_truths(rng.steady(), graphs)
     trap = rng.choice([n for n, holds in enumerate(truths) if not holds])
-    shown, parts = [], []
+    shown, parts = list[UndirectedGraph](), []
     for n, holds in enumerate(truths):
         wanted = chordal.is_triangulated if holds else deceives if n == trap else needs_chords
-        graph = random_graph_where(rng, nodes, 2 * nodes - 3, wanted)
+        if base:
+            graph = variant(rng, base, has_chord if holds else needs_chords, shown)
+        else:
+            graph = random_graph_where(rng, nodes, 2 * nodes - 3, wanted)
         mistakes = {"chord-overlooked": False} if holds else {}
         if deceives(graph):
             mistakes["triangles-taken-as-enough"] = True
         parts.append(Ask("decide", YesNo(holds), mistakes, number=n + 1, own=graph))
         shown.append(graph)
 
-    pieces = [Piece(5, cycle=True), *[Piece(4, cycle=True)] * (chords - 2), Piece(3)]
-    graph = glued_graph(rng, rng.shuffled(pieces))
+    if base:
+        graph = base if needs_few_chords(base) else variant(rng, base, needs_few_chords, shown)
+    else:
+        pieces = [Piece(5, cycle=True), *[Piece(4, cycle=True)] * (chords - 2), Piece(3)]
+        graph = glued_graph(rng, rng.shuffled(pieces))
     cycles = chordal.chordless_cycles(graph)
     key, *others = chordal.minimal_triangulations(graph)
     candidates = [missing_edges(graph, cycle) for cycle in cycles]
-    wrong = {
-        "one-chord-per-cycle": list(product(*candidates)),
-        "not-minimal": tuple(chord for own in candidates for chord in own),
-    }
+    every = tuple(dict.fromkeys(chord for own in candidates for chord in own))
+    wrong: dict[str, object] = {}
+    if len(every) == sum(map(len, candidates)) and max(map(len, cycles)) == 5:
+        wrong["one-chord-per-cycle"] = list(product(*candidates))
+    if chordal.is_triangulated(chordal.with_edges(graph, every)):
+        wrong["not-minimal"] = every
     return Draft(
         *parts,
         Ask("chords", EdgeSet(key, graph.nodes, alternatives=tuple(others)), wrong),
@@ -58,7 +82,31 @@ def draw(
         key=key,
         ways=1 + len(others),
         chordal=chordal,
+        paper=paper,
     )
+
+
+def variant(
+    rng: Rng,
+    base: UndirectedGraph,
+    wanted: Callable[[UndirectedGraph], bool],
+    shown: list[UndirectedGraph],
+) -> UndirectedGraph:
+    taken = [graph.edges for graph in shown]
+    graph = nearby_graph(rng, base, lambda g: g.edges not in taken and wanted(g))
+    require(graph, "changing a few edges gives each sort of graph")
+    assert graph
+    return graph
+
+
+def has_chord(graph: UndirectedGraph) -> bool:
+    return bool(chordal.chorded_squares(graph)) and chordal.is_triangulated(graph)
+
+
+def needs_few_chords(graph: UndirectedGraph) -> bool:
+    """Few enough for every right answer to be listed."""
+    cycles = chordal.chordless_cycles(graph)
+    return 0 < len({chord for cycle in cycles for chord in missing_edges(graph, cycle)}) <= 9
 
 
 def needs_chords(graph: UndirectedGraph) -> bool:

@@ -40,6 +40,7 @@ def most_probable(given):
 def eliminated_cliques(given, order, fill_in=True):
     """Each step's scope, by eliminating nodes from the moral graph."""
     dag = nx.DiGraph([(p, v["name"]) for v in given["variables"] for p in v["parents"]])
+    dag.add_nodes_from(v["name"] for v in given["variables"])
     graph = nx.moral_graph(dag)
     graph.remove_nodes_from(given["observed"])
     for node in order:
@@ -78,7 +79,8 @@ def worlds_selected(variables, uniforms, backward=False):
 
     def inside(name, world):
         row, state = row_of(variables, name, world), world[name]
-        start = sum(p for s, p in row.items() if (s > state if backward else s < state))
+        order = list(row)[:: -1 if backward else 1]
+        start = sum(row[s] for s in order[: order.index(state)])
         return start <= Fraction(uniforms[name]) <= start + row[state]
 
     worlds = [dict(zip(names, w, strict=True)) for w in product(*[v["states"] for v in variables])]
@@ -110,15 +112,17 @@ def gibbs(given):
     variables, target = given["variables"], given["target"]
     rest = {name: state for name, state in given["state"].items() if name != target}
     involved = [v["name"] for v in variables if target in [v["name"], *v["parents"]]]
-    products = [[entries_product(variables, involved, rest | {target: s})] for s in "01"]
-    return [*products, [conditional(variables, {target: "1"}, rest)]]
+    (states,) = [v["states"] for v in variables if v["name"] == target]
+    products = [[entries_product(variables, involved, rest | {target: s})] for s in states]
+    return [*products, [conditional(variables, {target: given.get("redrawn", "1")}, rest)]]
 
 
 def learn_tables(given):
     ((target, state),) = given["query"].items()
     cases = [line["case"] for line in given["data"] for _ in range(line["count"])]
     seen = [case[target] for case in cases if given["parent_states"].items() <= case.items()]
-    imagined = [str(k) for k, alpha in enumerate(given["prior"]) for _ in range(alpha)]
+    (states,) = [v["states"] for v in given["variables"] if v["name"] == target]
+    imagined = [k for k, alpha in zip(states, given["prior"], strict=True) for _ in range(alpha)]
     pooled, fewer = seen + imagined, seen + imagined
     for k in set(imagined):
         fewer.remove(k)

@@ -37,6 +37,8 @@ def cliques(given):
         (only,) = [clique for clique in maximal if node in clique and len(clique) == size]
         return set(only)
 
+    if given["x"] is None:
+        return [[maximal]]
     return [[maximal], [sorted(largest(given["x"]) & largest(given["y"]))]]
 
 
