@@ -7,9 +7,9 @@ from autograder.lms.identity import Identity, Label, Origin, Record
 from autograder.lms.tables import Row
 from autograder.lms.times import written_time
 
-_COLUMN = re.compile(r"(.*) (Points Grade|Grade Symbol|Text Grade)(?: ?<(.*)>)?")
-_MAXIMUM = re.compile(r"MaxPoints: ?([\d.,]*\d)")
-_NOT_POINTS = {"Grade Symbol": "symbols", "Text Grade": "text"}
+_COLUMN = re.compile(r"(.*) (Points Grade|Grade Symbol|Text Grade)(?: ?<(.*)>)?", re.I)
+_MAXIMUM = re.compile(r"Max ?Points: ?([\d.,]*\d)", re.I)
+_NOT_POINTS = {"grade symbol": "symbols", "text grade": "text"}
 _ENTRY = re.compile(
     r"(\d{1,20})-\d{1,20} - (.+?) ?- ((?:(?! - ).){0,30}?\d{4}(?:-\d\d-\d\d)?,? "
     r"\d\d?[:._h]?\d\d(?:\s?[AaPp]\.?\s?[Mm]\.?)?)(?= - |$)"
@@ -37,7 +37,8 @@ class Grades(Export):
             if found := _COLUMN.fullmatch(heading):
                 maximum = _MAXIMUM.search(found[3] or "")
                 out_of = number(maximum[1]) if maximum else None
-                columns.append(Column(position, found[1], out_of, _NOT_POINTS.get(found[2], "")))
+                shows = _NOT_POINTS.get(found[2].lower(), "")
+                columns.append(Column(position, found[1], out_of, shows))
         return columns
 
     def new_column(self, title: str, out_of: str) -> tuple[int, dict[int, str]]:

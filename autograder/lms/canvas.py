@@ -10,6 +10,7 @@ from autograder.lms.tables import Row, plain
 
 _ASSIGNMENT = re.compile(r"(.*) \(\d+\)")
 _TOTAL = re.compile(r"(?:Current|Final) (?:Score|Points|Grade)|Override (?:Score|Grade)")
+_DIGEST = re.compile(r"[0-9a-f]{40}")
 _FILE = re.compile(
     r"(?:(?:LATE_)?anon_(?P<anonymous>[A-Za-z0-9]{5})"
     r"|(?P<name>[^\s_.]*(?:_[^\s\d_.]+)*?)_(?:LATE_|late_)?(?P<user>[1-9]\d{0,19}))"
@@ -33,7 +34,9 @@ class Gradebook(Export):
     def fits(header: list[str]) -> bool:
         start = [plain(heading) for heading in header[:3]]
         named = start[:2] == ["student", "id"] or start == ["lastname", "firstname", "id"]
-        return named and has(header, ("section", "sisloginid", "sisuserid"))
+        return has(header, ("id",), ("sisloginid", "sisuserid")) or (
+            named and has(header, ("section",))
+        )
 
     def cell(self, row: Row, position: int | None) -> str:
         text = super().cell(row, position)
@@ -41,23 +44,27 @@ class Gradebook(Export):
         return text[2:-1] if text.startswith('="') and text.endswith('"') else text
 
     def name(self, row: Row) -> str:
-        if self.headings[0] != "student":
+        if (position := self.position("student")) is None:
             return super().name(row)
-        family, *others = [part.strip() for part in self.cell(row, 0).split(",")]
+        family, *others = [part.strip() for part in self.cell(row, position).split(",")]
         return " ".join([*others[:1], family, *others[1:]]).strip()
 
     def is_student(self, row: Row) -> bool:
         if self.key(row, "sis"):
             return True
-        login = self.key(row, "login")
-        # The test student's name is translated, but its login is always a digest.
-        if re.fullmatch(r"[0-9a-f]{40}", login) or (self.name(row) == "Test Student" and not login):
+        login, name = self.key(row, "login"), self.name(row)
+        if row is self._points or (name == "Test Student" and login in ("", *self._digests)):
             return False
-        return bool(login or self.key(row, "canvas") or (row.cells[0] and row is not self._points))
+        # The test student's name may be translated, but its login is still a digest.
+        return bool(login or name or self.key(row, "canvas")) and self._digests != [login]
+
+    @cached_property
+    def _digests(self) -> list[str]:
+        return list(filter(_DIGEST.fullmatch, (self.key(row, "login") for row in self.table.rows)))
 
     @cached_property
     def _points(self) -> Row | None:
-        return next((r for r in self.table.rows if plain(r.cells[0]) == "pointspossible"), None)
+        return next((r for r in self.table.rows if plain(self.name(r)) == "pointspossible"), None)
 
     def grade_columns(self) -> list[Column]:
         columns = []

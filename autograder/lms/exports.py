@@ -71,7 +71,7 @@ class Export:
         return self.cell(row, self.key_columns[scheme])
 
     def name(self, row: Row) -> str:
-        return " ".join(self.cell(row, position) for position in self.name_columns).strip()
+        return " ".join(word for at in self.name_columns for word in self.cell(row, at).split())
 
     def identity(self, row: Row) -> Identity:
         keys = [(scheme, value) for scheme, _ in self.keys if (value := self.key(row, scheme))]

@@ -58,7 +58,7 @@ class Worksheet(Export):
         if self.key_columns["email"] is None and table.rows:
             cells = table.rows[0].cells[: self.grade]
             self.key_columns["email"] = next((i for i, c in enumerate(cells) if "@" in c), None)
-        anonymous = self.grade <= 2 or self.headings[1] == "status"
+        anonymous = self.grade <= 2 or 1 in (self.position("status"), *self.key_columns.values())
         self.name_columns = [] if anonymous else [1]
 
     @staticmethod

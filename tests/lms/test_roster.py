@@ -118,6 +118,12 @@ def test_an_export_with_one_id_twice_names_both_lines(read, system):
         read(roster(system, [*PEOPLE, Person("007", "Some Other", "o@example.edu")]))
 
 
+def test_logins_that_are_all_digests_drop_nobody_but_the_test_student(read):
+    rows = [f'{i:040},"{name}",{i}' for i, name in enumerate(["A, B", "C, D", "Student, Test"], 1)]
+    students = read("\n".join(["SIS Login ID,Student,ID", ",Points Possible,", *rows]))
+    assert [student.name for student in students] == ["B A", "D C"]
+
+
 def test_a_workbook_is_refused_with_the_remedy(read):
     with pytest.raises(InputError, match=r"workbook.*Save it as CSV"):
         read(zipped({"xl/workbook.xml": "<x/>"}))
