@@ -104,7 +104,10 @@ class Variant(Struct, frozen=True, gc=False):
     code: str
     assignment: str
     student: str
+    """Or the letter of a version."""
     questions: list[Question]
+    is_version: bool = False
+    """Whether it is one of the few versions of an exam, which many students share."""
 
     @property
     def answers(self) -> dict[str, Answer]:
@@ -131,6 +134,8 @@ class Cover(Struct, frozen=True, gc=False):
     due: datetime | None
     time_zone: str
     intro: Document = []
+    exam: bool = False
+    paper: Literal["a4", "letter"] = "a4"
 
 
 class Release(Struct, frozen=True):
@@ -145,7 +150,8 @@ class Release(Struct, frozen=True):
     formats: list[str]
     """Those that have been written."""
     variants: dict[str, str]
-    """Each student's current variant code."""
+    """Each student's current variant code or, with versions, each letter's."""
+    has_versions: bool = False
 
     def priced(self, variant: Variant) -> Variant:
         """The variant at this release's points."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from statistics import median_low
 from traceback import extract_tb
 from typing import Any, get_args
 
@@ -52,9 +53,9 @@ class Kind:
         self.exempt: dict[str, str] = module.get("EXEMPT", {})
         """The audit's criteria that the mathematics rules out, each with the reason."""
         self.wording = Wording(source.with_suffix(".md"), wordings, is_own)
-        elsewhere = module.get("OTHER_CONVENTIONS", ())
+        elsewhere = module.get("OTHER_OPTIONS", ())
         self.mistakes = [name for name in self.wording.named("Mistake") if name not in elsewhere]
-        """Those that are mistakes under the default conventions."""
+        """Those that are mistakes under the default options."""
         self._standards: dict[str, int] = {}
 
     def _declared_options(self) -> dict[str, Option]:
@@ -129,11 +130,19 @@ class Kind:
             return min(tried, key=lambda pair: pair[0])[1]
 
     def _standard(self, options: Mapping[str, Any]) -> int:
-        """How many preferences the best tenth of the questions on this model miss."""
+        """How many preferences the best tenth of the questions on this model miss.
+
+        It is more if those are nearly all the same question.
+        """
         model = load_model(options["model"], self._course)
         if (key := f"{options} {model.graph} {id(model)}") not in self._standards:
             pilots = (self._drafts(Rng("pilot", str(n)), options) for n in range(_PILOT_DRAWS))
-            self._standards[key] = sorted(next(p)[0] for p in pilots)[_PILOT_DRAWS // 10]
+            seen: set[str] = set()
+            for missed, draft in sorted(map(next, pilots), key=lambda p: p[0])[: _PILOT_DRAWS // 2]:
+                self._standards[key] = missed
+                seen.add(repr(draft.given))
+                if len(seen) >= _PILOT_DRAWS // 10:
+                    break
         return self._standards[key]
 
     def _drafts(self, rng: Rng, options: Mapping[str, Any]) -> Iterator[tuple[int, Draft]]:
@@ -168,9 +177,18 @@ class Kind:
                 f"{remedy}"
             )
 
-    def question(self, rng: Rng, slot: Slot, number: int) -> Question:
+    def typical_draft(self, rng: Rng, options: Mapping[str, Any]) -> Draft:
+        """One with the median amount of work or, failing that, near it."""
+        usual = median_low(self.draft(Rng("usual", str(n)), options).work for n in range(15))
+        drafts: list[Draft] = []
+        while len(drafts) < 15 and not (drafts and drafts[-1].work == usual):
+            drafts.append(self.draft(rng, options))
+        return min(drafts, key=lambda draft: abs(draft.work - usual))
+
+    def question(self, rng: Rng, slot: Slot, number: int, typical: bool = False) -> Question:
         """Draw an instance and freeze it with its wording."""
-        draft, options = self.draft(rng, slot.options), self._with_defaults(slot.options)
+        draft = (self.typical_draft if typical else self.draft)(rng, slot.options)
+        options = self._with_defaults(slot.options)
         options.pop("tables", None)  # In wording, that is the helper.
         shared = {"words": Words.of(options), **options, **draft.context}
         story: str = getattr(shared["model"], "description", "")

@@ -69,7 +69,7 @@ def _solution(question: Question) -> None:
 
 def variants(shown: Iterable[Shown], decisions: Sequence["Line"], with_solutions: bool) -> None:
     for variant, result in shown:
-        heading = f"Student {variant.student}, variant {variant.code}"
+        heading = f"{'Version' if variant.is_version and not result else 'Student'} {result.student if result else variant.student}, variant {variant.code}"
         if result and result.marks:
             heading += f": {result.status}, {trimmed(result.score)} of {points(result.max)}"
         elif result:

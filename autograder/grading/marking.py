@@ -124,7 +124,7 @@ def _unrounded(used: _Answered) -> Any:
     """The key or the named mistake that the answer stands for."""
     answer, value = used.part.answer, used.reading.value
     texts = [text for name in used.mark.mistakes for text in used.part.mistakes[name].values]
-    meant = (answer.key_value(), *map(answer.read, texts))
+    meant: tuple[Any, ...] = (answer.key_value(), *map(answer.read, texts))
     return next((exact for exact in meant if answer.same(value, exact)), value)
 
 

@@ -17,16 +17,18 @@ from autograder.workflow.stored import encode, readable
 
 
 def draw_questions(
-    assignment: Assignment, seed: str, slots: Sequence[Slot], student: str
+    assignment: Assignment, seed: str, slots: Sequence[Slot], is_version: bool, student: str
 ) -> list[Question]:
     questions, bank = [], Bank(assignment.course.root)
     for number, slot in enumerate(slots, start=1):
         rng = Rng(seed, assignment.name, student, slot.identity)
-        # With a choice of kinds, none comes again before all have come.
-        order = Rng(seed, assignment.name, student, slot.kind).shuffled(slot.kinds)
+        # With a choice of kinds, none comes again before all have come. Versions all get the same.
+        order = Rng(seed, assignment.name, "" if is_version else student, slot.kind).shuffled(
+            slot.kinds
+        )
         try:
             kind = bank.kind(order[slot.repeat % len(order)], slot.wording)
-            questions.append(kind.question(rng, slot, number))
+            questions.append(kind.question(rng, slot, number, typical=is_version))
         except InputError as error:
             raise InputError(f"{assignment.file}, question {number}: {error}") from None
     return questions
@@ -42,18 +44,20 @@ def substance(question: Question) -> dict[str, Any]:
     }
 
 
-def freeze(assignment: Assignment, seed: str, slots: Sequence[Slot], student: str) -> str:
+def freeze(
+    assignment: Assignment, seed: str, slots: Sequence[Slot], is_version: bool, student: str
+) -> str:
     """Draw and store a student's variant, and return its code.
 
     The code is a digest of the questions too. So if a lost record were drawn again by other
     generators, an old handout would match no variant, rather than the wrong key.
     """
-    questions = draw_questions(assignment, seed, slots, student)
+    questions = draw_questions(assignment, seed, slots, is_version, student)
     identity = encode([seed, assignment.name, student, [substance(q) for q in questions]])
     for clashes in count():
         code = variant_code.from_digest(sha256(b"%d:%b" % (clashes, identity)).digest())
         if not variant_path(assignment, code).exists() or load_owner(assignment, code) == student:
             break
-    variant = Variant(FORMAT, code, assignment.name, student, questions)
+    variant = Variant(FORMAT, code, assignment.name, student, questions, is_version)
     write_atomically(variant_path(assignment, code), readable(variant, levels=5) + b"\n")
     return code

@@ -54,11 +54,11 @@ def _generate(
 ) -> Written:
     formats, release, seed = check_formats(formats), plan(assignment), assignment.course.seed()
     roster = assignment.course.roster()
-    students = sorted(student.id for student in roster)
+    students = list(release.variants) or sorted(student.id for student in roster)
     before = load_release(assignment) if release_path(assignment).exists() else release
-    if not replace and _identities(before.slots) != _identities(release.slots):
+    if not replace and _identities(before) != _identities(release):
         raise InputError(
-            f"The questions in {assignment.file} or their conventions, models or wording have "
+            f"The questions in {assignment.file} or their versions, conventions, models or wording have "
             "changed since they were generated. Undo the change, or run again with --replace. "
             "What was handed out will still grade."
         )
@@ -66,10 +66,12 @@ def _generate(
     kept = {
         student: code
         for student, code in before.variants.items()
-        if not replace and variant_path(assignment, code).exists()
+        if code and not replace and variant_path(assignment, code).exists()
     }
     new = [student for student in students if student not in kept]
-    codes = workers.map(partial(freeze, assignment, seed, release.slots), new, "Drawing")
+    codes = workers.map(
+        partial(freeze, assignment, seed, release.slots, release.has_versions), new, "Drawing"
+    )
     variants = dict(sorted([*kept.items(), *zip(new, codes, strict=True)]))
     _check_distinct(variants)
     for student, code in before.variants.items():
@@ -84,8 +86,8 @@ def _generate(
     return Written(students, formats, drawn)
 
 
-def _identities(slots: Sequence[Slot]) -> list[tuple[str, str]]:
-    return [(slot.identity, slot.material) for slot in slots]
+def _identities(release: Release) -> object:
+    return release.has_versions, [(slot.identity, slot.material) for slot in release.slots]
 
 
 def _check_spelling(assignment: Assignment, students: Sequence[str], before: Release) -> None:
@@ -140,7 +142,7 @@ def _differences(
     if (variant.student, variant.code, len(variant.questions)) != (student, code, len(slots)):
         return [f"{student}: {variant_path(assignment, code)} is not this student's whole variant"]
     differences = []
-    redrawn = draw_questions(assignment, seed, slots, student)
+    redrawn = draw_questions(assignment, seed, slots, variant.is_version, student)
     for stored, fresh in zip(variant.questions, redrawn, strict=True):
         old, new = substance(stored), substance(fresh)
         aspects = [aspect for aspect in old if encode(old[aspect]) != encode(new[aspect])]

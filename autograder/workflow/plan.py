@@ -1,8 +1,9 @@
-"""An assignment file, read into a release that has no variants yet."""
+"""An assignment file, read into a release that has no variants yet, but its versions' letters."""
 
 from collections import Counter
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any
+from string import ascii_uppercase
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec.structs import replace
 
@@ -33,10 +34,20 @@ def plan(assignment: Assignment) -> Release:
     settings = read_toml(path, AssignmentSettings)
     course_file = str(assignment.course.root / "course.toml")
     title, intro = settings.title or assignment.name, _intro(settings.intro, f"{path}: intro")
-    cover = Cover(course.title, title, schedule(assignment).due, course.time_zone, intro)
+    times, paper = schedule(assignment), _paper(course.paper, course_file)
+    cover = Cover(course.title, title, times.due, course.time_zone, intro, times.exam, paper)
     chosen = _conventions(course.conventions, f"{course_file}, [conventions]")
     slots = _slots(settings.question, chosen, assignment)
-    return Release(FORMAT, assignment.name, cover, slots, _digest(assignment), [], {})
+    return Release(
+        FORMAT,
+        assignment.name,
+        cover,
+        slots,
+        _digest(assignment),
+        [],
+        dict.fromkeys(ascii_uppercase[: settings.versions], ""),
+        settings.versions > 0,
+    )
 
 
 def with_current_points(assignment: Assignment) -> Release:
@@ -56,6 +67,12 @@ def _conventions(table: dict[str, Any], where: str) -> dict[str, Any]:
             raise InputError(f"{where}: {unknown('convention', name, CONVENTIONS)}")
         CONVENTIONS[name].convert(value, f"{where}: {name}")
     return chosen
+
+
+def _paper(name: str, where: str) -> Literal["a4", "letter"]:
+    if (paper := name.strip().lower().removeprefix("us ")) not in ("a4", "letter"):
+        raise InputError(f'{where}: paper must be "a4" or "letter", not {name!r}.')
+    return "a4" if paper == "a4" else "letter"
 
 
 def _intro(text: str, where: str) -> Document:

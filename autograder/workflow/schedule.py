@@ -71,9 +71,11 @@ def schedule(assignment: Assignment) -> Schedule:
     course, path = assignment.course.settings(), assignment.file
     zone = time_zone(course.time_zone, str(assignment.course.root / "course.toml"))
     if not path.is_file():
-        # With no word on it, an assignment may be an exam.
-        return Schedule(zone, load_release(assignment).cover.due, None, True, course.late)
+        cover = load_release(assignment).cover
+        return Schedule(zone, cover.due, None, cover.exam, course.late)
     settings = read_toml(path, AssignmentSettings)
     due = local_time(settings.due, zone, f"{path}: due")
     opens = local_time(settings.opens, zone, f"{path}: opens")
-    return Schedule(zone, due, opens, settings.exam, settings.late or course.late)
+    return Schedule(
+        zone, due, opens, settings.exam or settings.versions > 0, settings.late or course.late
+    )

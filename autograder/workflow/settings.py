@@ -38,6 +38,7 @@ class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
 class CourseSettings(Struct):
     title: str = "Probabilistic graphical models"
     time_zone: str = "UTC"
+    paper: str = "a4"
     conventions: dict[str, Any] = {}
     sandbox: SandboxSettings = SandboxSettings()
     late: LatePolicy = LatePolicy()
@@ -63,6 +64,7 @@ class AssignmentSettings(Struct):
     due: Any = None
     opens: Any = None
     exam: bool = False
+    versions: Annotated[int, Meta(ge=0, le=26)] = 0
     late: LatePolicy | None = None
 
 

@@ -28,7 +28,7 @@ from autograder.pgm.estimation import Dirichlet
 from autograder.pgm.plates import PlateDiagram
 from autograder.pgm.random_families import SPREADS, random_split
 
-OTHER_CONVENTIONS = [
+OTHER_OPTIONS = [
     "half-lost",
     "sample-mean-used",
     "scale-for-rate",

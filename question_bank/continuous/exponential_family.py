@@ -27,7 +27,7 @@ from autograder.pgm import DAG
 from autograder.pgm.gaussians import determinant, inverse, rational
 from autograder.pgm.random_families import Family, random_member
 
-OTHER_CONVENTIONS = ["odds-not-taken", "off-diagonal-counted-once", "other-base-measure"]
+OTHER_OPTIONS = ["odds-not-taken", "off-diagonal-counted-once", "other-base-measure"]
 NORMALISERS = {
     "gaussian": "-a1**2 / (4 * a2) - log(-2 * a2) / 2",
     "bernoulli": "log((1 + exp(a1)) * (1 + exp(a2)) * (1 + exp(a3)))",

@@ -25,7 +25,7 @@ from autograder.pgm.enumeration import smallest_gap
 from autograder.pgm.mixtures import Mixture, Normal, free_parameters
 from autograder.pgm.random_families import SPREADS, random_shares
 
-OTHER_CONVENTIONS = ["precision-as-variance"]
+OTHER_OPTIONS = ["precision-as-variance"]
 PLACES = {"pi": (0, 0), "z": (1, 0), "x": (2, 0), "mu": (3, -0.35), "sigma": (3, 0.35)}
 PLACES["lambda"] = PLACES["sigma"]
 

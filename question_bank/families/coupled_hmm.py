@@ -30,7 +30,7 @@ from autograder.pgm.temporal import (
 )
 from autograder.pgm.two_chains import BINARY_ROWS, EVEN
 
-OTHER_CONVENTIONS = ("free-parameters-counted",)
+OTHER_OPTIONS = ("free-parameters-counted",)
 
 
 def draw(

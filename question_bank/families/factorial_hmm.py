@@ -24,7 +24,7 @@ from autograder.pgm import DAG, BayesianNetwork, separated
 from autograder.pgm.temporal import Chain, Output, Rows, in_slices, unroll
 from autograder.pgm.two_chains import BINARY_ROWS, EVEN
 
-OTHER_CONVENTIONS = ("free-parameters-counted",)
+OTHER_OPTIONS = ("free-parameters-counted",)
 # With a sum of 2, the first belief is in twentieths.
 EMISSIONS = [tenths for tenths in product(range(1, 10), repeat=4) if sum(tenths) == 20]
 

@@ -26,7 +26,7 @@ from autograder.pgm.enumeration import smallest_gap
 from autograder.pgm.fallacies import collider_as_chain, fails
 from autograder.pgm.sigmoid_networks import SigmoidNetwork, layered_table_rows, layered_weights
 
-OTHER_CONVENTIONS = ["free-parameters-counted"]
+OTHER_OPTIONS = ["free-parameters-counted"]
 HALVES = [Fraction(n, 2) for n in range(-4, 5) if n]
 
 

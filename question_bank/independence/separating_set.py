@@ -24,7 +24,7 @@ from autograder.pgm.model_graphs import sparse_dag_of
 from autograder.pgm.planting import crossed_routes
 from autograder.pgm.separators import minimal_blockers, minimal_cuts
 
-OTHER_CONVENTIONS = ["not-smallest"]
+OTHER_OPTIONS = ["not-smallest"]
 
 
 def draw(

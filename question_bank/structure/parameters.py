@@ -21,7 +21,7 @@ from autograder.pgm import random_dag
 from autograder.pgm.model_graphs import dag_of, state_counts
 from autograder.pgm.parameters import table_rows, table_sizes
 
-OTHER_CONVENTIONS = ["free-parameters-counted"]
+OTHER_OPTIONS = ["free-parameters-counted"]
 
 
 def draw(
