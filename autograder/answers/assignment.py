@@ -9,14 +9,15 @@ from functools import lru_cache
 from msgspec import UNSET, UnsetType
 
 from autograder.answers.base import (
-    _TYPOGRAPHY,
     RIGHT,
+    TYPOGRAPHY,
     WRONG,
     AnswerType,
     UnreadableError,
     Verdict,
 )
-from autograder.answers.nodes import spelled, unwrapped
+from autograder.answers.names import spelled
+from autograder.answers.nodes import unwrapped
 
 Pairs = tuple[tuple[str, str], ...]
 
@@ -88,7 +89,7 @@ class Assignment(AnswerType, frozen=True, tag="assignment"):
 
 def _as_typed(name: str) -> str:
     """What is left of a name once an answer's typography, quotes and escapes are gone."""
-    return " ".join(re.sub(r'["\\]', "", name.translate(_TYPOGRAPHY)).split())
+    return " ".join(re.sub(r'["\\]', "", name.translate(TYPOGRAPHY)).split())
 
 
 @lru_cache(maxsize=64)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 LONGEST_ANSWER = 2000
 
-_TYPOGRAPHY = str.maketrans(
+TYPOGRAPHY = str.maketrans(
     dict.fromkeys("“”„«»‘’‚`´'", '"') | dict.fromkeys("−–—‐‑", "-") | dict.fromkeys("\u200b\ufeff")
 )
 
@@ -49,7 +49,7 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
         """The value that the text spells. No code is run."""
         if len(typed) > LONGEST_ANSWER:
             raise UnreadableError(f"It is longer than {LONGEST_ANSWER} characters.")
-        return self.parse(" ".join(typed.translate(_TYPOGRAPHY).split()))
+        return self.parse(" ".join(typed.translate(TYPOGRAPHY).split()))
 
     def parse(self, text: str) -> Any:
         raise NotImplementedError

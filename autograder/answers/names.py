@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from autograder.answers.base import _TYPOGRAPHY, UnreadableError
+from autograder.answers.base import TYPOGRAPHY, UnreadableError
 from autograder.document.symbols import symbol
 
 Nodes = tuple[str, ...]
@@ -29,7 +29,7 @@ def _spellings(nodes: Nodes) -> dict[str, str]:
         sign = symbol(node)
         written = [node, json.dumps(node, ensure_ascii=False)[1:-1], re.sub("[- ]", "_", node)]
         for text in [*written, *(sign.spellings() if sign else ())]:
-            found.setdefault(" ".join(text.translate(_TYPOGRAPHY).split()), set()).add(node)
+            found.setdefault(" ".join(text.translate(TYPOGRAPHY).split()), set()).add(node)
     certain = {text: min(meant) for text, meant in found.items() if len(meant) == 1}
     return certain | {node: node for node in nodes}
 

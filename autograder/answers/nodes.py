@@ -7,8 +7,7 @@ from fractions import Fraction
 from itertools import accumulate, groupby, pairwise
 
 from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
-from autograder.answers.names import BETWEEN_STEPS, Nodes, masked, scanner
-from autograder.answers.names import spelled as spelled
+from autograder.answers.names import BETWEEN_STEPS, Nodes, masked, scanner, spelled
 
 _ENCLOSED = re.compile(
     r"(?:set|frozenset|list|tuple|(?:np|numpy)\.array)? ?\((.*)\)|\[(.*)\]|\{(.*)\}"

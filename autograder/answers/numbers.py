@@ -8,13 +8,15 @@ from autograder.answers.arithmetic import evaluate
 from autograder.answers.base import RIGHT, WRONG, AnswerType, RefusedError, Verdict, unquoted
 from autograder.exact import exact_text, is_unwieldy, rounded, terminates, trimmed
 
+_LONGEST_SHOWN = 10**8
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 def _exact_and_rounded(value: Fraction, places: int) -> str:
     if terminates(value):
         return exact_text(value)
-    return f"{'' if is_unwieldy(value) else value} ≈ {rounded(value, places)}".lstrip()
+    fraction = value if value.denominator < _LONGEST_SHOWN else ""
+    return f"{fraction} ≈ {rounded(value, places)}".lstrip()
 
 
 class Numeric(AnswerType, frozen=True):

@@ -21,6 +21,7 @@ from autograder.authoring.options import Option
 from autograder.authoring.wording import Source, Wording
 from autograder.document import Document, Paragraph
 from autograder.errors import InputError, unknown
+from autograder.pgm import Model
 from autograder.question import Question, Slot
 from autograder.rng import Rng
 
@@ -56,7 +57,7 @@ class Kind:
         elsewhere = module.get("OTHER_OPTIONS", ())
         self.mistakes = [name for name in self.wording.named("Mistake") if name not in elsewhere]
         """Those that are mistakes under the default options."""
-        self._standards: dict[str, int] = {}
+        self._standards: dict[tuple[str, Model], int] = {}
 
     def _declared_options(self) -> dict[str, Option]:
         options: dict[str, Option] = {}
@@ -135,7 +136,7 @@ class Kind:
         It is more if those are nearly all the same question.
         """
         model = load_model(options["model"], self._course)
-        if (key := f"{options} {model.graph} {id(model)}") not in self._standards:
+        if (key := (str(options), model)) not in self._standards:
             pilots = (self._drafts(Rng("pilot", str(n)), options) for n in range(_PILOT_DRAWS))
             seen: set[str] = set()
             for missed, draft in sorted(map(next, pilots), key=lambda p: p[0])[: _PILOT_DRAWS // 2]:

@@ -4,6 +4,7 @@ A kind declares `model: models.Directed = None`, or another of these types. It t
 `Model` that has what the type promises and is small enough to print.
 """
 
+import json
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -100,10 +101,8 @@ def as_data(model: Model | None, remedy: str = "Use a smaller model.") -> dict[s
 
 
 def load_model(reference: Reference, course: Path | None) -> Model:
-    from autograder.pgm.model_files import model_from_table
-
     if isinstance(reference, dict):
-        return model_from_table(reference, "model")
+        return _typed(json.dumps(reference, default=str))
     return _read(path := model_path(reference, course), path.stat().st_mtime_ns)
 
 
@@ -113,7 +112,14 @@ def model_path(reference: str, course: Path | None) -> Path:
     return locate(reference.replace("\\", "/"), course)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=256)
+def _typed(table: str) -> Model:
+    from autograder.pgm.model_files import model_from_table
+
+    return model_from_table(json.loads(table), "model")
+
+
+@lru_cache(maxsize=64)
 def _read(path: Path, _modified: int) -> Model:
     from autograder.pgm.model_files import read_model
 

@@ -69,7 +69,8 @@ def _solution(question: Question) -> None:
 
 def variants(shown: Iterable[Shown], decisions: Sequence["Line"], with_solutions: bool) -> None:
     for variant, result in shown:
-        heading = f"{'Version' if variant.is_version and not result else 'Student'} {result.student if result else variant.student}, variant {variant.code}"
+        who = "Version" if variant.is_version and not result else "Student"
+        heading = f"{who} {result.student if result else variant.student}, variant {variant.code}"
         if result and result.marks:
             heading += f": {result.status}, {trimmed(result.score)} of {points(result.max)}"
         elif result:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from traceback import extract_tb
 from typing import Any
+from weakref import WeakSet
 
 from jinja2 import (
     ChoiceLoader,
@@ -33,6 +35,16 @@ def moment(when: datetime) -> str:
     return f"{when.day} {_MONTHS[when.month - 1]} {when.year}, {when:%H:%M}"
 
 
+_in_use: WeakSet["Shells"] = WeakSet()
+
+
+@lru_cache(maxsize=1)
+def notice_change(_digest_of_templates: str) -> None:
+    """Templates are compiled once, and again when the course's have changed."""
+    for shells in _in_use:
+        shells.forget()
+
+
 class Shells:
     def __init__(
         self, overrides: Path | None, filters: Mapping[str, Callable[..., str]], **settings: Any
@@ -48,6 +60,11 @@ class Shells:
             **settings,
         )
         self._environment.filters.update(filters, points=points, number=trimmed, moment=moment)
+        _in_use.add(self)
+
+    def forget(self) -> None:
+        if self._environment.cache is not None:
+            self._environment.cache.clear()
 
     def render(self, name: str, /, **context: Any) -> str:
         try:

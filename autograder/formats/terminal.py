@@ -87,6 +87,10 @@ def _linear(element: Element) -> str:
         first, *rest = [f"({part})" if re.search(" [-+×] ", part) else part for part in parts]
         written = first.strip() + "".join(map("".join, zip(sign, rest, strict=False)))
         return f" {written} " if first.strip() in ("∑", "∏", "∫") else written
+    if element.tag == "msqrt":
+        return f"√({''.join(parts).strip()})"
+    if element.tag in ("mtable", "mtr"):
+        return ("; " if element.tag == "mtable" else ", ").join(part.strip() for part in parts)
     if element.tag == "mo" and text not in "(){}[]" and "lspace" not in element.attrib:
         return ", " if text == "," else f" {text} "
     return " " if element.tag == "mspace" else text + "".join(parts)

@@ -35,8 +35,14 @@ class Rules(NamedTuple):
 
 def unmarked(work: Work, rules: Rules) -> Result:
     """For a student with nothing to mark. A zero is for the instructor to give."""
-    dropped = {a.question for a in rules.amendments if a.action == "drop" and not a.letter}
-    most = sum((s.points for s in rules.release.slots if s.identity not in dropped), Fraction(0))
+    kept = dict.fromkeys([slot.identity for slot in rules.release.slots], Fraction(1))
+    for question, letter, parts in {
+        (a.question, a.letter, a.parts) for a in rules.amendments if a.action == "drop"
+    }:
+        kept[question] = kept.get(question, 0) - Fraction(1, parts if letter else 1)
+    most = sum(
+        [s.points * max(kept[s.identity], Fraction(0)) for s in rules.release.slots], Fraction(0)
+    )
     notes = [*work.doubts, *work.holds, *work.notes]
     notes += [] if work.variant else ["No variant has been generated for this student."]
     status: Status = (

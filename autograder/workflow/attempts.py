@@ -171,10 +171,9 @@ def _time(
 def _after_the_keys(
     work: Work, time: datetime | None, in_time: bool, deadline: datetime | None, calendar: Calendar
 ) -> bool:
-    if not (release := calendar.release):
+    release, held = calendar.release, calendar.held_at_release
+    if not release or all(file.digest in held for file in work.counted):
         return False
     if time:
         return time > release.time
-    if in_time and deadline and release.time >= calendar.schedule.end(deadline):
-        return False
-    return not all(file.digest in calendar.held_at_release for file in work.counted)
+    return not (in_time and deadline and release.time >= calendar.schedule.end(deadline))

@@ -13,8 +13,10 @@ from filelock import FileLock
 
 from autograder.errors import InputError, unknown
 from autograder.files import file_name, read_text, remove_unfinished, replacing, write_atomically
+from autograder.formats.shells import notice_change
 from autograder.grading.sandbox import Limits, Sandbox
 from autograder.lms.roster import Student, read_roster
+from autograder.workflow.cache import folder_digest
 from autograder.workflow.register import with_permanent_ids
 from autograder.workflow.settings import CourseSettings, read_toml
 
@@ -129,6 +131,7 @@ class Assignment:
     def writing(self, *purposes: str) -> Iterator[None]:
         """Wait until no other command is writing, and clear away what a killed one left."""
         with FileLock(self.course.root / ".lock"):
+            notice_change(folder_digest([self.course.templates]))
             for purpose in purposes:
                 remove_unfinished(self.folder(purpose))
             yield

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from autograder.files import file_name
 from autograder.lms.directory import Directory
@@ -40,12 +41,12 @@ class Attempt(Struct, gc=False):
 
 class Matcher:
     def __init__(
-        self, owners: Owners, roster: Sequence[Student], assigned: Sequence[Assign]
+        self, owners: Owners, roster: Sequence[Student], assigned: Sequence[tuple[str, Assign]]
     ) -> None:
         self._owners, self._directory = owners, Directory(roster)
         self._students = {student.id: student for student in roster}
         self._labels = {label.casefold(): s.id for s in roster for label in (s.id, file_name(s.id))}
-        self._assigned = {decision.file: decision for decision in assigned}
+        self._assigned = {decision.file: (student, decision) for student, decision in assigned}
         self.attempts: defaultdict[str, list[Attempt]] = defaultdict(list)
         self.unmatched: list[Unmatched] = []
 
@@ -58,13 +59,16 @@ class Matcher:
     def _match(self, file: Submission, origin: Origin | None) -> str:
         """Give the file to a student, or say why it cannot be used."""
         owners = {code: owner for code in file.variants if (owner := self._owners.of(code))}
-        if self._assigned and (decision := self._assigned.get(file.id)):
-            if (student := self._owners.of(decision.variant)) in self._students:
-                own = decision.variant if decision.variant in owners else None
-                variant = own or next(iter(owners), decision.variant)
-                self.attempts[student or ""].append(Attempt(file, origin, variant, "", decision))
-            if not decision.variant or student in self._students:
-                return ""
+        if self._assigned and file.id in self._assigned:
+            student, decision = self._assigned[file.id]
+            variant = (
+                decision.variant
+                if decision.variant in owners
+                else next(iter(owners), decision.variant)
+            )
+            if student:
+                self.attempts[student].append(Attempt(file, origin, variant, "", decision))
+            return ""
         code, owner = next(iter(owners.items()), ("", ""))
         named = self._by_system(origin, owner) if origin else self._by_name(file.name, owner)
         if not owners:
@@ -75,6 +79,8 @@ class Matcher:
             return f"It holds the variant of {owner}, but someone else handed it in."
         if not named and owner not in self._students:
             return f"Its variant belongs to {owner}, who is not on the roster."
+        if origin and origin.system == "moodle" and not named:
+            origin = replace(origin, feedback="")  # Its number may be a group's.
         for student in named or [owner]:
             doubt = "" if student == owner else f"{file.name} is the variant of {owner}."
             if len(file.variants) > 1:

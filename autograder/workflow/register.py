@@ -42,14 +42,7 @@ def with_permanent_ids(roster: Sequence[Student], path: Path) -> list[Student]:
     for student in roster:
         if student.id not in known:
             keys = (*student.aliases, *[("email", student.email)] * bool(student.email))
-            if (
-                len(
-                    earlier := absent.candidates(
-                        Identity((("id", student.id), *keys) if student.aliases else keys)
-                    )
-                )
-                == 1
-            ):
+            if len(earlier := absent.candidates(Identity(keys))) == 1:
                 claims.setdefault(earlier[0].id, []).append(student.id)
     permanent = {new[0]: old for old, new in claims.items() if len(new) == 1}
     return [

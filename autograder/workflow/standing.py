@@ -20,6 +20,7 @@ from autograder.workflow.decisions.log import (
     of_type,
     read_log,
 )
+from autograder.workflow.decisions.pseudonyms import students_behind
 from autograder.workflow.matching import Matcher
 from autograder.workflow.plan import with_current_points
 from autograder.workflow.record import Owners
@@ -41,10 +42,11 @@ class Standing:
         """Go by this log from now on."""
         self.log, self.decisions = list(log), in_force(log)
         self.amendments = of_type(self.decisions, Amend)
+        self.behind = students_behind(self.assignment, log, [s.id for s in self.roster])
         self._own: defaultdict[str | None, list[Decision]] = defaultdict(list)
         for decision in self.decisions:
             if isinstance(decision, Override | Extend):
-                self._own[self.owners.of(decision.variant)].append(decision)
+                self._own[self.behind.get(decision.student)].append(decision)
         until = [
             extension.until for extension in of_type(self.decisions, Extend) if extension.until
         ]
@@ -77,7 +79,13 @@ class Standing:
 
     @cached_property
     def matcher(self) -> Matcher:
-        matcher = Matcher(self.owners, self.roster, of_type(self.decisions, Assign))
+        decisions = of_type(self.decisions, Assign)
+        assigned = [
+            (self.behind.get(d.student, ""), d)
+            for d in decisions
+            if not d.student or d.student in self.behind
+        ]
+        matcher = Matcher(self.owners, self.roster, assigned)
         matcher.add(self.files)
         return matcher
 

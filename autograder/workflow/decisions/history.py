@@ -11,12 +11,15 @@ from autograder.workflow.decisions.log import (
     Decision,
     Extend,
     Override,
+    Personal,
     Release,
     Withdraw,
     in_force,
     read_log,
 )
-from autograder.workflow.record import Owners, load_release
+from autograder.workflow.decisions.pseudonyms import students_behind
+from autograder.workflow.record import load_release
+from autograder.workflow.register import registered
 from autograder.workflow.schedule import schedule
 from autograder.workflow.students import student_id
 
@@ -37,12 +40,14 @@ def history(assignment: Assignment, student: str | None = None) -> list[Line]:
     if not (log := read_log(assignment)):
         return []
     release, clock = load_release(assignment), schedule(assignment).on_the_clock
-    owners, standing = Owners(assignment, release), {decision.id for decision in in_force(log)}
+    everyone = [*release.variants, *registered(assignment.course.register)]
+    behind = students_behind(assignment, log, everyone + [s.id for s in assignment.course.roster()])
+    standing = {decision.id for decision in in_force(log)}
     numbers = {slot.identity: f"q{n}" for n, slot in enumerate(release.slots, start=1)}
     lines = []
     for d in log:
-        code = getattr(d, "variant", "")
-        owner, time = code and (owners.of(code) or code), f"{clock(d.time):%Y-%m-%d %H:%M}"
+        name = d.student if isinstance(d, Personal) else ""
+        owner, time = behind.get(name, name), f"{clock(d.time):%Y-%m-%d %H:%M}"
         lines.append(
             Line(d.id, time, d.author, owner, _words(d, numbers), d.reason, d.id in standing)
         )
@@ -57,8 +62,8 @@ def _words(decision: Decision, numbers: dict[str, str]) -> str:
     match decision:
         case Override(part=part, score=score, out_of=points):
             return f"{part} gets {trimmed(score)} of {trimmed(points)}"
-        case Assign(file=file, variant=variant):
-            return f"file {file} {'counts' if variant else 'is no submission'}"
+        case Assign(file=file, student=student):
+            return f"file {file} {'counts' if student else 'is no submission'}"
         case Amend(question=question, letter=letter, action=action, answer=answer):
             what = {
                 "drop": "is dropped",

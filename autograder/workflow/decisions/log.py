@@ -1,7 +1,7 @@
 """The staff's decisions: a line of JSON each, only ever added to.
 
-A student appears as the code of their variant, and a file as a digest, so the log can be shared in
-git. Lines may come in any order, as after a merge.
+A student appears under a pseudonym and a file as a digest, so the log can be shared in git.
+Lines may come in any order, as after a merge.
 """
 
 import re
@@ -36,8 +36,13 @@ class Entry(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.
         return {self.id}
 
 
-class Override(Entry, kw_only=True):
-    variant: str
+class Personal(Entry, kw_only=True):
+    student: str = ""
+    """A pseudonym."""
+    variant: str = ""
+
+
+class Override(Personal, kw_only=True):
     part: str
     score: Fraction
     out_of: Fraction
@@ -49,21 +54,20 @@ class Override(Entry, kw_only=True):
 
     @property
     def matter(self) -> set[Hashable]:
-        return {(self.variant, self.part)}
+        return {(self.student, self.part)}
 
 
-class Assign(Entry, kw_only=True):
-    """This file is the student's attempt that counts or, with no variant, nobody's."""
+class Assign(Personal, kw_only=True):
+    """This file is the student's attempt that counts or, with no student, nobody's."""
 
     file: str
-    variant: str = ""
     files: list[str] = []
     """The contents that it was preferred to."""
     handed_in: datetime | None = None
 
     @property
     def matter(self) -> set[Hashable]:
-        return {("file", self.file), ("file", self.variant or self.file)}
+        return {("file", self.file), ("file", self.student or self.file)}
 
 
 class Amend(Entry, kw_only=True):
@@ -71,6 +75,8 @@ class Amend(Entry, kw_only=True):
     """What was asked, which stays the same when the question moves."""
     letter: str = ""
     """Empty for all parts."""
+    parts: int
+    """Of the question."""
     action: Literal["drop", "credit", "accept"]
     answer: str = ""
 
@@ -79,21 +85,20 @@ class Amend(Entry, kw_only=True):
         return {(self.question, self.letter, self.answer)}
 
 
-class Extend(Entry, kw_only=True):
-    variant: str
+class Extend(Personal, kw_only=True):
     until: datetime | None = None
     """On the course's clocks. None excuses the work."""
 
     @property
     def matter(self) -> set[Hashable]:
-        return {("deadline", self.variant)}
+        return {("deadline", self.student)}
 
 
 class Release(Entry, kw_only=True):
     """From now on students may have marks and solutions."""
 
     files: list[str] = []
-    """The contents that were held with no time of their own."""
+    """The contents that were held then."""
 
 
 class Withdraw(Entry, kw_only=True):

@@ -25,6 +25,7 @@ from autograder.workflow.decisions.log import (
     Withdraw,
     append,
 )
+from autograder.workflow.decisions.pseudonyms import Pseudonyms
 from autograder.workflow.grade import mark_class, opened
 from autograder.workflow.record import load_variant
 from autograder.workflow.results import Row
@@ -80,7 +81,7 @@ class Staff:
             files = [file.digest for file in work.counted]
             decisions = [
                 Override(
-                    **self._entry(reason),
+                    **self._entry(reason, work.student.id),
                     variant=work.variant,
                     part=question.name(p),
                     score=own,
@@ -104,7 +105,7 @@ class Staff:
                 raise InputError(f"{chosen.name} cannot be graded. {chosen.refusal}")
             others = {other.digest for other in standing.work(who).files} | {chosen.digest}
             time = local_time(handed_in, standing.schedule.zone, "--time")
-            entry = self._entry(reason)
+            entry = self._entry(reason, who.id)
             decision = Assign(
                 **entry, file=chosen.id, variant=variant.code, files=sorted(others), handed_in=time
             )
@@ -134,7 +135,12 @@ class Staff:
             identity = asked.slot.identity
             entry = self._entry(reason)
             decision = Amend(
-                **entry, question=identity, letter=letter, action=action, answer=answer
+                **entry,
+                question=identity,
+                parts=len(asked.parts),
+                letter=letter,
+                action=action,
+                answer=answer,
             )
             return self.decide(standing, [decision])
 
@@ -160,9 +166,8 @@ class Staff:
         self, standing: Standing, student: str, until: datetime | None, reason: str
     ) -> Decided:
         who = standing.student(student).id
-        code = _variant(standing, student, standing.release.variants.get(who, "")).code
-        earlier = [extension.id for extension in standing.extensions(who)]
-        decision = Extend(**self._entry(reason), variant=code, until=until, replaces=earlier)
+        code = standing.release.variants.get(who, "")
+        decision = Extend(**self._entry(reason, who), variant=code, until=until)
         return self.decide(standing, [decision])
 
     def release(self, *, reason: str = "") -> Decided:
@@ -173,9 +178,7 @@ class Staff:
     def releasing(self, standing: Standing, reason: str) -> list[Decision]:
         if standing.calendar.release:
             return []
-        attempts = [a for own in standing.matcher.attempts.values() for a in own]
-        timed = {a.file.digest for a in attempts if a.origin and a.origin.time}
-        files = sorted({file.digest for file in standing.files} - timed)
+        files = sorted({file.digest for file in standing.files})
         return [Release(**self._entry(reason), files=files)]
 
     def withdraw(self, decision: str, *, reason: str = "") -> Decided:
@@ -186,16 +189,16 @@ class Staff:
             entry = Withdraw(**self._entry(reason), decision=decision.strip().lower())
             return self.decide(standing, [entry])
 
-    def _entry(self, reason: str) -> dict[str, Any]:
+    def _entry(self, reason: str, student: str = "") -> dict[str, Any]:
         if len(reason) > LONGEST_REASON:
             raise InputError(f"A reason has at most {LONGEST_REASON:,} characters.")
         entry = {"format": FORMAT, "id": secrets.token_hex(4), "time": datetime.now(UTC)}
+        entry |= {"student": Pseudonyms(self._assignment).of(student)} if student else {}
         return {**entry, "author": self._author, "reason": reason.strip()}
 
     def decide(self, standing: Standing, decisions: Sequence[Decision]) -> Decided:
         for new in decisions:
-            rivals = [old.id for old in standing.decisions if old.matter & new.matter]
-            new.replaces = list(dict.fromkeys([*new.replaces, *rivals]))
+            new.replaces = [old.id for old in standing.decisions if old.matter & new.matter]
         log, before = standing.log, mark_class(standing, self._workers).rows
         if decisions and not self._dry_run:
             append(self._assignment, decisions)

@@ -65,6 +65,10 @@ def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
     write_atomically(path, filled.content)
     notes = [f"Filled in {filled.changed} cells of the column {filled.column}."]
     most = {grade.out_of for grade in grades.values() if grade and not grade.excused}
+    if most and not filled.out_of:
+        notes.append(
+            f"It gives no maximum, so scores are as they are, out of {trimmed(max(most))}."
+        )
     if filled.out_of and most - {filled.out_of}:
         notes.append(
             f"Scores are scaled from {trimmed(max(most))} points to its {trimmed(filled.out_of)}."

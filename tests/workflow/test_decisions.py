@@ -1,0 +1,235 @@
+"""Overrides, amendments and the log that keeps them."""
+
+import json
+import shutil
+import subprocess
+from fractions import Fraction
+
+import pytest
+from support import autograder
+
+from autograder import api
+
+
+@pytest.fixture
+def marked(released):
+    """s1 has an unreadable answer, s2 a named mistake, and s3 is missing."""
+    wrong = released.parts("s2")["q4a"].mistakes["entries-counted"].values[0]
+    released.hand_in(released.notebook("s1", q1a="maybe"), "one.ipynb")
+    released.hand_in(released.notebook("s2", q4a=wrong), "two.ipynb")
+    released.grade()
+    return released
+
+
+def staff(room, author="ta", **options):
+    return api.Staff(room.hw1, author, **options)
+
+
+def standing(room):
+    return {r.student: (r.status, r.score, r.max) for r in api.grade(room.hw1).students}
+
+
+def test_an_override_outlives_regrading_and_can_be_withdrawn(marked):
+    before = standing(marked)
+    arguments = ["s1", "q1a", "0,5", "--reason", "Seen s2 too", "--comment", "Half <b>right</b>."]
+    said = autograder("override", "hw1", *arguments, "--author", "Ada", cwd=marked.root).stdout
+    assert "s1: 13 of 14 (review) → 13.5 of 14 (graded)" in said
+    shutil.rmtree(marked.root / "results")
+    assert standing(marked) == before | {"s1": ("graded", Fraction("13.5"), 14)}
+    page = marked.hw1.feedback("s1").read_text(encoding="utf-8")
+    assert "Half &lt;b&gt;right" in page
+    assert "Seen s2" not in page
+    shown = autograder("show", "hw1", "--student", "s1", "-q", "1", cwd=marked.root).stdout
+    assert all(text in shown for text in ("Ada", "Seen s2 too", "Typed: maybe", "Solution"))
+    assert "q2" not in shown
+    (line,) = json.loads(autograder("decisions", "hw1", "--json", cwd=marked.root).stdout)
+    log = marked.hw1.log.read_bytes()
+    autograder("withdraw", "hw1", line["id"], cwd=marked.root)
+    assert standing(marked) == before
+    assert marked.hw1.log.read_bytes().startswith(log)
+
+
+def test_the_log_names_no_student_and_no_file(marked):
+    marked.enrol("s1", "s2", "s3", name="Grace Hopper")
+    staff(marked).override("s1", "q1a", 1, reason="x")
+    staff(marked).assign("two.ipynb", "s2")
+    staff(marked).excuse("s3")
+    log = marked.hw1.log.read_text()
+    assert not any(text in log for text in ('"s1', '"s2', '"s3', "Hopper", "ipynb"))
+    assert [line.student for line in api.history(marked.hw1)] == ["s1", "s2", "s3"]
+
+
+def test_an_override_is_flagged_after_a_new_submission(marked):
+    staff(marked).override("s2", "q4a", "100%", reason="Fair")
+    marked.hand_in((marked.inbox / "two.ipynb").read_bytes(), "again.ipynb")
+    assert marked.grade()[0]["s2"].status == "graded"
+    marked.hand_in(marked.notebook("s2", q4a="1"), "new.ipynb")
+    result = marked.grade()[0]["s2"]
+    assert (result.status, result.score) == ("review", 14)
+    assert "overridden before the latest submission" in result.note
+    staff(marked).override("s2", "q4a", 0, reason="Confirmed")
+    assert standing(marked)["s2"] == ("graded", 13, 14)
+
+
+def test_an_override_follows_the_points_and_needs_no_submission(marked):
+    staff(marked).override("s3", "q1", 2, reason="On paper")
+    assert standing(marked)["s3"] == ("graded", 2, 14)
+    marked.edit("points = 4", "points = 8")
+    assert standing(marked)["s3"] == ("graded", 4, 18)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["override", "hw1", "s1", "q1a", "1"], "needs a reason"),
+        (["override", "hw1", "s1", "q1a", "2", "--reason", "x"], "from 0 to 1"),
+        (["override", "hw1", "s1", "q9", "1", "--reason", "x"], "no question or part 'q9'"),
+        (["override", "hw1", "s7", "q1a", "1", "--reason", "x"], "no student 's7'"),
+        (["assign", "hw1", "onee.ipynb", "s1"], "Did you mean 'one.ipynb'"),
+        (["amend", "hw1", "q4", "--accept", "entries-countd"], "Did you mean 'entries-counted'"),
+        (["amend", "hw1", "q4", "--drop", "--credit"], "Give one of"),
+        (["extend", "hw1", "s1", "1/2/2030"], "write the date as"),
+        (["withdraw", "hw1", "abc"], "no decision"),
+    ],
+)
+def test_a_faulty_decision_is_refused_and_not_kept(marked, arguments, message):
+    assert message in autograder(*arguments, cwd=marked.root, status=2).stderr
+    assert not marked.hw1.log.exists()
+
+
+@pytest.mark.parametrize(
+    ("amendment", "first", "second", "most"),
+    [
+        (("q1", "drop"), ("graded", 10), ("graded", 9), 10),
+        (("q4a", "drop"), ("review", 12), ("graded", 13), 13),
+        (("q1a", "credit"), ("graded", 14), ("graded", 13), 14),
+        (("q4", "accept", "entries-counted"), ("review", 13), ("graded", 14), 14),
+        (("q4a", "accept", "123456"), ("review", 13), ("graded", 13), 14),
+    ],
+)
+def test_amendments(marked, amendment, first, second, most):
+    before = standing(marked)
+    planned = staff(marked, dry_run=True).amend(*amendment).changes
+    assert not marked.hw1.log.exists()
+    assert {row["student"]: row["score"] for row in marked.grades_csv()}["s1"] == "13"
+    assert staff(marked).amend(*amendment).changes == planned
+    after = standing(marked)
+    assert after == {"s1": (*first, most), "s2": (*second, most), "s3": ("missing", 0, most)}
+    assert {change.after.student for change in planned} == {
+        s for s in after if after[s] != before[s]
+    }
+
+
+def test_another_answer_is_accepted_in_any_spelling(room):
+    room.hw1.file.write_text('[[question]]\nkind = "number"\ntext = "?"\nkey = 1')
+    room.generate()
+    for student, answer in (("s1", "0.667"), ("s2", "0.6")):
+        room.hand_in(room.notebook(student, q1=answer), f"{student}.ipynb")
+    room.grade()
+    assert [c.after.student for c in staff(room).amend("q1", "accept", "2/3").changes] == ["s1"]
+
+
+def test_an_amendment_follows_its_question_when_it_moves(marked):
+    staff(marked).amend("q1", "drop")
+    marked.edit("[[question]]", '[[question]]\nkind = "cliques"\n[[question]]')
+    marked.generate(replace=True)
+    marked.hand_in(marked.notebook("s3"), "three.ipynb")
+    marked.grade()
+    assert standing(marked) == {
+        "s1": ("graded", 10, 10),
+        "s2": ("graded", 9, 10),
+        "s3": ("graded", 11, 11),
+    }
+
+
+def test_assign_settles_attempts_strangers_and_clutter(marked):
+    bare = marked.notebook("s3")
+    marked.hand_in(json.dumps(bare).replace("Variant", "").encode(), "bare.ipynb")
+    marked.hand_in(marked.notebook("s2"), "better.ipynb")
+    marked.hand_in(b"%PDF", "notes.pdf")
+    results, unmatched = marked.grade()
+    assert (results["s2"].status, len(unmatched)) == ("review", 2)
+    staff(marked).assign(marked.inbox.joinpath("bare.ipynb").as_posix(), "s3")
+    staff(marked).assign("two.ipynb", "s2")
+    assert standing(marked)["s2"] == ("graded", 13, 14)
+    staff(marked).assign("better.ipynb", "s2")
+    with pytest.raises(api.InputError, match="It is a PDF"):
+        staff(marked).assign("notes.pdf", "s1")
+    staff(marked).ignore("*")
+    results, unmatched = marked.grade()
+    assert [(r.status, r.score) for r in results.values()] == [
+        ("review", 13),
+        *[("graded", 14)] * 2,
+    ]
+    assert not unmatched
+
+
+def test_a_student_who_was_given_anothers_handout(released):
+    released.hand_in(released.notebook("s1"), "s1/hw1.ipynb")
+    released.hand_in(released.notebook("s1", q2="[]"), "s2/hw1.ipynb")
+    assert released.grade()[0]["s2"].status == "review"
+    staff(released).assign("s2/hw1.ipynb", "s2")
+    staff(released).override("s2", "q2", 1, reason="Near")
+    assert standing(released)["s1"] == ("graded", 14, 14)
+    assert standing(released)["s2"] == ("graded", 13, 14)
+
+
+def test_two_assistants_merge_their_logs_in_git(marked):
+    def git(*arguments):
+        command = ["git", "-c", "user.name=T", "-c", "user.email=t@example.edu", *arguments]
+        subprocess.run(command, cwd=marked.root, check=True, capture_output=True)
+
+    def commit(*branch):
+        git("add", "-A")
+        git("commit", "-m", "Decide")
+        git("checkout", *branch)
+
+    git("init", "-b", "ada")
+    staff(marked).override("s2", "q2", 2, reason="Before")
+    commit("-b", "bob")
+    staff(marked, "Bob").override("s1", "q1a", 1, reason="Yes")
+    staff(marked, "Bob").override("s2", "q4a", 1, reason="Yes")
+    commit("ada")
+    staff(marked, "Ada").override("s2", "q4a", 0.5, reason="Half")
+    commit("ada")
+    git("merge", "bob")
+    results = marked.grade()[0]
+    assert [result.status for result in results.values()] == ["graded", "review", "missing"]
+    assert "both 1 (Bob) and 0.5 (Ada)" in results["s2"].note
+    staff(marked).override("s2", "q4a", 1, reason="Agreed")
+    assert standing(marked)["s2"] == ("graded", 14, 14)
+
+
+def test_a_damaged_or_newer_log_stops_grading(marked):
+    staff(marked).override("s1", "q1a", 1, reason="x")
+    line = marked.hw1.log.read_text()
+    for text, message in (
+        (line[:30], "line 2 is damaged"),
+        (line.replace(":1,", ":2,", 1), "Upgrade"),
+    ):
+        marked.hw1.log.write_text(line + text)
+        with pytest.raises(api.InputError, match=message):
+            api.grade(marked.hw1)
+
+
+def test_another_seed_cannot_lose_decisions_silently(marked):
+    staff(marked).excuse("s3")
+    (marked.root / "seed.txt").write_text("another")
+    with pytest.raises(api.InputError, match=r"another seed\.txt"):
+        api.grade(marked.hw1)
+
+
+def test_only_what_has_changed_is_marked_again(marked):
+    def written():
+        return {s: marked.hw1.feedback(s).stat().st_ino for s in ("s1", "s2")}
+
+    before = written()
+    staff(marked).override("s1", "q1a", 1, reason="x")
+    assert written()["s2"] == before["s2"]
+    marked.hw1.feedback("s2").unlink()
+    marked.course.templates.mkdir(exist_ok=True)
+    api.grade(marked.hw1)
+    assert marked.hw1.feedback("s2").exists()
+    (marked.course.templates / "feedback.html").write_text("Ours")
+    api.grade(marked.hw1)
+    assert {marked.hw1.feedback(s).read_text() for s in ("s1", "s2")} == {"Ours"}
