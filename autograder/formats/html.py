@@ -1,9 +1,10 @@
 """Self-contained HTML pages: handouts, keys and feedback."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
@@ -26,6 +27,17 @@ from autograder.formats.shells import Shells
 from autograder.formats.svg import svg
 
 
+class Media(NamedTuple):
+    """How to set what a learning system would not keep in the form that a page has it."""
+
+    formula: Callable[[str, bool], str] = mathml
+    picture: Callable[[Figure], str] = svg
+    words: Callable[[str], str] = partial(escape, quote=False)
+
+
+_OF_A_PAGE = Media()
+
+
 def page(template: str, overrides: Path | None, **context: Any) -> str:
     return _shells(overrides).render(template, **context)
 
@@ -35,45 +47,48 @@ def _shells(overrides: Path | None) -> Shells:
     return Shells(overrides, {"document": html}, autoescape=True)
 
 
-def html(document: Document) -> Markup:
-    return Markup("\n".join([_block(block) for block in document]))
+def html(document: Document, media: Media = _OF_A_PAGE) -> Markup:
+    return Markup("\n".join([_block(block, media) for block in document]))
 
 
-def _block(block: Block) -> str:
+def _block(block: Block, media: Media) -> str:
     if isinstance(block, Paragraph):
-        return f"<p>{_text(block.content)}</p>"
+        return f"<p>{_text(block.content, media)}</p>"
     if isinstance(block, Figure):
         caption = f"<figcaption>{escape(block.caption)}</figcaption>" if block.caption else ""
-        return f"<figure{' class=aside' if block.small else ''}>{svg(block)}{caption}</figure>"
+        picture = media.picture(block)
+        return f"<figure{' class=aside' if block.small else ''}>{picture}{caption}</figure>"
     if isinstance(block, Heading):
-        return f"<h3>{_text(block.content)}</h3>"
+        return f"<h3>{_text(block.content, media)}</h3>"
     if isinstance(block, Equation):
-        return f'<div class="equation">{mathml(block.tex, block=True)}</div>'
+        return f'<div class="equation">{media.formula(block.tex, True)}</div>'
     if isinstance(block, Listing):
         return f"<pre><code>{escape(block.code)}</code></pre>"
     if isinstance(block, Items):
         tag = "ol" if block.numbered else "ul"
-        return f"<{tag}>{''.join([f'<li>{_text(item)}</li>' for item in block.items])}</{tag}>"
+        items = "".join([f"<li>{_text(item, media)}</li>" for item in block.items])
+        return f"<{tag}>{items}</{tag}>"
     if isinstance(block, Table):
-        rows = "".join([_cells(row, "td") for row in block.rows])
-        return f"<table><thead>{_cells(block.header, 'th')}</thead><tbody>{rows}</tbody></table>"
-    return f'<div class="row">{"".join([_block(item) for item in block.items])}</div>'
+        rows = "".join([_cells(row, "td", media) for row in block.rows])
+        header = _cells(block.header, "th", media)
+        return f"<table><thead>{header}</thead><tbody>{rows}</tbody></table>"
+    return f'<div class="row">{"".join([_block(item, media) for item in block.items])}</div>'
 
 
-def _cells(row: list[Text], tag: str) -> str:
-    return f"<tr>{''.join([f'<{tag}>{_text(cell)}</{tag}>' for cell in row])}</tr>"
+def _cells(row: list[Text], tag: str, media: Media) -> str:
+    return f"<tr>{''.join([f'<{tag}>{_text(cell, media)}</{tag}>' for cell in row])}</tr>"
 
 
-def _text(text: Text) -> str:
+def _text(text: Text, media: Media) -> str:
     pieces = []
     for inline in text:
         if isinstance(inline, str):
-            pieces.append(escape(inline, quote=False))
+            pieces.append(media.words(inline))
         elif isinstance(inline, Formula):
-            pieces.append(mathml(inline.tex))
+            pieces.append(media.formula(inline.tex, False))
         elif isinstance(inline, Code):
             pieces.append(f"<code>{escape(inline.text)}</code>")
         else:
             tag = "strong" if inline.strong else "em"
-            pieces.append(f"<{tag}>{_text(inline.content)}</{tag}>")
+            pieces.append(f"<{tag}>{_text(inline.content, media)}</{tag}>")
     return "".join(pieces)

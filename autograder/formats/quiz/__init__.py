@@ -1,0 +1,1 @@
+"""Pools of variants that a learning system shows and marks by itself."""
