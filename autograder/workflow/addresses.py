@@ -1,0 +1,33 @@
+"""Knowing students by their e-mail addresses, where there is no roster to look in."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+from autograder.errors import InputError
+from autograder.lms.roster import Student
+
+_UNSEEN = ("Zs", "Zl", "Zp", "Cc", "Cf")
+
+
+def folded(text: str) -> str:
+    """Without case, spaces or Unicode form. templates/pickup/pickup.js does the same."""
+    letters = [
+        c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) not in _UNSEEN
+    ]
+    return unicodedata.normalize("NFKC", "".join(letters).lower().upper().lower())
+
+
+def named(students: Sequence[str]) -> str:
+    return ", ".join(students[:10]) + f" and {len(students) - 10} more" * (len(students) > 10)
+
+
+def refuse_unreachable(roster: Sequence[Student], variants: Mapping[str, str], name: str) -> None:
+    if lacking := [student.id for student in roster if "@" not in folded(student.email)]:
+        raise InputError(
+            f"roster.csv has no e-mail address for {named(lacking)}. This export knows students "
+            "by their addresses: fill them in, in a column named email."
+        )
+    if lacking := [student.id for student in roster if student.id not in variants]:
+        raise InputError(
+            f"{name} has no variant for {named(lacking)}. Run `autograder generate {name}` first."
+        )

@@ -1,0 +1,69 @@
+"""A student's files, encrypted under their id and address. templates/pickup/pickup.js opens them.
+
+PBKDF2 turns the two into a locker's name and key. The locker of the permanent id holds the files;
+that of an alias holds the name and key of the first.
+"""
+
+import hmac
+from base64 import b64encode
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import msgspec
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA512
+from cryptography.hazmat.primitives.kdf.pbkdf2 import PBKDF2HMAC
+
+from autograder.lms.roster import Student
+from autograder.workflow.addresses import folded
+
+ITERATIONS = 5000
+"""About 2 ms. No count that an export can afford would keep a graphics card from a short id."""
+OPENING = b"pickup("
+_BLOCK = 4096
+
+
+class Locker(NamedTuple):
+    name: str
+    key: bytes
+
+
+class Item(NamedTuple):
+    name: str
+    content: bytes
+
+
+def ids_of(student: Student) -> list[str]:
+    """The permanent id first. A login that is the address would let one fact do for two."""
+    aliases = [folded(value) for _, value in student.aliases]
+    others = [alias for alias in aliases if alias not in ("", folded(student.email))]
+    return list(dict.fromkeys([folded(student.id), *others]))
+
+
+def lockers_of(salt: str, student: Student) -> list[Locker]:
+    lockers = []
+    for id_ in ids_of(student):
+        derivation = PBKDF2HMAC(SHA512(), 48, salt.encode(), ITERATIONS)
+        secret = derivation.derive(f"{id_}\n{folded(student.email)}".encode())
+        lockers.append(Locker(secret[:16].hex(), secret[16:]))
+    return lockers
+
+
+def holding(locker: Locker, items: Mapping[str, Item]) -> bytes:
+    files = [{"what": what, "name": i.name, "size": len(i.content)} for what, i in items.items()]
+    plain = b"".join(
+        [msgspec.json.encode({"files": files}), b"\n", *[i.content for i in items.values()]]
+    )
+    return _sealed(locker, plain + bytes(-len(plain) % _BLOCK))
+
+
+def pointing(locker: Locker, to: Locker) -> bytes:
+    return _sealed(locker, msgspec.json.encode({"next": to}) + b"\n")
+
+
+def _sealed(locker: Locker, plain: bytes) -> bytes:
+    """As a script, since a page on file:// can load nothing else."""
+    # A nonce that follows from the content never serves two contents, and lets an export repeat.
+    nonce = hmac.digest(locker.key, plain, "sha256")[:12]
+    sealed = b64encode(nonce + AESGCM(locker.key).encrypt(nonce, plain, None))
+    return b'%b"%b","%b");\n' % (OPENING, locker.name.encode(), sealed)
