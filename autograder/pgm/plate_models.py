@@ -145,3 +145,19 @@ def blanket_members(diagram: PlateDiagram, node: str) -> dict[str, int]:
     originals = diagram.originals
     members = [originals[n] for n in markov_blanket(diagram.unrolled(), diagram.copies(node)[0])]
     return {own: members.count(own) for own in diagram.graph.nodes if own in members}
+
+
+def miscounts(
+    diagram: PlateDiagram, parameters: Nodes, members: Mapping[str, int]
+) -> tuple[dict[str, int], dict[str, int]]:
+    """What wrong methods count: the edges, and the `members` of the first parameter's blanket."""
+    graph, node, size = diagram.graph, parameters[0], sum(members.values())
+    partners = [other for other in parameters if other not in graph.neighbours[node]]
+    added = [sum(diagram.sizes[p] for p in diagram.plates_around(e)) or 1 for e in graph.edges]
+    edges = {"plates-not-unrolled": len(graph.edges), "plate-sizes-added": sum(added)}
+    return edges, {
+        "plates-not-unrolled": len(markov_blanket(graph, node)),
+        "co-parents-omitted": sum(members[other] for other in graph.neighbours[node]),
+        "copies-independent": size - members[node],
+        "parameters-still-independent": size - sum(members.get(other, 0) for other in partners),
+    }

@@ -21,9 +21,8 @@ from autograder.authoring import (
     statement_draft,
 )
 from autograder.pgm import fallacies
-from autograder.pgm.plate_models import MODELS, blanket_members, small_model
+from autograder.pgm.plate_models import MODELS, blanket_members, miscounts, small_model
 from autograder.pgm.plates import ancestral_paths
-from autograder.pgm.separators import markov_blanket
 
 
 def draw(
@@ -63,25 +62,12 @@ def draw(
 
     large, node = model.diagram(rng.integer(10, 40), rng.integer(3, 9)), model.parameters[0]
     edges, members = sum(map(large.repeats, large.graph.edges)), blanket_members(large, node)
-    size, neighbours = sum(members.values()), large.graph.neighbours[node]
-    partners = [other for other in model.parameters if other not in neighbours]
-    wrong_edges = {
-        "plates-not-unrolled": len(large.graph.edges),
-        "plate-sizes-added": sum(
-            sum(large.sizes[p] for p in large.plates_around(e)) or 1 for e in large.graph.edges
-        ),
-    }
-    wrong_size = {
-        "plates-not-unrolled": len(markov_blanket(large.graph, node)),
-        "co-parents-omitted": sum(members[other] for other in neighbours),
-        "copies-independent": size - members[node],
-        "parameters-still-independent": size - sum(members.get(other, 0) for other in partners),
-    }
+    wrong_edges, wrong_size = miscounts(large, model.parameters, members)
     require(len(set(wrong_size.values())) == len(wrong_size), "each method has its own count")
     return Draft(
         *verdicts.parts,
         Ask("edges", Count(edges), wrong_edges),
-        Ask("blanket", Count(size), wrong_size),
+        Ask("blanket", Count(sum(members.values())), wrong_size),
         given={
             "nodes": large.graph.nodes,
             "edges": large.graph.edges,

@@ -51,7 +51,7 @@ def draw(
     factors = [pdf_formula.format(s=term) for term in linear.answer_to("b", s)]
 
     graph, plan, claims = layers("s", mixing)
-    structure = independence_parts(rng, graph, claims)
+    structure = independence_parts(rng, graph, claims, count=3)
     return Draft(
         linear.ask("unmixing", unmixing, decimals, matrices),
         linear.ask("sources", s, decimals, vectors, linear.answer_to("a", unmixing) @ x),

@@ -73,7 +73,7 @@ def draw(
     ]
     names = ["noise", "marginal", "covariance", "mean"]
     graph, plan, claims = layers("z", u)
-    structure = independence_parts(rng, graph, claims)
+    structure = independence_parts(rng, graph, claims, count=3)
     data = {"eigenvalues": rational([*kept, *dropped]), "eigenvectors": u.T, "mu": mu, "x": x}
     pair_names = [f"x{i + 1}" for i in pair]
     return Draft(

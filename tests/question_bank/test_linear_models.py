@@ -137,4 +137,4 @@ def test_a_named_mistake_costs_only_its_own_part(case):
         lost = [mark for mark in found if mark.score < mark.points]
         assert [mark.name for mark in lost] == [question.id + letter]
         assert method in lost[0].mistakes
-        assert sum(mark.score for mark in found) == Fraction(5, 6)
+        assert sum(mark.score for mark in found) == 1 - Fraction(1, len(question.parts))
