@@ -1,7 +1,8 @@
 """Self-contained HTML pages: handouts, keys and feedback."""
 
+import re
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,20 +23,32 @@ from autograder.document import (
     Text,
 )
 from autograder.document.figure import Figure
-from autograder.formats.mathml import mathml
+from autograder.formats.edge_list import edge_list
+from autograder.formats.mathml import mathml, on_one_line
 from autograder.formats.shells import Shells
 from autograder.formats.svg import svg
+
+# What may scroll sideways on a small screen has to be within reach of the keyboard.
+_FOCUS = ' tabindex="0"'
+_EMPTY = ("", mathml(""))
+
+
+def _picture(figure: Figure) -> str:
+    picture = svg(figure, f"{figure.caption or 'Graph'}, in words below")
+    return f'{picture}<div class="edges">{edge_list(figure)}</div>'
 
 
 class Media(NamedTuple):
     """How to set what a learning system would not keep in the form that a page has it."""
 
     formula: Callable[[str, bool], str] = mathml
-    picture: Callable[[Figure], str] = svg
-    words: Callable[[str], str] = partial(escape, quote=False)
+    picture: Callable[[Figure], str] = _picture
+    words: Callable[[str], str] = lru_cache(maxsize=4096)(partial(escape, quote=False))
+    is_page: bool = False
+    """Whether it has style.css. If not, tags are left bare, for the caller to style."""
 
 
-_OF_A_PAGE = Media()
+_OF_A_PAGE = Media(is_page=True)
 
 
 def page(template: str, overrides: Path | None, **context: Any) -> str:
@@ -61,25 +74,59 @@ def _block(block: Block, media: Media) -> str:
     if isinstance(block, Heading):
         return f"<h3>{_text(block.content, media)}</h3>"
     if isinstance(block, Equation):
-        return f'<div class="equation">{media.formula(block.tex, True)}</div>'
+        return (
+            f'<div class="equation"{_FOCUS * media.is_page}>{media.formula(block.tex, True)}</div>'
+        )
     if isinstance(block, Listing):
-        return f"<pre><code>{escape(block.code)}</code></pre>"
+        return f"<pre{_FOCUS * media.is_page}><code>{escape(block.code)}</code></pre>"
     if isinstance(block, Items):
         tag = "ol" if block.numbered else "ul"
         items = "".join([f"<li>{_text(item, media)}</li>" for item in block.items])
         return f"<{tag}>{items}</{tag}>"
     if isinstance(block, Table):
-        rows = "".join([_cells(row, "td", media) for row in block.rows])
-        header = _cells(block.header, "th", media)
-        return f"<table><thead>{header}</thead><tbody>{rows}</tbody></table>"
+        table = _table(block, media)
+        return f'<div class="scroll"{_FOCUS}>{table}</div>' if media.is_page else table
     return f'<div class="row">{"".join([_block(item, media) for item in block.items])}</div>'
 
 
-def _cells(row: list[Text], tag: str, media: Media) -> str:
-    return f"<tr>{''.join([f'<{tag}>{_text(cell, media)}</{tag}>' for cell in row])}</tr>"
+def _table(table: Table, media: Media) -> str:
+    header, *rows = [[_text(cell, media) for cell in row] for row in (table.header, *table.rows)]
+    n = _naming_columns(table, rows) if media.is_page else 0
+    of_column = '<th scope="col">' if media.is_page else "<th>"
+    body = [f"<tr>{_headers(row[:n])}<td>{'</td><td>'.join(row[n:])}</td></tr>" for row in rows]
+    head = f"<tr>{_headers(header, of_column)}</tr>"
+    return f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
+
+
+def _naming_columns(table: Table, rows: list[list[str]]) -> int:
+    """How many columns it takes to tell the rows apart, as the parents' do in a node's table."""
+    if len(rows) == 1 and not any(isinstance(inline, str) for inline in table.rows[0][0]):
+        return 0
+    for n in range(1, len(table.header)):
+        if len({tuple(row[:n]) for row in rows}) == len(rows):
+            return n
+    return 0
+
+
+def _headers(cells: list[str], start: str = '<th scope="row">') -> str:
+    return "".join([_header(cell, start) for cell in cells])
+
+
+@lru_cache(maxsize=4096)
+def _header(cell: str, start: str) -> str:
+    """A header is announced with each of its cells as plain text, so its formulas get a label."""
+
+    def labelled(math: re.Match[str]) -> str:
+        return f'<math aria-label="{escape(on_one_line(math[0]))}"{math[1]}'
+
+    if cell in _EMPTY:
+        return "<td></td>"
+    return f"{start}{re.sub('(?s)<math(.*?</math>)', labelled, cell)}</th>"
 
 
 def _text(text: Text, media: Media) -> str:
+    if len(text) == 1 and isinstance(only := text[0], Formula):
+        return media.formula(only.tex, False)
     pieces = []
     for inline in text:
         if isinstance(inline, str):

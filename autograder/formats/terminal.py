@@ -1,8 +1,6 @@
 """A document for the terminal."""
 
-import re
 from textwrap import indent
-from xml.etree.ElementTree import Element, fromstring
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -26,9 +24,7 @@ from autograder.document import (
     Text,
 )
 from autograder.document.figure import Figure
-from autograder.formats.mathml import mathml
-
-_SIGNS = {"mfrac": "/", "msup": "^", "msub": "_", "msubsup": "_^", "munder": "_"}
+from autograder.formats.mathml import mathml, on_one_line
 
 
 def terminal(document: Document) -> RenderableType:
@@ -78,19 +74,4 @@ def _inline(inline: Inline) -> RichText | str:
 
 
 def _formula(tex: str) -> str:
-    return " ".join(_linear(fromstring(mathml(tex))).split())
-
-
-def _linear(element: Element) -> str:
-    text, parts = element.text or "", [_linear(child) for child in element]
-    if sign := _SIGNS.get(element.tag):
-        first, *rest = [f"({part})" if re.search(" [-+×] ", part) else part for part in parts]
-        written = first.strip() + "".join(map("".join, zip(sign, rest, strict=False)))
-        return f" {written} " if first.strip() in ("∑", "∏", "∫") else written
-    if element.tag == "msqrt":
-        return f"√({''.join(parts).strip()})"
-    if element.tag in ("mtable", "mtr"):
-        return ("; " if element.tag == "mtable" else ", ").join(part.strip() for part in parts)
-    if element.tag == "mo" and text not in "(){}[]" and "lspace" not in element.attrib:
-        return ", " if text == "," else f" {text} "
-    return " " if element.tag == "mspace" else text + "".join(parts)
+    return on_one_line(mathml(tex))
