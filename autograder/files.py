@@ -43,6 +43,36 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
+def write_privately(path: Path, content: bytes) -> None:
+    """For a secret: only the owner can read it."""
+    with replacing(path) as scratch:
+        scratch.touch(mode=0o600)
+        scratch.write_bytes(content)
+
+
+def write_durably(path: Path, content: bytes, scratch: Path) -> None:
+    """It outlives a power cut once this returns. It is written in the folder `scratch` first."""
+    new = [folder for folder in path.parents if not folder.exists()]
+    for folder in (scratch, path.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+    draft = scratch / (UNFINISHED + os.urandom(6).hex())
+    try:
+        with draft.open("xb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    # Windows cannot open a folder, and keeps its entries safe by itself.
+    for entry in (path, *new) if os.name == "posix" else ():
+        descriptor = os.open(entry.parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 def write_zip(path: Path, members: Iterable[tuple[str, bytes]]) -> None:
     """The same members give the same bytes. One that begins with `#!` is executable."""
     from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo

@@ -51,6 +51,13 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
             raise UnreadableError(f"It is longer than {LONGEST_ANSWER} characters.")
         return self.parse(" ".join(typed.translate(TYPOGRAPHY).split()))
 
+    def reading(self, typed: str) -> Any:
+        """None if it cannot be read."""
+        try:
+            return self.read(typed)
+        except UnreadableError:
+            return None
+
     def parse(self, text: str) -> Any:
         raise NotImplementedError
 

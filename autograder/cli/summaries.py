@@ -1,5 +1,8 @@
 """What a command says when it is done."""
 
+import shlex
+import shutil
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from autograder.workflow.decisions.staff import Decided
     from autograder.workflow.export import Exported
     from autograder.workflow.generate import Written
+    from autograder.workflow.reprint import Reprinted
     from autograder.workflow.results import Grades, Summary
 
 _MOST_LISTED = 20
@@ -55,9 +59,20 @@ def created(course: "Course") -> None:
 
 def written(assignment: "Assignment", files: "Written") -> None:
     drawn = f" ({_counted(len(files.drawn), 'new variant')})" if files.drawn else ""
-    students = _counted(len(files.students), "student")
+    students = _counted(len(files.students), "version" if files.has_versions else "student")
     print(f"{assignment.name}: wrote {', '.join(files.formats)} for {students}{drawn}.")
     _places({"Hand out": assignment.folder("handouts"), "Keep back": assignment.folder("keys")})
+    for pile in files.for_printing:
+        print(f"For the print shop, to print on both sides: {_near(pile)}")
+    _list("Look at these before you print:", files.notes)
+
+
+def reprinted(files: "Reprinted") -> None:
+    whose = f"version {files.student}" if files.is_version else f"{files.student}'s variant"
+    since = ", which has since been replaced" if files.replaced else ""
+    print(f"{files.code} is {printable(whose)} of {files.assignment.name}{since}.")
+    _places({"With its keys, in": files.folder})
+    _list("Look at these before you print:", files.notes)
 
 
 def verified(differences: Sequence[str]) -> None:
@@ -156,6 +171,7 @@ def checked(notebook: "Checked") -> None:
 def demo(assignment: "Assignment", grades: "Grades") -> None:
     print(f"Made a course in {_near(assignment.course.root)}, with a simulated class.\n")
     graded(assignment, grades)
+    command = "autograder" if shutil.which("autograder") else sys.argv[0]
     marked = [result for result in grades.students if result.marks]
     student = max(marked, key=lambda result: sum(bool(m.mistakes) for m in result.marks)).student
     print("\nOpen these:")
@@ -168,3 +184,5 @@ def demo(assignment: "Assignment", grades: "Grades") -> None:
             "The assignment file": assignment.file,
         }
     )
+    print("\nFor the portal, where students hand in and practise and staff review, run:")
+    print(f"  {shlex.join([command, 'serve', '--course', str(_near(assignment.course.root))])}")

@@ -21,12 +21,18 @@ class _Answered(NamedTuple):
 
 
 def mark_variant(variant: Variant, readings: Mapping[str, Reading]) -> list[list[Mark]]:
+    return mark_questions(variant.questions, readings)
+
+
+def mark_questions(
+    questions: Sequence[Question], readings: Mapping[str, Reading]
+) -> list[list[Mark]]:
     """The marks of each question."""
     marks = [
         mark_question(question, [_settled(p, readings[question.name(p)]) for p in question.parts])
-        for question in variant.questions
+        for question in questions
     ]
-    _keep_best_mistakes(variant.questions, marks)
+    _keep_best_mistakes(questions, marks)
     return marks
 
 

@@ -65,9 +65,9 @@ def _read_blank(name: str, answers: Mapping[str, Answer], sheet: Sheet) -> Readi
 def _read_response(answer: Answer, response: Response, sheet: Sheet, has_output: bool) -> Reading:
     in_code = response.typed + response.computed
     # Beside an answer in code, prose that cannot be read is the student's working.
-    prose = [text for text in response.written if not in_code or _reads(answer, text)]
+    prose = [text for text in response.written if not in_code or answer.reading(text) is not None]
     if not (in_code or prose):
-        stray = [text for text in response.stray if text and _reads(answer, text)]
+        stray = [text for text in response.stray if text and answer.reading(text) is not None]
         return Reading(distinct(stray), doubt="This stands beside the answer's line, not on it.")
     shown, values, unread = distinct(in_code + prose), set(), ""
     needs_run = bool(response.computed)
@@ -115,20 +115,13 @@ def _read_written(name: str, response: Response, sheet: Sheet) -> Reading:
 
 
 def definitions(function: str, sheet: Sheet) -> list[str]:
-    """The cells that define the function with something in it."""
-    stub, header = (
-        stub_pattern(function),
-        re.compile(rf"^[ \t]*def {function} ?\(|^{function} ?=", re.M),
-    )
-    return [code for code in sheet.code if function in code and header.search(stub.sub("", code))]
+    return [code for code in sheet.code if defines(function, code)]
 
 
-def _reads(answer: Answer, text: str) -> bool:
-    try:
-        answer.read(text)
-    except UnreadableError:
-        return False
-    return True
+def defines(function: str, code: str) -> bool:
+    """Whether the cell defines the function, with something in it."""
+    header = rf"(?m)^[ \t]*def {function} ?\(|^{function} ?="
+    return function in code and bool(re.search(header, stub_pattern(function).sub("", code)))
 
 
 def _is_variable(text: str, sheet: Sheet, has_output: bool) -> bool:

@@ -6,16 +6,18 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from autograder.errors import InputError
 from autograder.formats import html
-from autograder.grading.cells import read_cells
+from autograder.grading.forms import sheet_of
 from autograder.grading.marking import mark_variant
 from autograder.grading.marks import Mark, Result, Status, total
 from autograder.grading.reading import Reading
-from autograder.grading.responses import find_responses
 from autograder.grading.sandbox import Sandbox
 from autograder.grading.sheets import read_attempts
 from autograder.question import Release, Variant
+from autograder.workflow.answer_sheets.marking import mark_entered, surplus
 from autograder.workflow.attempts import Work
 from autograder.workflow.decisions.effects import amend_marks, override_marks
 from autograder.workflow.decisions.log import Amend
@@ -44,7 +46,10 @@ def unmarked(work: Work, rules: Rules) -> Result:
         [s.points * max(kept[s.identity], Fraction(0)) for s in rules.release.slots], Fraction(0)
     )
     notes = [*work.doubts, *work.holds, *work.notes]
-    notes += [] if work.variant else ["No variant has been generated for this student."]
+    if not (work.variant or rules.release.has_versions):
+        notes.append("No variant has been generated for this student.")
+    elif not work.variant and work.counted and not work.entered:
+        notes.append(_choice(work))
     status: Status = (
         "excused" if work.excused else "review" if work.counted or work.holds else "missing"
     )
@@ -59,12 +64,21 @@ def assess(
 ) -> tuple[Result, str]:
     """The result and the feedback page. `contents` has the student's files by their digests."""
     variant = rules.release.priced(variant)
-    readings, by_question = _mark(variant, work, contents, sandbox)
+    if work.entered and not work.doubts:
+        readings, by_question, notes = mark_entered(variant, work.entered)
+        holds = [*work.holds, *surplus(variant, work.entered)]
+        work = replace(work, holds=holds, notes=[*work.notes, *notes])
+    else:
+        readings, by_question = _mark(variant, work, contents, sandbox)
     for question, own in zip(variant.questions, by_question, strict=True):
         amend_marks(question, own, rules.amendments)
     marks = list(chain(*by_question))
     overrides = [override for override in work.overrides if override.variant == variant.code]
-    holds = override_marks(marks, overrides, [file.digest for file in work.counted])
+    holds = [
+        reason
+        for mark in (marks if overrides else ())
+        for reason in override_marks([mark], overrides, work.evidence(mark.name))
+    ]
     if len(overrides) < len(work.overrides):
         holds.append("An override was made on another variant: withdraw it.")
     score, most = total(marks), sum([mark.points for mark in marks], Fraction(0))
@@ -98,7 +112,10 @@ def assess(
         "result": result,
         "questions": questions,
     }
-    return result, html.page("feedback.html", rules.templates, name=work.student.name, **context)
+    name = work.student.name
+    if variant.is_version:  # The page's heading has only the letter.
+        name = f"{name} ({work.student.id})" if name else work.student.id
+    return result, html.page("feedback.html", rules.templates, name=name, **context)
 
 
 def _mark(
@@ -110,7 +127,7 @@ def _mark(
     if work.counted and not work.doubts:
         try:
             sheets, earlier = (
-                [find_responses(read_cells(contents[file.digest])) for file in files]
+                [sheet_of(contents[file.digest], file.stored) for file in files]
                 for files in (work.counted, work.earlier)
             )
             readings = read_attempts(variant.answers, sheets, earlier, sandbox)
@@ -124,6 +141,11 @@ def _mark(
     return readings, mark_variant(variant, readings)
 
 
+def _choice(work: Work) -> str:
+    files = ", ".join(dict.fromkeys(f"{file.name} ({file.id})" for file in work.files))
+    return f"Use `assign` on the file that counts: {files}."
+
+
 def _note(
     work: Work, marks: Sequence[Mark], readings: Mapping[str, Reading], holds: Sequence[str]
 ) -> str:
@@ -132,11 +154,12 @@ def _note(
     if pending and not work.doubts:
         notes.append(f"To review: {', '.join(pending)}.")
         notes += dict.fromkeys(readings[name].staff for name in pending if readings[name].staff)
-    if work.files and (
-        work.holds or (pending and (work.doubts or len(work.counted + work.earlier) > 1))
+    if (
+        work.files
+        and not work.entered
+        and (work.holds or (pending and (work.doubts or len(work.counted + work.earlier) > 1)))
     ):
-        files = ", ".join(dict.fromkeys(f"{file.name} ({file.id})" for file in work.files))
-        notes.append(f"Use `assign` on the file that counts: {files}.")
+        notes.append(_choice(work))
     if all(mark.status == "blank" for mark in marks):
         notes.append("Handed in untouched: no part is answered.")
     return " ".join(notes)

@@ -7,11 +7,26 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from autograder.formats.shells import moment
+from autograder.grading import forms
+from autograder.lms.answer_sheets import POINTS, Cell, Layout
 from autograder.lms.roster import Student
+from autograder.workflow.cache import digest
 from autograder.workflow.decisions.log import Extend, Override, Release
 from autograder.workflow.matching import Attempt
 from autograder.workflow.schedule import Schedule
 from autograder.workflow.submissions import Submission
+
+
+class Entered(Struct, gc=False):
+    """What answer sheets say of one student."""
+
+    cells: dict[str, list[Cell]]
+    """Under each heading, those that stand. They may differ."""
+    layout: Layout
+    row: int
+    """With `layout`, where to type what is still missing."""
+    choices: str
+    """The sheets with their ids, if there are several."""
 
 
 class Work(Struct, gc=False):
@@ -36,6 +51,14 @@ class Work(Struct, gc=False):
     days_late: int = 0
     feedback: dict[str, str] = {}
     """Its place in an archive for upload, for each system that takes one."""
+    entered: Entered | None = None
+
+    def evidence(self, part: str) -> list[str]:
+        """Digests of what the part's mark rests on. The rest of a sheet may change freely."""
+        if not self.entered:
+            return [file.digest for file in self.counted]
+        cells = [c for h in (part, part + POINTS) for c in self.entered.cells.get(h, [])]
+        return sorted({digest(cell.heading, cell.text)[:12] for cell in cells})
 
 
 class Calendar(NamedTuple):
@@ -117,17 +140,21 @@ def _count(work: Work, counted: Sequence[Attempt], usable: Sequence[Attempt]) ->
     if len(codes) > 1:
         work.doubts.append(f"The files are of two variants, {codes[0]} and {codes[1]}.")
     elif codes and codes[0] != work.variant:
-        work.variant = codes[0]
         whose = (
             "of the file that staff chose"
             if counted[0].assigned
             else "that has since been replaced"
         )
-        work.notes.append(f"Marked against a variant {whose}.")
+        work.notes += [f"Marked against a variant {whose}."] * bool(work.variant)
+        work.variant = codes[0]
     contents = {attempt.file.digest: attempt.file for attempt in counted}
     work.counted = list(contents.values())
     earlier = [a for a in usable if a.variant == work.variant and a.file.digest not in contents]
-    work.earlier = [attempt.file for attempt in earlier]
+    # A form starts from the earlier answers, so one that is gone was cleared on purpose.
+    by_form = all(file.stored.endswith(forms.SUFFIX) for file in work.counted)
+    work.earlier = [
+        a.file for a in earlier if not (by_form and a.origin and a.origin.system == "portal")
+    ]
     work.feedback = {
         a.origin.system: a.origin.feedback for a in counted if a.origin and a.origin.feedback
     }

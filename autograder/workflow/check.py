@@ -59,7 +59,7 @@ def check(notebook: Location) -> Checked:
     answers = dict(_answers(sheet))
     sandbox = Sandbox(Path(sys.executable))
     readings = read_sheet(answers, sheet, sandbox)
-    parts = [_checked(name, answers[name], reading) for name, reading in readings.items()]
+    parts = [checked_part(name, answers[name], reading) for name, reading in readings.items()]
     reason = "Its show_answer line is gone, so its type is unknown here. Grading knows it."
     for name, response in sheet.responses.items():
         if name not in answers and (typed := response.typed + response.computed + response.written):
@@ -85,11 +85,13 @@ def _problem(variants: list[str]) -> str:
     return ""
 
 
-def _checked(name: str, answer: Answer, reading: Reading) -> CheckedPart:
+def checked_part(name: str, answer: Answer, reading: Reading) -> CheckedPart:
     def shown(value: Any) -> str:
         return "a function" if isinstance(answer, Function) else answer.display(value)
 
     typed = list(reading.typed)
+    if reading.needs_run:
+        return CheckedPart(name, "unknown", typed, reason="It is computed, and is run at grading.")
     if reading.staff:
         saved = "".join(f" Its saved output shows {shown(value)}." for _, value in reading.if_right)
         return CheckedPart(name, "unknown", typed, reason=f"It is run at grading, not here.{saved}")

@@ -12,7 +12,13 @@ from pathlib import Path
 from filelock import FileLock
 
 from autograder.errors import InputError, unknown
-from autograder.files import file_name, read_text, remove_unfinished, replacing, write_atomically
+from autograder.files import (
+    file_name,
+    read_text,
+    remove_unfinished,
+    write_atomically,
+    write_privately,
+)
 from autograder.formats.shells import notice_change
 from autograder.grading.sandbox import Limits, Sandbox
 from autograder.lms.roster import Student, read_roster
@@ -55,9 +61,7 @@ class Course:
         seed = secrets.token_hex(16) if seed is None else seed.strip()
         if not seed:
             raise InputError("The seed is empty. Leave out --seed to draw a secret one.")
-        with replacing(root / "seed.txt") as scratch:
-            scratch.touch(mode=0o600)
-            scratch.write_bytes(f"{seed}\n".encode())
+        write_privately(root / "seed.txt", f"{seed}\n".encode())
         sample = Path(str(files("autograder.sample_course")))
         for source in sample.rglob("*"):
             if source.is_file() and source.name != "__init__.py" and source.suffix != ".pyc":

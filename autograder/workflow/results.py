@@ -141,7 +141,11 @@ def _grade_rows(rows: Sequence[Row], roster: Sequence[Student]) -> Iterable[list
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[str]]) -> None:
+    write_atomically(path, csv_text(rows))
+
+
+def csv_text(rows: Iterable[Sequence[str]]) -> str:
     text = io.StringIO()
     # A spreadsheet takes a cell that begins with an apostrophe as text.
     csv.writer(text).writerows([_FORMULA.sub("'", cell) for cell in row] for row in rows)
-    write_atomically(path, text.getvalue())
+    return text.getvalue()

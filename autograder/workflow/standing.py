@@ -7,6 +7,9 @@ from functools import cached_property
 from autograder.errors import InputError, unknown
 from autograder.lms.directory import Directory
 from autograder.lms.roster import Student
+from autograder.workflow.answer_sheets.entries import Entries
+from autograder.workflow.answer_sheets.labels import Labels
+from autograder.workflow.answer_sheets.merging import merge
 from autograder.workflow.attempts import Calendar, Work, settle
 from autograder.workflow.course import Assignment
 from autograder.workflow.decisions.log import (
@@ -21,7 +24,7 @@ from autograder.workflow.decisions.log import (
     read_log,
 )
 from autograder.workflow.decisions.pseudonyms import students_behind
-from autograder.workflow.matching import Matcher
+from autograder.workflow.matching import Matcher, Unmatched, row_id
 from autograder.workflow.plan import with_current_points
 from autograder.workflow.record import Owners
 from autograder.workflow.schedule import schedule
@@ -53,12 +56,15 @@ class Standing:
         release = next(iter(of_type(self.decisions, Release)), None)
         contents = frozenset(release.files if release else ())
         self.calendar = Calendar(self.schedule, self.schedule.over(until), release, contents)
-        vars(self).pop("matcher", None)
+        self._forget("matcher", "entries")
 
     def look_again(self) -> None:
         """After a file was taken in."""
-        vars(self).pop("files", None)
-        vars(self).pop("matcher", None)
+        self._forget("files", "matcher", "entries")
+
+    def _forget(self, *names: str) -> None:
+        for name in names:
+            vars(self).pop(name, None)
 
     @cached_property
     def directory(self) -> Directory:
@@ -69,6 +75,9 @@ class Standing:
         if not (student := self.directory.find(text)):
             raise InputError(f"roster.csv: {unknown('student', text, [s.id for s in self.roster])}")
         return student
+
+    def overrides(self, student: str) -> list[Override]:
+        return of_type(self._own.get(student, []), Override)
 
     def extensions(self, student: str) -> list[Extend]:
         return of_type(self._own.get(student, []), Extend)
@@ -85,17 +94,41 @@ class Standing:
             for d in decisions
             if not d.student or d.student in self.behind
         ]
-        matcher = Matcher(self.owners, self.roster, assigned)
+        matcher = Matcher(
+            self.owners,
+            self.roster,
+            assigned,
+            is_exam=self.schedule.exam or self.release.cover.exam,
+            has_versions=self.release.has_versions,
+        )
         matcher.add(self.files)
         return matcher
 
+    @cached_property
+    def entries(self) -> Entries:
+        labels = Labels(self.owners, self.roster, self.release.has_versions)
+        return Entries(self.assignment, self.matcher.sheets, labels)
+
+    @property
+    def unmatched(self) -> list[Unmatched]:
+        """The files, and the rows of sheets, that cannot be used."""
+        return [*self.matcher.unmatched, *self.entries.unmatched]
+
+    def drawn_for(self, student: str) -> str:
+        """The student's own variant. With versions, only their work tells which they sat."""
+        return "" if self.release.has_versions else self.release.variants.get(student, "")
+
     def work(self, student: Student) -> Work:
-        overrides = of_type(self._own.get(student.id, []), Override)
-        work = Work(student, self.release.variants.get(student.id, ""), overrides)
-        settle(
-            work,
+        overrides = self.overrides(student.id)
+        work = Work(student, self.drawn_for(student.id), overrides)
+        attempts, rows = (
             self.matcher.attempts.get(student.id, []),
-            self.extensions(student.id),
-            self.calendar,
+            self.entries.of.get(student.id, []),
         )
+        choice = self.matcher.choices.get(student.id)
+        if choice and any(choice.file == row_id(row.sheet.file, choice.student) for row in rows):
+            attempts = [attempt for attempt in attempts if attempt.file.digest not in choice.files]
+        settle(work, attempts, self.extensions(student.id), self.calendar)
+        if rows:
+            merge(work, rows, self.entries.labels, choice)
         return work

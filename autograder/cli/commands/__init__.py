@@ -2,7 +2,7 @@
 
 from click import Command, Context, Group, group, version_option
 
-from autograder.cli.commands import authoring, deciding, marking, publishing
+from autograder.cli.commands import authoring, deciding, marking, publishing, reporting, serving
 
 
 class _InOrderOfUse(Group):
@@ -22,7 +22,7 @@ def autograder() -> None:
     """
 
 
-for module in (authoring, publishing, marking, deciding):
+for module in (authoring, publishing, marking, deciding, reporting, serving):
     for member in vars(module).values():
         if isinstance(member, Command):
             autograder.add_command(member)

@@ -1,0 +1,82 @@
+"""Commands for the portal."""
+
+import secrets
+import sys
+from pathlib import Path
+
+from click import IntRange, command, get_app_dir, launch, option
+
+from autograder.cli.commands.shared import course_option
+
+_LOOPBACK = "127.0.0.1"
+
+
+@command()
+@option("--port", type=IntRange(0, 65535), default=8000, metavar="N", help="Default: 8000.")
+@option("--host", default=_LOOPBACK, metavar="ADDRESS", help="Default: this machine only.")
+@course_option
+def serve(port: int, host: str, course: str | None) -> None:
+    """Start the portal, where students fetch, hand in and practise, and staff review.
+
+    Other commands can be run meanwhile. For a class, put it behind a proxy with TLS.
+    """
+    from autograder.portal.app import serve
+    from autograder.portal.site import Site
+    from autograder.workflow.course import Course
+    from autograder.workflow.online.links import change_links, write_links
+
+    opened = Course.open(course)
+    opened.roster()
+    change_links(opened)
+
+    def ready(actual: int) -> None:
+        address = f"http://{f'[{host}]' if ':' in host else host}:{actual}"
+        page = write_links(opened, address, local=True)
+        print(f"The portal is at {address}. Stop it with Ctrl-C.")
+        print(f"To come in on this machine, as staff or as a student, open {page.as_uri()}")
+        print("For a mail merge: autograder links --address https://YOUR.HOST", flush=True)
+
+    serve(Site(opened), host, port, ready)
+
+
+@command()
+@option(
+    "--address",
+    default=f"http://{_LOOPBACK}:8000",
+    metavar="URL",
+    help="Where students reach the portal.",
+)
+@option("--staff", multiple=True, metavar="NAME", help="Give this member of staff a link.")
+@option("--revoke", multiple=True, metavar="ID", help="End a link. A student gets a new one.")
+@course_option
+def links(
+    address: str, staff: tuple[str, ...], revoke: tuple[str, ...], course: str | None
+) -> None:
+    """Write everyone's personal link to the portal, for a mail merge."""
+    from autograder.workflow.course import Course
+    from autograder.workflow.online.links import change_links, write_links
+
+    opened = Course.open(course)
+    change_links(opened, staff=staff, revoke=revoke)
+    path = write_links(opened, address)
+    print(f"Wrote {path} and, for staff, {path.with_name('staff-links.csv').name} beside it.")
+    print("Each link is a password: send it to its owner alone.")
+
+
+@command()
+@option("--port", type=IntRange(0, 65535), default=0, metavar="N", help="Default: any free one.")
+@option("--no-browser", is_flag=True, help="Only print the address.")
+def practice(port: int, no_browser: bool) -> None:
+    """For students: practise in the browser, with no course."""
+    from autograder.portal.app import serve
+    from autograder.portal.site import Site
+    from autograder.workflow.online.links import Person
+
+    def ready(actual: int) -> None:
+        address = f"http://{_LOOPBACK}:{actual}/practice"
+        print(f"Practise at {address}. Stop with Ctrl-C.", flush=True)
+        if not no_browser and sys.stdout.isatty():
+            launch(address)
+
+    site = Site(None, Path(get_app_dir("pgm-autograder")))
+    serve(site, _LOOPBACK, port, ready, Person("student", "", "", "", secrets.token_hex(16)))

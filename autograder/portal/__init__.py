@@ -1,0 +1,1 @@
+"""The portal: a thin web front over the workflow."""

@@ -1,0 +1,97 @@
+"""What the server knows of its course. It is read again when a file has changed."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from autograder.files import file_name
+from autograder.workflow.cache import stamp
+from autograder.workflow.course import Assignment, Course
+from autograder.workflow.online.links import Person, keys_path, people
+from autograder.workflow.record import release_path
+from autograder.workflow.standing import Standing
+
+if TYPE_CHECKING:
+    from autograder.workflow.online.practice import Practice
+
+T = TypeVar("T")
+
+
+class Site:
+    """With no course, it is one student's practice, whose progress is kept in `home`."""
+
+    def __init__(self, course: Course | None, home: Path | None = None) -> None:
+        self._course, self._home = course, home
+        self._known: dict[str, tuple[object, Any]] = {}
+
+    @property
+    def has_course(self) -> bool:
+        return self._course is not None
+
+    @property
+    def course(self) -> Course:
+        assert self._course
+        return self._course
+
+    def _current(self, name: str, paths: list[Path], read: Callable[[], T]) -> T:
+        stamps = [stamp(path) for path in paths]
+        if (known := self._known.get(name)) is None or known[0] != stamps:
+            known = self._known[name] = stamps, read()
+        return cast(T, known[1])
+
+    @cached_property
+    def _class_files(self) -> list[Path]:
+        root = self.course.root
+        return [root / "course.toml", root / "roster.csv", self.course.register]
+
+    @property
+    def title(self) -> str:
+        if not self._course:
+            return "Graphical models"
+        return self._current("title", self._class_files[:1], lambda: self.course.settings().title)
+
+    def person(self, token: str) -> Person | None:
+        """Tokens are compared by their digests, so that the time taken tells nothing."""
+
+        def read() -> dict[bytes, Person]:
+            return {
+                sha256(person.token.encode()).digest(): person for person in people(self.course)
+            }
+
+        known = self._current("people", [*self._class_files, keys_path(self.course)], read)
+        return known.get(sha256(token.encode(errors="replace")).digest())
+
+    def assignments(self) -> Iterator[Assignment]:
+        """Those that have been generated."""
+        folder = self.course.root / "releases"
+        for name in sorted(os.listdir(folder)) if folder.is_dir() else ():  # noqa: PTH208
+            if release_path(assignment := Assignment(self.course, name)).is_file():
+                yield assignment
+
+    def assignment(self, name: str) -> Assignment | None:
+        return next((a for a in self.assignments() if a.name == name), None)
+
+    def standing(self, assignment: Assignment) -> Standing:
+        """For its dates, variants and decisions. It knows nothing of the files that are held."""
+        paths = [*self._class_files, assignment.file, release_path(assignment), assignment.log]
+        return self._current(f"standing {assignment.name}", paths, lambda: Standing(assignment))
+
+    @property
+    def practice(self) -> "Practice":
+        from autograder.workflow.online.practice import Practice
+
+        if not self._course:
+            return self._current("practice", [], Practice)
+        return self._current(
+            "practice", self._class_files[:1], lambda: Practice(self.course.settings().conventions)
+        )
+
+    def progress_file(self, person: Person) -> Path:
+        if self._home:
+            return self._home / "practice.json"
+        return self.course.root.joinpath(
+            "portal", "practice", person.role, f"{file_name(person.id)}.json"
+        )

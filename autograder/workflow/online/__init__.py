@@ -1,0 +1,1 @@
+"""What the portal does for students and staff. None of it knows of HTTP."""

@@ -1,0 +1,185 @@
+"""One student's dealings with one assignment: fetching it, handing in, and the receipt."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from autograder.answers import Answer, Function, Written, keyless
+from autograder.answers.base import LONGEST_ANSWER
+from autograder.answers.written import LONGEST_TEXT
+from autograder.errors import InputError
+from autograder.grading import forms
+from autograder.grading.cells import Cell, UnusableError, read_cells
+from autograder.grading.echo import ECHO
+from autograder.grading.marks import Result
+from autograder.grading.reading import Reading, defines, definitions, read_typed
+from autograder.grading.responses import Sheet, variant_codes
+from autograder.question import Variant
+from autograder.workflow.check import CheckedPart, checked_part
+from autograder.workflow.online.store import Kept, keep, kept
+from autograder.workflow.record import load_variant
+from autograder.workflow.results import load_result
+from autograder.workflow.standing import Standing
+from autograder.workflow.submissions import content_digest
+
+MOST_ATTEMPTS = 200
+MOST_STORED = 256 * 2**20
+
+
+def is_open(standing: Standing, now: datetime) -> bool:
+    """Whether students may know that the assignment exists."""
+    schedule = standing.schedule
+    hidden = schedule.exam or standing.release.cover.exam
+    return bool(not hidden and schedule.opens and schedule.instant(schedule.opens) <= now)
+
+
+class Receipt(NamedTuple):
+    attempt: Kept
+    digest: str
+    counts: Kept
+    """The last attempt."""
+    late: bool
+    parts: list[CheckedPart]
+    dropped: list[str]
+    """Parts that are blank, though the attempt before answered them."""
+
+
+class Field(NamedTuple):
+    text: str
+    in_notebook: bool = False
+    """Whether the notebook has an answer that no text can stand for. An empty field keeps it."""
+
+
+class Desk:
+    def __init__(self, standing: Standing, student: str, now: datetime | None = None) -> None:
+        self.standing, self.assignment, self.student = standing, standing.assignment, student
+        self.now, self.cover = now or datetime.now(UTC), standing.release.cover
+        self.code = standing.release.variants.get(student, "")
+        extensions = standing.extensions(student)
+        self.excused = any(extension.until is None for extension in extensions[-1:])
+        self.due = (extensions[-1].until if extensions else None) or standing.schedule.due
+
+    @cached_property
+    def attempts(self) -> list[Kept]:
+        return kept(self.assignment, self.student)
+
+    @cached_property
+    def variant(self) -> Variant:
+        return self.standing.release.priced(load_variant(self.assignment, self.code))
+
+    def is_late(self, time: datetime) -> bool:
+        return bool(self.due and time >= self.standing.schedule.end(self.due))
+
+    @property
+    def accepts(self) -> bool:
+        """A student who can see their solutions has handed in for the last time."""
+        if not self.code or (self.due and self.now >= self.standing.schedule.closes(self.due)):
+            return False
+        return not (self.standing.calendar.release and (self.attempts or self.result))
+
+    @cached_property
+    def result(self) -> Result | None:
+        """Once it is released, final, and that of the last attempt."""
+        if not self.standing.calendar.keys_are_out(self.now):
+            return None
+        result = load_result(self.assignment, self.student)
+        if not (result and result.marks and result.status == "graded"):
+            return None
+        last = [attempt.path.name for attempt in self.attempts[-1:]]
+        return result if all(any(f.endswith(name) for f in result.files) for name in last) else None
+
+    def hand_in_notebook(self, content: bytes) -> Kept:
+        try:
+            codes = variant_codes(read_cells(content))
+        except UnusableError as error:
+            cause = str(error).partition(" Ask for")[0]
+            raise InputError(f"{cause} Choose the .ipynb file that Jupyter saved.") from None
+        if len(codes) > 1:
+            raise InputError("It has cells from several notebooks. Keep only those of your own.")
+        if not codes or self.standing.owners.of(codes[0]) != self.student:
+            raise InputError("It is not your notebook for this assignment. Download yours here.")
+        return self._keep(".ipynb", content)
+
+    def hand_in_form(self, typed: Mapping[str, str]) -> Kept:
+        before, (cells, _) = self.fields(), self._current
+        answers, essays = dict[str, str](), dict[str, str]()
+        for name, answer in self.variant.answers.items():
+            text = typed.get(name, before[name].text).replace("\r\n", "\n").strip()
+            if len(text) > (
+                most := LONGEST_TEXT if isinstance(answer, Function | Written) else LONGEST_ANSWER
+            ):
+                raise InputError(f"The answer to {name} is longer than {most:,} characters.")
+            if isinstance(answer, Written):
+                essays[name] = text
+            elif not isinstance(answer, Function):
+                answers |= {} if before[name].in_notebook and not text else {name: text}
+            elif text != before[name].text.strip():
+                cells = [c for c in cells if not (c.is_code and defines(answer.name, c.source))]
+                cells.append(Cell(True, text))
+        cells = [cell for cell in cells if set(variant_codes([cell])) <= {self.code}]
+        cells = cells if variant_codes(cells) else [Cell(False, f"Variant {self.code}"), *cells]
+        return self._keep(forms.SUFFIX, forms.stored_form(answers, essays, cells))
+
+    def _keep(self, suffix: str, content: bytes) -> Kept:
+        if not self.accepts:
+            raise InputError("This assignment no longer takes work. Ask the staff.")
+        stored = sum(attempt.path.stat().st_size for attempt in self.attempts)
+        if len(self.attempts) >= MOST_ATTEMPTS or stored + len(content) > MOST_STORED:
+            raise InputError("You have reached the limit on attempts. Ask the staff.")
+        path = keep(self.assignment, self.student, self.now, suffix, content)
+        del self.attempts
+        return next(attempt for attempt in self.attempts if attempt.path == path)
+
+    @cached_property
+    def _current(self) -> tuple[list[Cell], Sheet | None]:
+        """The last attempt, if it is of the student's present variant."""
+        for attempt in self.attempts[-1:]:
+            cells = read_cells(content := attempt.path.read_bytes())
+            if variant_codes(cells) == [self.code]:
+                return cells, forms.sheet_of(content, attempt.path.name)
+        return [], None
+
+    def fields(self) -> dict[str, Field]:
+        """What the form starts from."""
+        answers, (_, sheet) = self.variant.answers, self._current
+        readings = read_typed(answers, sheet) if sheet else {}
+        return {
+            n: _field(answer, readings.get(n, Reading()), sheet) for n, answer in answers.items()
+        }
+
+    def receipt(self, attempt: Kept) -> Receipt:
+        content = attempt.path.read_bytes()
+        (code,) = variant_codes(read_cells(content))
+        real = (
+            self.variant.answers
+            if code == self.code
+            else load_variant(self.assignment, code).answers
+        )
+        # Without the keys, nothing on a receipt can tell whether an answer is right.
+        answers = {name: keyless(a.shape, a.details()) or Written([]) for name, a in real.items()}
+        readings = read_typed(answers, forms.sheet_of(content, attempt.path.name))
+        dropped = []
+        if (
+            attempt.number > 1
+            and attempt.path.suffix == ".ipynb"
+            and Reading() in readings.values()
+        ):
+            path = self.attempts[attempt.number - 2].path
+            earlier = read_typed(answers, forms.sheet_of(path.read_bytes(), path.name))
+            dropped = [n for n in answers if readings[n] == Reading() and earlier[n].typed]
+        parts = [checked_part(name, answers[name], readings[name]) for name in answers]
+        last, late = self.attempts[-1], self.is_late(attempt.time)
+        return Receipt(attempt, content_digest(content), last, late, parts, dropped)
+
+
+def _field(answer: Answer, reading: Reading, sheet: Sheet | None) -> Field:
+    if isinstance(answer, Function):
+        written = definitions(answer.name, sheet) if sheet else []
+        return Field(ECHO.sub("", "\n\n".join(written)).strip() or answer.stub)
+    if reading.needs_run or (len(reading.typed) > 1 and reading.value is None):
+        return Field("", in_notebook=True)
+    text = reading.typed[0] if reading.typed else ""
+    if reading.value is not None and text.endswith("…") and not isinstance(answer, Written):
+        return Field(answer.write(reading.value))
+    return Field(text if isinstance(answer, Written) else " ".join(text.split()))

@@ -1,0 +1,115 @@
+"""Personal links. Each is worked out from a secret of the portal's own, never from the seed."""
+
+import hmac
+import re
+import secrets
+from base64 import urlsafe_b64encode
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from filelock import FileLock
+from msgspec import Struct
+
+from autograder.errors import InputError, unknown
+from autograder.files import write_privately
+from autograder.formats import html
+from autograder.lms.directory import Directory
+from autograder.question import FORMAT
+from autograder.workflow.course import Course
+from autograder.workflow.results import csv_text
+from autograder.workflow.stored import load, readable
+
+Role = Literal["student", "staff"]
+
+
+class Person(NamedTuple):
+    role: Role
+    id: str
+    name: str
+    email: str
+    token: str
+
+
+class Keys(Struct):
+    format: Literal[1]
+    secret: str
+    staff: dict[str, str] = {}
+    """Each member's name, with a random text that goes into their link."""
+    renewed: dict[str, str] = {}
+    """The same for students whose first link was revoked."""
+
+
+def keys_path(course: Course) -> Path:
+    return course.root / "portal" / "links.json"
+
+
+def load_keys(course: Course) -> Keys:
+    remedy = "Restore it from your backup, or delete it and send everyone new links."
+    return load(keys_path(course), Keys, remedy)
+
+
+def change_links(course: Course, *, staff: Iterable[str] = (), revoke: Iterable[str] = ()) -> None:
+    """Add staff, or revoke links. A student then has a new one; a member of staff has none."""
+    path = keys_path(course)
+    path.parent.mkdir(exist_ok=True)
+    with FileLock(path.with_name(".lock")):
+        first = Keys(FORMAT, secrets.token_hex(32), {"instructor": secrets.token_hex(8)})
+        keys = load_keys(course) if path.exists() else first
+        for name in revoke:
+            if keys.staff.pop(name, None) is None:
+                if not (student := Directory(roster := course.roster()).find(name)):
+                    raise InputError(
+                        unknown("person", name, [*keys.staff, *[s.id for s in roster]])
+                    )
+                keys.renewed[student.id] = secrets.token_hex(8)
+        for name in staff:
+            keys.staff.setdefault(name.strip(), secrets.token_hex(8))
+        save_keys(course, keys)
+
+
+def save_keys(course: Course, keys: Keys) -> None:
+    write_privately(keys_path(course), readable(keys, levels=2) + b"\n")
+
+
+def people(course: Course) -> Iterator[Person]:
+    """Everyone who has a link."""
+    keys = load_keys(course)
+
+    def token(*parts: str) -> str:
+        digest = hmac.digest(keys.secret.encode(), "\n".join(parts).encode(), "sha256")
+        # Mail programs leave a final dash or underscore out of a link.
+        return urlsafe_b64encode(digest[:21]).decode().replace("-", "A").replace("_", "B")
+
+    for name, salt in keys.staff.items():
+        yield Person("staff", name, name, "", token("staff", name, salt))
+    for s in course.roster():
+        yield Person(
+            "student", s.id, s.name, s.email, token("student", s.id, keys.renewed.get(s.id, ""))
+        )
+
+
+def link(address: str, person: Person) -> str:
+    return f"{address.rstrip('/')}/in/{person.token}"
+
+
+def write_links(course: Course, address: str, local: bool = False) -> Path:
+    """As CSV for a mail merge or, with `local`, as a page to click on."""
+    if not re.fullmatch(r"https?://[^/\s?#]+/?", address):
+        raise InputError(
+            f"{address!r} is not an address such as https://pgm.example.edu, with no path."
+        )
+    folder = keys_path(course).parent
+    rows = [(person, link(address, person)) for person in people(course)]
+    if local:
+        page = html.page("portal/links.html", None, course=course.settings().title, rows=rows[:50])
+        write_privately(folder / "open.html", page.encode())
+        return folder / "open.html"
+    for role, name in (("staff", "staff-links.csv"), ("student", "links.csv")):
+        own = [
+            [person.id, person.name, person.email, url]
+            for person, url in rows
+            if person.role == role
+        ]
+        write_privately(folder / name, csv_text([["id", "name", "email", "link"], *own]).encode())
+    return folder / "links.csv"
