@@ -79,7 +79,8 @@ def axe():
     source = (files("axe_playwright_python") / "axe.min.js").read_text(encoding="utf-8")
 
     def violations(page, **options):
-        page.evaluate(source)
+        if page.evaluate("!window.axe"):
+            page.evaluate(source)
         # Without preloading, axe-core requests nothing.
         settings = {"resultTypes": ["violations"], "preload": False} | options
         found = page.evaluate("async o => (await axe.run(o)).violations", settings)

@@ -90,7 +90,12 @@ def _block(block: Block, media: Media) -> str:
 
 
 def _table(table: Table, media: Media) -> str:
-    header, *rows = [[_text(cell, media) for cell in row] for row in (table.header, *table.rows)]
+    def cell(text: Text) -> str:
+        if len(text) == 1 and isinstance(only := text[0], Formula):
+            return media.formula(only.tex, False)
+        return _text(text, media)
+
+    header, *rows = [tuple(map(cell, row)) for row in (table.header, *table.rows)]
     n = _naming_columns(table, rows) if media.is_page else 0
     of_column = '<th scope="col">' if media.is_page else "<th>"
     body = [f"<tr>{_headers(row[:n])}<td>{'</td><td>'.join(row[n:])}</td></tr>" for row in rows]
@@ -98,17 +103,18 @@ def _table(table: Table, media: Media) -> str:
     return f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
 
 
-def _naming_columns(table: Table, rows: list[list[str]]) -> int:
+def _naming_columns(table: Table, rows: list[tuple[str, ...]]) -> int:
     """How many columns it takes to tell the rows apart, as the parents' do in a node's table."""
     if len(rows) == 1 and not any(isinstance(inline, str) for inline in table.rows[0][0]):
         return 0
     for n in range(1, len(table.header)):
-        if len({tuple(row[:n]) for row in rows}) == len(rows):
+        if len({row[:n] for row in rows}) == len(rows):
             return n
     return 0
 
 
-def _headers(cells: list[str], start: str = '<th scope="row">') -> str:
+@lru_cache(maxsize=4096)
+def _headers(cells: tuple[str, ...], start: str = '<th scope="row">') -> str:
     return "".join([_header(cell, start) for cell in cells])
 
 
@@ -125,14 +131,12 @@ def _header(cell: str, start: str) -> str:
 
 
 def _text(text: Text, media: Media) -> str:
-    if len(text) == 1 and isinstance(only := text[0], Formula):
-        return media.formula(only.tex, False)
-    pieces = []
+    pieces, formula, words = [], media.formula, media.words
     for inline in text:
         if isinstance(inline, str):
-            pieces.append(media.words(inline))
+            pieces.append(words(inline))
         elif isinstance(inline, Formula):
-            pieces.append(media.formula(inline.tex, False))
+            pieces.append(formula(inline.tex, False))
         elif isinstance(inline, Code):
             pieces.append(f"<code>{escape(inline.text)}</code>")
         else:

@@ -11,11 +11,11 @@ from autograder.formats.typesetting import break_lines, typeset
 
 # Conversion is slow, and a class's formulas differ mostly in their letters and numbers. So those
 # are swapped for numbered stand-ins, and each shape of formula is converted once.
-_WORDS = r"\\text\{((?:\\.|[^{}\\]|\{[^{}]*\})*)\}|\\mathrm\{([A-Za-z]+)\}"
-_ONLY_WORDS = re.compile(_WORDS)
-_ATOM = re.compile(
-    rf"{_WORDS}|\\(?:math[a-z]+|operatorname|begin|end)(?:\{{[^{{}}]*\}})+|\\[A-Za-z]+|\\."
-    r"|([A-Z])|((?<=[_^])\d|\d+(?:\.\d+)?)"
+_WORDS = r"\\text\{(?:\\.|[^{}\\]|\{[^{}]*\})*\}|\\mathrm\{[A-Za-z]+\}"
+_ONLY_WORDS = re.compile(f"({_WORDS})")
+_TOKEN = re.compile(
+    rf"({_WORDS}|\\(?:math[a-z]+|operatorname|begin|end)(?:\{{[^{{}}]*\}})+|\\[A-Za-z]+|\\."
+    r"|[A-Z]|(?<=[_^])\d|\d+(?:\.\d+)?)"
 )
 _STAND_IN = re.compile(r"<mrow><mn>9(\d{5})</mn></mrow>")
 _LIKE_A_STAND_IN = re.compile(r"(?<![\d.])9\d{5}(?=\s*\})")
@@ -42,36 +42,36 @@ def mathml(tex: str, block: bool = False) -> str:
         return "<math></math>"
     try:
         # Some commands read their arguments, as in `\hspace{2em}`, and cannot take stand-ins.
-        return _filled(_ATOM, tex, block) or _without_numbers_swapped(tex, block)
+        return _filled(_TOKEN, tex, block) or _without_numbers_swapped(tex, block)
     except Exception as error:  # latex2mathml's errors have no common base.
         raise InputError(f"The formula ${tex}$ cannot be set ({type(error).__name__}).") from None
 
 
 def _without_numbers_swapped(tex: str, block: bool) -> str:
     tex = _LIKE_A_STAND_IN.sub(r"\g<0>{}", tex)
-    return _filled(_ONLY_WORDS, tex, block) or _shape(tex, block, len(tex) > _LONG)[0].format()
+    return _filled(_ONLY_WORDS, tex, block) or _shape((tex,), block, len(tex) > _LONG).format()
 
 
-def _filled(atom: re.Pattern[str], tex: str, block: bool) -> str:
-    """Empty if a stand-in did not come through the conversion."""
-    atoms: list[str] = []
-
-    def stand_in(match: re.Match[str]) -> str:
-        if (group := match.lastindex) is None:
-            return match[0]
-        text = match[group]
-        atoms.append(
-            f"<mn>{text}</mn>" if group == 4 else f"<mi>{text}</mi>" if group == 3 else _words(text)
-        )
-        return f"{{{899999 + len(atoms)}}}"
-
-    shape, fields = _shape(atom.sub(stand_in, tex), block, len(tex) > _LONG)
-    return shape.format(*atoms) if fields == len(atoms) else ""
+def _filled(token: re.Pattern[str], tex: str, block: bool) -> str:
+    pieces: list[str | None] = list(token.split(tex))
+    tokens = pieces[1::2]
+    pieces[1::2] = map(_command, tokens)
+    return _shape(tuple(pieces), block, len(tex) > _LONG).format(*map(_atom, tokens))
 
 
-@lru_cache(maxsize=1024)
-def _words(tex: str) -> str:
-    text = _escaped(unescape(tex))
+@lru_cache(maxsize=8192)
+def _command(token: str) -> str | None:
+    """None for a token that gets a stand-in."""
+    return None if _atom(token) else token
+
+
+@lru_cache(maxsize=8192)
+def _atom(token: str) -> str:
+    if token[0] != "\\":
+        return f"<mi>{token}</mi>" if token.isalpha() else f"<mn>{token}</mn>"
+    if not _ONLY_WORDS.fullmatch(token):
+        return ""
+    text = _escaped(unescape(token[:-1].partition("{")[2]))
     if text.isalnum():
         return f"<mi>{text}</mi>" if len(text) > 1 else f'<mi mathvariant="normal">{text}</mi>'
     # Browsers take an mtext for a space, and leave no room around a sign that stands between two.
@@ -79,10 +79,11 @@ def _words(tex: str) -> str:
 
 
 @lru_cache(maxsize=2048)
-def _shape(tex: str, block: bool, is_long: bool) -> tuple[str, int]:
-    """A format string, and for how many stand-ins it has a field."""
+def _shape(pieces: tuple[str | None, ...], block: bool, is_long: bool) -> str:
+    """A format string with a field for each None, or nothing if a stand-in gets lost."""
     from latex2mathml.converter import convert_to_element
 
+    tex = "".join([f"{{9{n // 2:05}}}" if p is None else p for n, p in enumerate(pieces)])
     if len(re.findall(r"(?<!\\)\{", tex)) != len(re.findall(r"(?<!\\)\}", tex)):
         raise SyntaxError("Its braces do not match.")
     math = convert_to_element(tex)
@@ -91,7 +92,8 @@ def _shape(tex: str, block: bool, is_long: bool) -> tuple[str, int]:
     if is_long:
         break_lines(math)
     markup = _markup(math).replace("{", "{{").replace("}", "}}")
-    return _STAND_IN.subn(lambda match: f"{{{int(match[1])}}}", markup)
+    shape, fields = _STAND_IN.subn(lambda match: f"{{{int(match[1])}}}", markup)
+    return shape if fields == pieces.count(None) else ""
 
 
 def _markup(element: Element) -> str:

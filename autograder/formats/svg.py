@@ -49,13 +49,18 @@ def _vertex(vertex: Vertex) -> str:
         f'<rect x="{x - reach}" y="{y - RADIUS}" width="{2 * reach}" height="{2 * RADIUS}" '
         f'rx="{RADIUS * (vertex.outline == "round")}" fill="{fill}"/>'
     ) * (vertex.outline != "none")
-    if not (sign := symbol(vertex.name)):
-        words = escape(vertex.name)
-        return f'{outline}<text class="word" x="{x}" y="{y + 4 * POINT}">{words}</text>'
+    drop, label = _label(vertex.name, reach)
+    return f'{outline}<text x="{x}" y="{y + drop}"{label}</text>'
+
+
+@lru_cache(maxsize=1024)
+def _label(name: str, reach: int) -> tuple[int, str]:
+    """How far the baseline lies below the centre, and what follows the position in the tag."""
+    if not (sign := symbol(name)):
+        return 4 * POINT, f' class="word">{escape(name)}'
     index = f'<tspan dy="{3 * POINT}">{sign.subscript}</tspan>' if sign.subscript else ""
-    baseline = y + (3 if index else 5) * POINT
     fit = f' textLength="{_width(sign, reach)}" lengthAdjust="spacingAndGlyphs"' if index else ""
-    return f'{outline}<text x="{x}" y="{baseline}"{fit}>{sign.letter}{index}</text>'
+    return (3 if index else 5) * POINT, f"{fit}>{sign.letter}{index}"
 
 
 def _width(sign: Symbol, reach: int) -> int:

@@ -25,6 +25,15 @@ WITHOUT_REPEATS = """() => {
   const repeats = "svg > *, li + li, tr + tr, p + p, p > :not(:first-child), .ask ~ .ask ~ .ask";
   for (const e of document.querySelectorAll(repeats)) e.remove();
 }"""
+# Contrast is the slowest rule by far, and depends on the style alone.
+ONE_OF_EACH_STYLE = """() => {
+  const seen = new Set();
+  for (const section of document.querySelectorAll("section")) {
+    const before = seen.size;
+    for (const e of section.querySelectorAll("[class]")) seen.add(e.getAttribute("class"));
+    if (seen.size == before) section.remove();
+  }
+}"""
 ON_A_MODEL = '[[question]]\nkind = "posterior"\nmodel = "house_alarm"\n'
 
 
@@ -66,7 +75,9 @@ def test_every_kind_passes_axe_on_a_phone(browser, axe, bank, sheet):
     assert shown.locator("svg").count() == shown.locator("svg + .edges").count() > 40
     assert overflow(shown) == 0
     shown.evaluate(WITHOUT_REPEATS)
-    assert axe(shown) == []
+    assert axe(shown, rules={"color-contrast": {"enabled": False}}) == []
+    shown.evaluate(ONE_OF_EACH_STYLE)
+    assert axe(shown, runOnly=["color-contrast"]) == []
 
 
 def test_the_audit_passes_axe_and_says_in_words_what_is_red(browser, axe, tmp_path):
