@@ -41,6 +41,13 @@ class Part(Struct, frozen=True, gc=False, omit_defaults=True):
     """For a function, each hidden case as feedback would show it."""
 
 
+class Room(Struct, frozen=True, gc=False):
+    """The heights, in points, that a paper exam keeps for a question and for working on it."""
+
+    question: int
+    working: int
+
+
 class Slot(Struct, frozen=True, gc=False, omit_defaults=True):
     """One question of an assignment, before it is drawn."""
 
@@ -55,6 +62,7 @@ class Slot(Struct, frozen=True, gc=False, omit_defaults=True):
     """Sections that replace the kind's own, or the file that holds them."""
     material: str = ""
     """A digest of the course's own code, wording and model that go into it."""
+    room: Room | None = None
 
     @property
     def kinds(self) -> list[str]:
@@ -152,6 +160,10 @@ class Release(Struct, frozen=True):
     variants: dict[str, str]
     """Each student's current variant code or, with versions, each letter's."""
     has_versions: bool = False
+    names: dict[str, str] = {}
+    """Those that are printed, if each student has an exam of their own."""
+    dropped: list[str] = []
+    """Whose exam is no longer wanted, so is not in the file for the print shop."""
 
     def priced(self, variant: Variant) -> Variant:
         """The variant at this release's points."""
@@ -173,5 +185,5 @@ def repriced(slots: Sequence[Slot], current: Sequence[Slot]) -> list[Slot]:
         if counterpart is None:
             edited = (identity for identity, new in unclaimed.items() if new.kind == slot.kind)
             counterpart = unclaimed.pop(next(edited, ""), slot)
-        priced.append(replace(slot, points=counterpart.points))
+        priced.append(replace(slot, points=counterpart.points, room=slot.room or counterpart.room))
     return priced

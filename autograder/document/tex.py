@@ -20,12 +20,13 @@ _SPECIAL = {character: "\\" + character for character in "#$%&_{}"} | {
 }
 # pdflatex sets ASCII, Latin-1, most of Latin Extended-A and common punctuation.
 _SETTABLE = " -~\xa0-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-žȘ-ț–—‘’‚“”„•…€"
-_TO_ESCAPE = re.compile(rf"[^{_SETTABLE}]|[#$%&_{{}}\\~^`\[\]]|([-<>,'])(?=\1)")
+_TO_ESCAPE = re.compile(rf"[^{_SETTABLE}]|[#$%&_{{}}\\~^`\[\]]|([-<>,'])(?=\1)|(U)(?=\+)")
+UNSETTABLE = re.compile(r"\{\[\}U\+([0-9A-F]+)\{\]\}")
 
 
 def _escaped(match: re.Match[str]) -> str:
-    if match[1]:
-        return match[1] + "{}"  # Two of these would make a ligature.
+    if match.lastindex:
+        return match[0] + "{}"  # It would make a ligature, or pass for a character's number.
     return _SPECIAL.get(match[0]) or f"{{[}}U+{ord(match[0]):04X}{{]}}"
 
 
@@ -35,7 +36,7 @@ def escape(text: str) -> str:
 
 
 _ORIGINAL = {escaped: character for character, escaped in _SPECIAL.items() if escaped != " "}
-_TO_UNESCAPE = re.compile("|".join([r"\{\[\}U\+(\w+)\{\]\}", *map(re.escape, _ORIGINAL), r"\{\}"]))
+_TO_UNESCAPE = re.compile("|".join([UNSETTABLE.pattern, *map(re.escape, _ORIGINAL), r"\{\}"]))
 
 
 def unescape(tex: str) -> str:

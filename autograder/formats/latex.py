@@ -1,8 +1,11 @@
-"""LaTeX that stands alone and compiles with pdflatex. Figures use pict2e: TikZ is far slower."""
+"""LaTeX that stands alone and compiles with pdflatex. Figures are PDF paths: TikZ is slow."""
 
+import re
 from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from autograder.document import (
     Block,
@@ -24,7 +27,6 @@ from autograder.document.figure import (
     POINT,
     RADIUS,
     SYMBOL_SIZE,
-    THIN,
     WORD_SIZE,
     Figure,
     Line,
@@ -34,11 +36,15 @@ from autograder.document.figure import (
 )
 from autograder.document.symbols import symbol
 from autograder.document.tex import escape
+from autograder.formats.letters import with_letters
 from autograder.formats.shells import Shells
 
 _WIDEST_FIGURE = 440
 _WIDEST_ASIDE = 190
+_TALLEST_FIGURE = 560
 _UNBROKEN = 30
+_BEZIER_ARC = 0.5523
+_LONG_WORD = re.compile(r"(?<=\S{22})(?=\S{3})")
 
 
 class _Tex(str):
@@ -46,15 +52,15 @@ class _Tex(str):
 
 
 def source(template: str, overrides: Path | None, **context: Any) -> str:
-    return _shells(overrides).render(template, **context)
+    return with_letters(_shells(overrides).render(template, **context), overrides)
 
 
 @cache
 def _shells(overrides: Path | None) -> Shells:
     return Shells(
         overrides,
-        {"document": latex},
-        finalize=lambda value: value if isinstance(value, _Tex) else escape(str(value)),
+        {"document": latex, "node": _node},
+        finalize=lambda value: value if isinstance(value, _Tex) else _plain(str(value)),
         # Braces are TeX's own.
         block_start_string="<%",
         block_end_string="%>",
@@ -63,6 +69,15 @@ def _shells(overrides: Path | None) -> Shells:
         comment_start_string="<#",
         comment_end_string="#>",
     )
+
+
+def _plain(text: str) -> str:
+    """A name, title or answer. It can be broken, however long its words are."""
+    return r"\allowbreak{}".join(map(escape, _LONG_WORD.split(normalize("NFC", text))))
+
+
+def _node(name: str) -> str:
+    return _Tex(f"${sign.tex}$" if (sign := symbol(name)) else escape(name))
 
 
 def latex(document: Document) -> str:
@@ -86,7 +101,7 @@ def _block(block: Block) -> str:
         case Equation(tex):
             return rf"\equationline{{{tex}}}"
         case Listing(code):
-            lines = [escape(line).replace(" ", "~") for line in code.splitlines()]
+            lines = [escape(line).replace(" ", "\\ ") for line in code.splitlines()]
             return "\n".join([rf"\codeline{{{line}}}" for line in lines])
         case Items(items, numbered):
             name = "enumerate" if numbered else "itemize"
@@ -110,47 +125,54 @@ def _table(table: Table) -> str:
     )
 
 
-def _picture(figure: Figure) -> str:
+def figure_unit(figure: Figure) -> float:
+    """The points on paper for one unit of the figure."""
     natural, widest = (0.7, _WIDEST_ASIDE) if figure.small else (0.85, _WIDEST_FIGURE)
-    unit = min(natural / POINT, widest / figure.width)
+    return min(natural / POINT, widest / figure.width, _TALLEST_FIGURE / figure.height)
+
+
+def _picture(figure: Figure) -> str:
+    unit = figure_unit(figure)
     # TeX's y runs upward, so the picture hangs below its origin.
     lines = [f"\\begin{{graph}}{{{unit:.4f}}}{{{figure.width}}}{{{figure.height}}}"]
     lines += map(_line, figure.lines)
-    lines.append(f"\\linethickness{{{THIN}\\unitlength}}")
-    lines += map(_vertex, figure.vertices)
+    for size, vertices in groupby(figure.vertices, _label_size):
+        lines += [f"\\labelsize{{{size}}}", *map(_vertex, vertices)]
     drawn = "%\n".join([*lines, "\\end{graph}"])
     return f"\\captioned{{{drawn}}}{{{escape(figure.caption)}}}" if figure.caption else drawn
+
+
+def _label_size(vertex: Vertex) -> int:
+    return SYMBOL_SIZE - 2 * POINT if symbol(vertex.name) else WORD_SIZE
 
 
 @lru_cache(maxsize=512)
 def _vertex(vertex: Vertex) -> str:
     r, s = RADIUS, vertex.stretch
     if vertex.outline == "square":
-        corners = _pairs(((-r - s, -r), (r + s, -r), (r + s, r), (-r - s, r)))
-        filled, outline = f"\\polygon*{corners}", f"\\polygon{corners}"
-    elif s:
-        path = f"\\circlearc[1]{{{s}}}{{0}}{{{r}}}{{-90}}{{90}}"
-        path += f"\\circlearc{{{-s}}}{{0}}{{{r}}}{{90}}{{270}}\\closepath"
-        filled, outline = f"{path}\\fillpath", f"{path}\\strokepath"
+        path = f"{-r - s} {-r} {2 * (r + s)} {2 * r} re"
     else:
-        filled, outline = f"\\circle*{{{2 * r}}}", f"\\circle{{{2 * r}}}"
-    drawn = f"\\shaded{{{filled}}}" * vertex.shaded + outline * (vertex.outline != "none")
-    sign = symbol(vertex.name)
-    size, name = (
-        (SYMBOL_SIZE - 2 * POINT, f"${sign.tex}$") if sign else (WORD_SIZE, escape(vertex.name))
-    )
-    return f"\\put({vertex.x},{-vertex.y}){{{drawn}\\named{{{size}}}{{{name}}}}}"
+        path = _stadium(s) if s else "\\disc"
+    style = "bare" if vertex.outline == "none" else "shaded" if vertex.shaded else "plain"
+    return f"\\vertex\\{style}node({vertex.x},{-vertex.y}){{{path}}}{{{_node(vertex.name)}}}"
+
+
+def _stadium(s: int) -> str:
+    """Two half circles, each `s` from the centre."""
+    r, k = RADIUS, round(RADIUS * _BEZIER_ARC)
+    right = f"{s} {-r} m {s + k} {-r} {s + r} {-k} {s + r} 0 c {s + r} {k} {s + k} {r} {s} {r} c"
+    left = f"{-s - k} {r} {-s - r} {k} {-s - r} 0 c {-s - r} {-k} {-s - k} {-r} {-s} {-r} c"
+    return f"{right} {-s} {r} l {left}"
 
 
 @lru_cache(maxsize=512)
 def _line(line: Line) -> str:
     thickness, shaft, head = strokes(line)
-    arrow = f"\\polygon*{_pairs(head)}" if head else ""
-    return f"\\linethickness{{{thickness}\\unitlength}}\\polyline{_pairs(shaft)}{arrow}"
+    return f"\\edge{{{thickness}}}{{{_path(shaft)}}}" + f"\\arrowhead{{{_path(head)}}}" * bool(head)
 
 
-def _pairs(points: tuple[Point, ...]) -> str:
-    return "".join([f"({x},{-y})" for x, y in points])
+def _path(points: tuple[Point, ...]) -> str:
+    return " ".join([f"{x} {-y} {'l' if n else 'm'}" for n, (x, y) in enumerate(points)])
 
 
 def _text(text: Text) -> str:

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import structs
 
 from autograder.errors import InputError
 from autograder.question import Release, Slot
+from autograder.workflow.answer_sheets.blank import write_sheets
 from autograder.workflow.course import Assignment
 from autograder.workflow.draw import draw_questions, freeze, substance
+from autograder.workflow.paper import for_paper
 from autograder.workflow.plan import plan
-from autograder.workflow.publish import check_formats, publish, withdraw
+from autograder.workflow.publish import check_formats, gather_for_printing, publish, withdraw
 from autograder.workflow.record import (
     load_release,
     load_variant,
@@ -32,6 +35,13 @@ class Written(NamedTuple):
     formats: list[str]
     drawn: list[str]
     """The students whose variants are new."""
+    has_versions: bool = False
+    """Whether `students` are the letters of versions."""
+    for_printing: Sequence[Path] = ()
+    notes: Sequence[str] = ()
+    """What to look at before printing."""
+    sheets: Sequence[Path] = ()
+    """An exam's answer sheets."""
 
 
 def generate(
@@ -39,6 +49,7 @@ def generate(
     formats: Iterable[str] = DEFAULT_FORMATS,
     *,
     replace: bool = False,
+    keys: bool = True,
     workers: Workers = ONE_PROCESS,
 ) -> Written:
     """Freeze a variant for each student who has none, then write handouts and keys.
@@ -46,11 +57,11 @@ def generate(
     `replace` draws for everyone again. Earlier variants stay in the record, and still grade.
     """
     with assignment.writing("releases", "handouts", "keys"):
-        return _generate(assignment, formats, replace, workers)
+        return _generate(assignment, formats, replace, keys, workers)
 
 
 def _generate(
-    assignment: Assignment, formats: Iterable[str], replace: bool, workers: Workers
+    assignment: Assignment, formats: Iterable[str], replace: bool, keys: bool, workers: Workers
 ) -> Written:
     formats, release, seed = check_formats(formats), plan(assignment), assignment.course.seed()
     roster = assignment.course.roster()
@@ -58,11 +69,12 @@ def _generate(
     before = load_release(assignment) if release_path(assignment).exists() else release
     if not replace and _identities(before) != _identities(release):
         raise InputError(
-            f"The questions in {assignment.file} or their versions, conventions, models or wording have "
-            "changed since they were generated. Undo the change, or run again with --replace. "
-            "What was handed out will still grade."
+            f"The questions in {assignment.file} or their versions, conventions, models or "
+            "wording have changed since they were generated. Undo the change, or run again with "
+            "--replace. What was handed out will still grade."
         )
     _check_spelling(assignment, students, before)
+    release = for_paper(assignment, release, before, roster)
     kept = {
         student: code
         for student, code in before.variants.items()
@@ -74,16 +86,18 @@ def _generate(
     )
     variants = dict(sorted([*kept.items(), *zip(new, codes, strict=True)]))
     _check_distinct(variants)
-    for student, code in before.variants.items():
-        if variants.get(student) != code:
-            withdraw(assignment, student)
+    withdraw(assignment, [s for s, code in before.variants.items() if variants.get(s) != code])
     written = sorted({*before.formats, *formats})
     release = structs.replace(release, formats=written, variants=variants)
     enrol(roster, assignment.course.register)
     save_release(assignment, release)
-    publish(assignment, release, [variants[student] for student in students], formats, workers)
+    notes = publish(
+        assignment, release, [variants[s] for s in students], formats, workers, keys=keys
+    )
+    piles = gather_for_printing(assignment, release, formats)
     drawn = [student for student in new if before.variants.get(student) != variants[student]]
-    return Written(students, formats, drawn)
+    sheets = write_sheets(assignment, release, workers)
+    return Written(students, formats, drawn, release.has_versions, piles, notes, sheets)
 
 
 def _identities(release: Release) -> object:
@@ -111,6 +125,7 @@ def regenerate(
     formats: Iterable[str] | None = None,
     *,
     student: str | None = None,
+    keys: bool = True,
     workers: Workers = ONE_PROCESS,
 ) -> Written:
     """Write the files again from the record, by default in each format generated so far."""
@@ -120,8 +135,10 @@ def regenerate(
             check_formats(formats or release.formats),
             select(assignment, release, student),
         )
-        publish(assignment, release, list(variants.values()), formats, workers)
-    return Written(list(variants), formats, [])
+        notes = publish(assignment, release, list(variants.values()), formats, workers, keys=keys)
+        piles = [] if student else gather_for_printing(assignment, release, formats)
+        sheets = [] if student else write_sheets(assignment, release, workers)
+    return Written(list(variants), formats, [], release.has_versions, piles, notes, sheets)
 
 
 def verify(

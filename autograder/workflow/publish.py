@@ -1,21 +1,53 @@
 """Writing handouts and keys from the record."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from math import ceil
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from autograder.errors import InputError, unknown
 from autograder.files import write_atomically
 from autograder.formats import html, latex
+from autograder.formats.letters import missing_letters
 from autograder.formats.notebook import notebook
-from autograder.formats.pdf import find_pdflatex, pdf
-from autograder.question import Release
+from autograder.formats.pagination import spreads
+from autograder.formats.pdf import Source, compile_all, find_pdflatex
+from autograder.question import Release, Variant
 from autograder.workflow.course import Assignment
+from autograder.workflow.marking_guide import marking_guide
 from autograder.workflow.record import load_variant
 from autograder.workflow.workers import Workers
 
 SUFFIXES = {"notebook": ".ipynb", "latex": ".tex", "pdf": ".pdf", "html": ".html"}
+FORMATS = (*SUFFIXES, "large-print")
+
+_QUESTIONS_IN_A_BATCH = 1000
+_COPIES_IN_A_FILE = 2000
+
+
+class _Sheet(NamedTuple):
+    """A document in LaTeX."""
+
+    title: str
+    template: str
+    path: Path
+    """Of its .tex file."""
+    context: dict[str, Any]
+
+
+class _Job(NamedTuple):
+    assignment: Assignment
+    release: Release
+    formats: Sequence[str]
+    keys: bool
+    out: Path | None
+    """One folder for every file, in place of handouts/ and keys/."""
+
+    def placed(self, path: Path) -> Path:
+        return self.out / path.name if self.out else path
 
 
 def check_formats(formats: Iterable[str]) -> list[str]:
@@ -23,11 +55,11 @@ def check_formats(formats: Iterable[str]) -> list[str]:
     aliases = {suffix[1:]: name for name, suffix in SUFFIXES.items()}
     names = [aliases.get(name.strip().lower(), name.strip().lower()) for name in formats]
     for name in names:
-        if name not in SUFFIXES:
-            raise InputError(unknown("format", name, SUFFIXES))
-    if "pdf" in names:
+        if name not in FORMATS:
+            raise InputError(unknown("format", name, FORMATS))
+    if "pdf" in names or "large-print" in names:
         find_pdflatex()
-    return [name for name in SUFFIXES if name in names]
+    return [name for name in FORMATS if name in names]
 
 
 def publish(
@@ -36,35 +68,129 @@ def publish(
     codes: Sequence[str],
     formats: Sequence[str],
     workers: Workers,
-) -> None:
-    step = partial(_publish_variant, assignment, replace(release, variants={}), formats)
-    workers.map(step, codes, "Writing")
+    *,
+    keys: bool = True,
+    out: Path | None = None,
+) -> list[str]:
+    """Returns what the instructor should know before printing."""
+    job = _Job(assignment, replace(release, variants={}, names={}, dropped=[]), formats, keys, out)
+    owners = {code: student for student, code in release.variants.items()}
+    named = [(code, release.names.get(owners.get(code, ""), "")) for code in codes]
+    if "pdf" in formats or "large-print" in formats:
+        largest = ceil(_QUESTIONS_IN_A_BATCH / len(release.slots))
+        count = workers.jobs * ceil(len(codes) / (largest * workers.jobs))
+        size, share = ceil(len(codes) / count) if codes else 1, 1
+    else:
+        size, share = 1, 3
+    batches = [named[start : start + size] for start in range(0, len(named), size)]
+    notes = workers.stream(partial(_publish_batch, job), batches, "Writing", share)
+    return [note for batch in notes for note in batch]
 
 
-def withdraw(assignment: Assignment, student: str) -> None:
-    """Remove the files of a replaced variant, so that no key lies beside another's handout."""
-    for suffix in SUFFIXES.values():
-        assignment.handout(student, suffix).unlink(missing_ok=True)
-        assignment.key(student, suffix).unlink(missing_ok=True)
+def gather_for_printing(
+    assignment: Assignment, release: Release, formats: Sequence[str]
+) -> list[Path]:
+    """Every version, or every student's exam, in one file; in several for a huge class."""
+    if not (release.cover.exam and "pdf" in formats):
+        return []
+    from autograder.formats.pdf_pages import collate
+
+    _withdraw_print_files(assignment)
+    dropped = set(release.dropped)
+    copies = [assignment.handout(who, ".pdf") for who in release.variants if who not in dropped]
+    starts, paths = range(0, len(copies), _COPIES_IN_A_FILE), []
+    for number, start in enumerate(starts, start=1):
+        name = f"{assignment.name}-print{f'-{number}' if len(starts) > 1 else ''}.pdf"
+        paths.append(assignment.folder("handouts") / name)
+        collate(copies[start : start + _COPIES_IN_A_FILE], paths[-1])
+    return paths
 
 
-def _publish_variant(
-    assignment: Assignment, release: Release, formats: Sequence[str], code: str
-) -> None:
-    variant = release.priced(load_variant(assignment, code))
-    student, overrides = variant.student, assignment.course.templates
-    context = {"cover": release.cover, "variant": variant}
-    if "notebook" in formats:
-        content = notebook(release.cover, variant, overrides)
-        write_atomically(assignment.handout(student, ".ipynb"), content)
-    for sheet, place in (("handout", assignment.handout), ("key", assignment.key)):
-        # A notebook's key is a page: it is for reading, and cannot be handed out by mistake.
-        if "html" in formats or (sheet == "key" and "notebook" in formats):
-            page = html.page(f"{sheet}.html", overrides, **context)
-            write_atomically(place(student, ".html"), page)
-        if "latex" in formats or "pdf" in formats:
-            source = latex.source(f"{sheet}.tex", overrides, **context)
-            if "latex" in formats:
-                write_atomically(place(student, ".tex"), source)
-            if "pdf" in formats:
-                write_atomically(place(student, ".pdf"), pdf(source))
+def withdraw(assignment: Assignment, students: Sequence[str]) -> None:
+    """Remove the files of replaced variants, so that no key lies beside another's handout."""
+    for student in students:
+        for suffix in SUFFIXES.values():
+            assignment.handout(student, suffix).unlink(missing_ok=True)
+            assignment.key(student, suffix).unlink(missing_ok=True)
+        for suffix in (".tex", ".pdf"):
+            _large_print(assignment, student, suffix).unlink(missing_ok=True)
+            _markers_key(assignment, student, suffix).unlink(missing_ok=True)
+    if students:
+        _withdraw_print_files(assignment)
+
+
+def _withdraw_print_files(assignment: Assignment) -> None:
+    for path in assignment.folder("handouts").glob("*.pdf"):
+        if path.name.startswith(f"{assignment.name}-print") and path.is_file():
+            path.unlink()
+
+
+def _large_print(assignment: Assignment, student: str, suffix: str) -> Path:
+    return assignment.handout(student, f"-large-print{suffix}")
+
+
+def _markers_key(assignment: Assignment, student: str, suffix: str) -> Path:
+    return assignment.key(student, suffix).with_name(f"{assignment.name}-marking{suffix}")
+
+
+def _publish_batch(job: _Job, batch: Sequence[tuple[str, str]]) -> list[str]:
+    overrides, notes = job.assignment.course.templates, []
+    sources: list[Source] = []
+    paths: list[Path] = []
+    for code, name in batch:
+        variant = job.release.priced(load_variant(job.assignment, code))
+        _write_for_screens(job, variant)
+        owner = f"{'Version' if variant.is_version else 'Student'} {variant.student}"
+        owner += f" ({name})" if name else ""
+        missing = ""
+        for title, template, path, extra in _sheets(job, variant):
+            context = {"cover": job.release.cover, "variant": variant, "name": name, "large": False}
+            text = latex.source(template, overrides, **context | extra)
+            missing += missing_letters(text)
+            if "latex" in job.formats or "large" in extra:
+                write_atomically(job.placed(path), text)
+            if "pdf" in job.formats or "large" in extra:
+                sources.append(Source(f"{owner}, {title}", text))
+                paths.append(job.placed(path).with_suffix(".pdf"))
+        if missing:
+            letters = " ".join(dict.fromkeys(missing))
+            notes.append(
+                f"{owner}: LaTeX cannot set {letters}, so the page shows numbers such as "
+                f"[U+{ord(missing[0]):04X}]. Spell it in Latin letters or, for Chinese, Japanese "
+                "or Korean, put a font that has them into templates/."
+            )
+    for number, (pdf, flaws) in compile_all(sources, overrides):
+        write_atomically(paths[number], pdf)
+        notes += [f"{sources[number].name}, {flaw}" for flaw in flaws]
+    return notes
+
+
+def _write_for_screens(job: _Job, variant: Variant) -> None:
+    assignment, cover, student = job.assignment, job.release.cover, variant.student
+    overrides = assignment.course.templates
+    if "notebook" in job.formats:
+        content = notebook(cover, variant, overrides)
+        write_atomically(job.placed(assignment.handout(student, ".ipynb")), content)
+    pages = {"handout.html": assignment.handout} if "html" in job.formats else {}
+    # A notebook's key is a page: it is for reading, and cannot be handed out by mistake.
+    if job.keys and ("html" in job.formats or "notebook" in job.formats):
+        pages["key.html"] = assignment.key
+    for template, place in pages.items():
+        page = html.page(template, overrides, cover=cover, variant=variant)
+        write_atomically(job.placed(place(student, ".html")), page)
+
+
+def _sheets(job: _Job, variant: Variant) -> Iterator[_Sheet]:
+    assignment, cover, student = job.assignment, job.release.cover, variant.student
+    title = "exam" if cover.exam else "handout"
+    plan = {"spreads": spreads(variant.questions, cover.paper)} if cover.exam else {}
+    if "latex" in job.formats or "pdf" in job.formats:
+        yield _Sheet(title, f"{title}.tex", assignment.handout(student, ".tex"), plan)
+        if job.keys:
+            yield _Sheet("solutions", "key.tex", assignment.key(student, ".tex"), {})
+        if job.keys and cover.exam:
+            path = _markers_key(assignment, student, ".tex")
+            yield _Sheet("markers' key", "marking.tex", path, {"guide": marking_guide(variant)})
+    if "large-print" in job.formats:
+        path = _large_print(assignment, student, ".tex")
+        yield _Sheet("large print", f"{title}.tex", path, plan | {"large": True})

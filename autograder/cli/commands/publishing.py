@@ -4,7 +4,7 @@ import json
 import sys
 from typing import Any
 
-from click import IntRange, command, option
+from click import IntRange, argument, command, option
 
 from autograder.cli.commands.shared import (
     FORMATS,
@@ -18,6 +18,10 @@ from autograder.cli.commands.shared import (
     workers_for,
 )
 
+_keys_option = option(
+    "--keys/--no-keys", default=True, help="Solutions take most of the time that PDFs need."
+)
+
 
 @command()
 @assignment_argument
@@ -27,10 +31,16 @@ from autograder.cli.commands.shared import (
     is_flag=True,
     help="Draw anew, as changed questions need. Old handouts still grade.",
 )
+@_keys_option
 @course_option
 @jobs_option
 def generate(
-    name: str, formats: tuple[str, ...], replace: bool, course: str | None, jobs: int | None
+    name: str,
+    formats: tuple[str, ...],
+    replace: bool,
+    keys: bool,
+    course: str | None,
+    jobs: int | None,
 ) -> None:
     """Draw variants, and write handouts and keys.
 
@@ -41,7 +51,7 @@ def generate(
     from autograder.workflow.generate import DEFAULT_FORMATS, generate
 
     assignment, chosen = open_assignment(course, name), split_formats(formats) or DEFAULT_FORMATS
-    written = generate(assignment, chosen, replace=replace, workers=workers_for(jobs))
+    written = generate(assignment, chosen, replace=replace, keys=keys, workers=workers_for(jobs))
     summaries.written(assignment, written)
 
 
@@ -50,6 +60,7 @@ def generate(
 @student_option
 @option("--format", "formats", multiple=True, help=f"{FORMATS} Default: those generated so far.")
 @option("--verify", "redraw", is_flag=True, help="Also redraw from the seed; exit 1 if it differs.")
+@_keys_option
 @course_option
 @jobs_option
 def regenerate(
@@ -57,6 +68,7 @@ def regenerate(
     student: str | None,
     formats: tuple[str, ...],
     redraw: bool,
+    keys: bool,
     course: str | None,
     jobs: int | None,
 ) -> None:
@@ -70,12 +82,34 @@ def regenerate(
 
     assignment, workers = open_assignment(course, name), workers_for(jobs)
     differences = verify(assignment, student=student, workers=workers) if redraw else []
-    written = regenerate(assignment, split_formats(formats), student=student, workers=workers)
+    written = regenerate(
+        assignment, split_formats(formats), student=student, keys=keys, workers=workers
+    )
     summaries.written(assignment, written)
     if redraw:
         summaries.verified(differences)
     if differences:
         sys.exit(1)
+
+
+@command()
+@argument("code", nargs=-1, required=True, metavar="CODE")
+@option("--format", "formats", multiple=True, help=f"{FORMATS} Default: pdf.")
+@option("--out", metavar="DIR", help="Default: exports/ASSIGNMENT/CODE.")
+@course_option
+def reprint(
+    code: tuple[str, ...], formats: tuple[str, ...], out: str | None, course: str | None
+) -> None:
+    """Write a handout or exam and its keys again, from the code on its pages.
+
+    It looks through the record of every assignment, replaced variants included.
+    """
+    from autograder.cli import summaries
+    from autograder.workflow.course import Course
+    from autograder.workflow.reprint import reprint
+
+    chosen = split_formats(formats) or ["pdf"]
+    summaries.reprinted(reprint(Course.open(course), " ".join(code), chosen, out=out))
 
 
 @command()

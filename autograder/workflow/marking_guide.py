@@ -1,0 +1,176 @@
+"""What the markers' key says of each part. All points come from the code that grades."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from autograder.answers import (
+    Answer,
+    EdgeSet,
+    Factorisation,
+    Function,
+    Matrix,
+    NodeCycle,
+    NodeOrder,
+    NodePath,
+    NodeSet,
+    Number,
+    SetOfSets,
+)
+from autograder.answers.numbers import Numeric
+from autograder.exact import trimmed
+from autograder.grading.marking import mark_question
+from autograder.grading.reading import Reading
+from autograder.question import Part, Question, Variant
+
+_MOST_LISTED = 8
+_MOST_VALUES = 3
+_LONGEST_FORMULA = 44
+_UNBROKEN = 26
+_FRACTION = re.compile(r"\((-?\d+(?:/\d+)?)\)")
+
+
+class Slip(NamedTuple):
+    value: str
+    names: str
+    earns: str
+
+
+class Row(NamedTuple):
+    part: Part
+    right: list[str]
+    rule: str
+    by_prompt: bool
+    """Whether there are too many right answers to list, so that the part's own words decide."""
+    slips: list[Slip]
+
+
+def marking_guide(variant: Variant) -> list[tuple[Question, list[Row]]]:
+    return [(q, [_row(q, part) for part in q.parts]) for q in variant.questions]
+
+
+def _row(question: Question, part: Part) -> Row:
+    answer = part.answer
+    if isinstance(answer, Function):
+        return Row(part, ["See the solution"], "", False, [])
+    right = _right(answer)
+    rules = [_rule(answer), _deductions(answer, question.points_per_part), _follows(question, part)]
+    if by_prompt := len(right) > _MOST_LISTED:
+        rules.append(f"{len(right)} answers are right, and the answer sheet knows them")
+    listed = [_shown(answer, value) for value in right[: 2 if by_prompt else None]]
+    return Row(part, listed, "; ".join(filter(None, rules)), by_prompt, _slips(question, part))
+
+
+def _right(answer: Answer) -> list[Any]:
+    others: tuple[Any, ...] = ()
+    if isinstance(answer, NodeSet | EdgeSet):
+        others = tuple(answer.read(answer.write(other)) for other in answer.alternatives)
+    elif isinstance(answer, NodePath | NodeOrder):
+        others = tuple(other for other in answer.accepted if answer.mark(other).credit == 1)
+    return list(dict.fromkeys([answer.key_value(), *others]))
+
+
+def _rule(answer: Answer) -> str:
+    match answer:
+        case Number():
+            return f"±{trimmed(answer.tolerance, answer.decimals)}"
+        case Matrix():
+            return f"{_rule(Number(Fraction(0), answer.decimals))} in every entry"
+        case NodePath() if answer.key_value():
+            return "from either end"
+        case NodeCycle():
+            return "or any other cycle along the arrows, from any node"
+        case NodeOrder(accepted=()):
+            pairs = ", ".join(f"{first}\xa0before\xa0{second}" for first, second in answer.before)
+            return f"or any order with {pairs}" if pairs else "in any order"
+    return ""
+
+
+def _deductions(answer: Answer, points: Fraction) -> str:
+    """What one member too few or too many costs."""
+    stranger: Any
+    if isinstance(answer, NodeSet):
+        stranger = ""
+    elif isinstance(answer, EdgeSet | SetOfSets):
+        stranger = ("", "")
+    elif isinstance(answer, Factorisation):
+        stranger = (answer.nodes[0], answer.nodes)
+    else:
+        return ""
+    costs = {}
+    for key in filter(None, _right(answer)):
+        alone: Any = answer if answer.is_unique() else replace(answer, key=key, alternatives=())
+        missing, extra = (points * (1 - alone.mark(v).credit) for v in (key[1:], (*key, stranger)))
+        costs[len(key)] = f"each missing\xa0−{trimmed(missing)}, each extra\xa0−{trimmed(extra)}"
+    if len(costs) > 1:
+        return "; ".join(f"if the nearest has {size}: {costs[size]}" for size in sorted(costs))
+    return "".join(costs.values())
+
+
+def _inputs(question: Question, part: Part) -> list[Part]:
+    letters = re.findall(r"\b([a-z])\d*\b", part.follows)
+    return [earlier for earlier in question.parts if earlier.letter in letters]
+
+
+def _follows(question: Question, part: Part) -> str:
+    inputs = _inputs(question, part)
+    # From a graph or a set only named mistakes carry forward, and those are listed.
+    if not inputs or not all(isinstance(p.answer, Numeric | Matrix) for p in (part, *inputs)):
+        return ""
+    formula = _FRACTION.sub(lambda number: _constant(Fraction(number[1])), part.follows)
+    formula = formula.replace("**", "^").replace("*", "×").replace("-", "−")
+    if len(formula) <= _LONGEST_FORMULA:
+        return f"follows as {formula}"
+    return f"follows from {_letters(inputs)}"
+
+
+def _letters(parts: Sequence[Part]) -> str:
+    return ", ".join(f"({part.letter})" for part in parts)
+
+
+def _shown(answer: Answer, value: Any) -> str:
+    text = answer.display(value)
+    text = text.replace("-", "−") if isinstance(answer, Numeric | Matrix) else text
+    return text.replace(" ", "\xa0") if len(text) <= _UNBROKEN else text
+
+
+def _constant(value: Fraction) -> str:
+    text = trimmed(value, 8)
+    return f"({text})" if value < 0 else text
+
+
+def _slips(question: Question, part: Part) -> list[Slip]:
+    named: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for name, mistake in part.mistakes.items():
+        misled = [
+            p for p in _inputs(question, part) if name in p.mistakes and p.mistakes[name].values
+        ]
+        before = {earlier.letter: earlier.mistakes[name].values[0] for earlier in misled}
+        outcomes: dict[str, list[str]] = defaultdict(list)
+        for text in mistake.values:
+            alone = _score(question, part, {part.letter: text})
+            carried = _score(question, part, before | {part.letter: text}) if before else alone
+            earns = trimmed(alone)
+            if carried != alone:
+                earns += f"; {trimmed(carried)} after it in {_letters(misled)}"
+            value = _shown(part.answer, part.answer.read(text))
+            outcomes[earns].append(value.rpartition("≈")[2].strip())
+        for earns, values in outcomes.items():
+            more = " or the like" * (len(values) > _MOST_VALUES)
+            named[" or ".join(values[:_MOST_VALUES]) + more, earns].append(name)
+    return [Slip(values, ", ".join(names), earns) for (values, earns), names in named.items()]
+
+
+def _score(question: Question, part: Part, typed: Mapping[str, str]) -> Fraction:
+    """What the part earns for a student who is right wherever they do not write these."""
+    readings = []
+    for other in question.parts:
+        if other.letter in typed:
+            readings.append(Reading(value=other.answer.read(typed[other.letter])))
+        else:
+            readings.append(Reading(value=other.answer.key_value() if part.follows else None))
+    return mark_question(question, readings)[question.parts.index(part)].score
