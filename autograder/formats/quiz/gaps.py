@@ -114,11 +114,11 @@ def is_typed(part: Part, abilities: Abilities) -> bool:
     if not abilities.numbers or not isinstance(answer, Number | Count):
         return False
     if isinstance(answer, Count):
-        return abs(answer.key) < 10**_MOST_DIGITS
+        return len(str(abs(answer.key))) <= _MOST_DIGITS
     places = answer.decimals + _FURTHER_DECIMALS
-    vanishes = 0 < abs(answer.key) * 10 ** min(abilities.decimals, places) < 1
-    fits = (abs(answer.key) + answer.tolerance) * 10**places < 10**_MOST_DIGITS
-    return bool(fits and not vanishes and answer.decimals <= abilities.decimals)
+    vanishes: bool = 0 < abs(answer.key) * 10 ** min(abilities.decimals, places) < 1
+    fits: bool = (abs(answer.key) + answer.tolerance) * 10**places < 10**_MOST_DIGITS
+    return fits and not vanishes and answer.decimals <= abilities.decimals
 
 
 def _window(answer: Number | Count, target: Fraction) -> Window:

@@ -22,17 +22,18 @@ from autograder.question import Part
 
 DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 
-_CELL = 'style="border: 1px solid #bbb; padding: 2px 10px; text-align: center"'
-_STYLED = {
-    "<table>": '<table style="display: inline-table; vertical-align: top; width: auto; '
-    'border-collapse: collapse; margin: 0 20px 12px 0">',
-    "<td>": f"<td {_CELL}>",
-    "<th>": f"<th {_CELL}>",
-    "<figure class=aside>": "<figure>",
-    "<figure>": '<figure style="display: inline-block; text-align: center; margin: 0 20px 12px 0">',
-    '<div class="row">': "<div>",
-    '<div class="equation">': "<div>",
+_CELL = 'style="border:1px solid #bbb"'
+_IN_A_ROW = "vertical-align: top; text-align: center; margin: 0 20px 12px 0"
+_STYLES = {
+    "table": 'cellpadding="5" '
+    f'style="display: inline-table; border-collapse: collapse; {_IN_A_ROW}"',
+    "figure": f'style="display: inline-block; {_IN_A_ROW}"',
+    "td": _CELL,
+    "th": _CELL,
 }
+_STYLED = re.compile(f"<({'|'.join(_STYLES)})(?=[ >])")
+_CLASS = re.compile(r'(<(?:div|figure)\b[^>]*?) class="?\w+"?')
+"""A system has its own meaning for a class such as `row`."""
 _EXACTLY = re.compile(r"exactly,\s+or\s+(?=rounded)")
 _WORDS = re.compile(r"\\text\{((?:\\.|[^{}\\]|\{[^{}]*\})*)\}")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -62,9 +63,8 @@ class Markup:
 
     def __call__(self, document: Document) -> str:
         text = str(html(document, Media(_formula, self._picture, _wording)))
-        for plain, styled in _STYLED.items():
-            text = text.replace(plain, styled)
-        return text
+        styled = _STYLED.sub(lambda tag: f"{tag[0]} {_STYLES[tag[1]]}", text)
+        return _CLASS.sub(r"\1", styled)
 
     def _picture(self, figure: Figure) -> str:
         if self._folder is None:

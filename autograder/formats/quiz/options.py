@@ -5,20 +5,20 @@ would be the longest option, or the one most like the others. So its rank in bot
 first, and the options are picked to fit.
 """
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from math import fsum
 from typing import Any
 
-from autograder.answers import Answer, Count, Matrix, NodePath, Number
+from autograder.answers import Answer, Count, Matrix, NodeOrder, NodePath, Number
 from autograder.exact import leading_zeros, trimmed
 from autograder.formats.quiz.neighbours import neighbour
 from autograder.rng import Rng
 
 OPTIONS = 5
-_SLIPS = 60
+_SLIPS = 100
 _TRIES = 120
+_A_LINE = 80
 
 
 def shown(answer: Answer, value: Any) -> str:
@@ -42,7 +42,8 @@ def options(
 ) -> list[Any]:
     """The key and some wrong answers, in random order."""
     key: Any = answer.key_value()
-    known = [key, *mistakes]
+    longest = max(2 * len(shown(answer, key)), _A_LINE)
+    known = [key, *[value for value in mistakes if len(shown(answer, value)) <= longest]]
     found = list(known)
     always: list[Any] = []
     if isinstance(answer, NodePath):
@@ -61,26 +62,40 @@ def options(
     fixed = list(dict.fromkeys(shown(answer, value) for value in [key, *always]))
     named = [text for text in values if text not in fixed and values[text] in mistakes]
     others = [text for text in values if text not in fixed and text not in named]
-    numbers = values if isinstance(answer, Number | Count) else {}
-    return [values[text] for text in rng.shuffled(_disguised(fixed, named, others, numbers, rng))]
+    members = {text: _members(answer, value) for text, value in values.items()}
+
+    def likeness(texts: list[str]) -> list[Any]:
+        if isinstance(answer, Number | Count):
+            return [values[text] for text in texts]  # The key must not be the one in the middle.
+        sets = [members[text] for text in texts]
+        return [fsum([len(a & b) / (len(a | b) or 1) for b in sets]) for a in sets]
+
+    return [values[text] for text in rng.shuffled(_disguised(fixed, named, others, likeness, rng))]
+
+
+def _members(answer: Answer, value: Any) -> set[Any]:
+    if isinstance(answer, Number | Count):
+        return set()
+    if isinstance(answer, Matrix | NodeOrder):
+        return set(enumerate(value))
+    return set(value)
 
 
 def _disguised(
-    fixed: list[str], named: list[str], others: list[str], numbers: Mapping[str, Any], rng: Rng
+    fixed: list[str],
+    named: list[str],
+    others: list[str],
+    likeness: Callable[[list[str]], list[Any]],
+    rng: Rng,
 ) -> list[str]:
-    """The key is the first of `fixed`. A number is ranked by size rather than by likeness."""
+    """The key is the first of `fixed`."""
     everything = [*fixed, *named, *others]
     if len(everything) <= OPTIONS:
         return everything
-    pieces = {text: _pieces(text) for text in everything}
     wanted, room = (rng.below(OPTIONS), rng.below(OPTIONS)), OPTIONS - len(fixed)
 
     def misfit(texts: list[str]) -> int:
-        unlike = [
-            numbers[one] if numbers else sum([len(pieces[one] ^ pieces[other]) for other in texts])
-            for one in texts
-        ]
-        ranks = _rank([len(text) for text in texts], rng), _rank(unlike, rng)
+        ranks = _rank([len(text) for text in texts], rng), _rank(likeness(texts), rng)
         return abs(ranks[0] - wanted[0]) + abs(ranks[1] - wanted[1])
 
     best, least = fixed, 2 * OPTIONS
@@ -93,11 +108,6 @@ def _disguised(
         if not least:
             break
     return best
-
-
-def _pieces(text: str) -> set[Any]:
-    words = re.findall(r"-?[\w.]+", text)
-    return {*words, *pairwise(words)}
 
 
 def _rank(measures: Sequence[Any], rng: Rng) -> int:

@@ -161,8 +161,7 @@ def _groups(pool: Sequence[Question]) -> list[list[int] | None]:
 def _item(question: Question, gaps: dict[int, Gap], points: str, markup: Markup) -> list[Element]:
     text, solution = _text(question, gaps, markup), markup(question.solution)
     only, *others = gaps.values()
-    responses, conditions = [], [_condition(element("other"), _show("general_fb"))]
-    feedback = []
+    responses, conditions, feedback = [], [], []
     if others:
         qtype = "multiple_dropdowns_question"
         share = element("setvar", trimmed(Fraction(100, len(gaps))), varname="SCORE", action="Add")
@@ -193,6 +192,9 @@ def _item(question: Question, gaps: dict[int, Gap], points: str, markup: Markup)
     if qtype != "multiple_choice_question":
         # Canvas takes every number that is listed as right, and drops a dropdown's feedback.
         solution += "".join(markup.mistakes(question.parts[place]) for place in gaps)
+    if solution:
+        conditions.insert(0, _condition(element("other"), _show("general_fb")))
+        feedback.append(_feedback("general_fb", solution))
     fields = [
         element("qtimetadatafield", element("fieldlabel", label), element("fieldentry", entry))
         for label, entry in {"question_type": qtype, "points_possible": points}.items()
@@ -202,7 +204,6 @@ def _item(question: Question, gaps: dict[int, Gap], points: str, markup: Markup)
         element("itemmetadata", element("qtimetadata", *fields)),
         element("presentation", _material(text), *responses),
         element("resprocessing", element("outcomes", score), *conditions),
-        _feedback("general_fb", solution),
         *feedback,
     ]
 
