@@ -173,14 +173,15 @@ def test_a_student_who_could_not_fetch_is_named(room, old, new, message):
 
 
 def test_other_refusals_and_warnings(room):
-    room.edit("due", "opens = 2029-01-01T09:00:00\ndue")
+    undated = re.sub("(?m)^opens.*", "", room.hw1.file.read_text())
+    room.hw1.file.write_text(f"opens = 2029-12-01T09:00:00\n{undated}")
     (room.root / "roster.csv").write_text(ROSTER.replace("alan@", "s3@"), encoding="utf-8")
     exposed, early = export(room).notes[2:]
     assert "alias of s3," in exposed
-    assert "1 January 2029" in early
+    assert "1 December 2029" in early
     room.hw1.handout("s2", ".ipynb").unlink()
     with pytest.raises(api.InputError, match=r"no hw1\.ipynb for s2"):
         export(room)
-    room.edit("due", "exam = true\ndue")
+    room.hw1.file.write_text(f"exam = true\n{undated}")
     with pytest.raises(api.InputError, match="is an exam"):
         export(room)

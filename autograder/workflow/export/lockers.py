@@ -18,7 +18,7 @@ from autograder.lms.roster import Student
 from autograder.workflow.addresses import folded
 
 ITERATIONS = 5000
-"""About 2 ms. No count that an export can afford would keep a graphics card from a short id."""
+"""Under 2 ms. No count that an export can afford would keep a graphics card from a short id."""
 OPENING = b"pickup("
 _BLOCK = 4096
 
