@@ -57,10 +57,10 @@ def _in_alphabet(character: str, alphabet: str) -> str:
 def _lower_primes(script: Element) -> None:
     """A font's prime is small and raised already. As a superscript it all but vanishes."""
     base, *below, above = script
-    if set("".join(above.itertext())) != {"′"}:
+    if not re.fullmatch("[′″‴⁗]+", primes := "".join(above.itertext())):
         return
     prime = Element("mo", lspace="0", rspace="0.05em")
-    prime.text = "".join(above.itertext())
+    prime.text = primes
     script.tag = "msub" if below else "mrow"
     script[:] = [_row([base, prime]), *below] if below else [base, prime]
 

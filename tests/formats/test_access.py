@@ -1,8 +1,10 @@
 import re
+from io import BytesIO
 from xml.etree.ElementTree import fromstring
 
 import pytest
 from msgspec.structs import replace
+from pypdf import PdfReader
 from rich.console import Console
 from support import Classroom
 
@@ -111,9 +113,12 @@ def test_an_exam_has_its_version_instructions_points_and_fields(browser, axe, ro
         ("Total", "7"),
     ]
     assert shown.get_by_role("textbox").count() == 1 + int(rows[-1][1])
-    shown.get_by_label("Answer to question 1, part b").fill("true")
+    shown.get_by_label("Answer to question 1, part b").fill("maybe")
     assert overflow(shown) == 0
     assert axe(shown) == []
+    printed = [sheet.extract_text() for sheet in PdfReader(BytesIO(shown.pdf())).pages]
+    assert "maybe" in "".join(printed)
+    assert f"Page 2 of {len(printed)}" in printed[1]
 
 
 def words(figure):
@@ -203,9 +208,9 @@ def test_formulas_are_spaced_as_in_tex_and_fit_a_phone(browser):
 
 
 def test_a_prime_keeps_its_size():
-    math = fromstring(mathml("x' + y_1'"))
+    math = fromstring(mathml("x'' + y_1'"))
     assert math.find(".//msup") is math.find(".//msubsup") is None
-    assert "".join(math.itertext()) == "x′+y′1"
+    assert "".join(math.itertext()) == "x″+y′1"
 
 
 def test_the_terminal_sets_formulas_on_one_line():
