@@ -31,6 +31,7 @@ from autograder.pgm.fresh_tables import with_fresh_tables
 from autograder.pgm.sampling import random_states
 
 Story = Literal["any", "house_alarm", "fuel_gauge", "tick_disease"]
+Tables = Literal["", "own", "fresh"]
 STORIES = {name: read_model(name) for name in ("house_alarm", "fuel_gauge", "tick_disease")}
 CLAUSES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
@@ -43,17 +44,14 @@ def draw(
     independences: Annotated[bool, described("Begin with two statements of independence")] = True,
     decimals: Annotated[int, between(3, 6, "Decimals that a rounded answer needs")] = 3,
     model: models.Bayesian = None,
-    tables: models.Tables = "fresh",
+    tables: Annotated[Tables, described("The tables of your model, by default its own")] = "",
 ) -> Draft:
     check_options(not model or story == "any", "give either a story or a model, not both.")
-    check_options(
-        model or tables == "fresh",
-        'for a story\'s own tables, name it as the model: model = "house_alarm".',
-    )
-    check_options(
-        model or terms == 4 or story == "house_alarm",
-        'more terms need story = "house_alarm" or a model.',
-    )
+    if not model:
+        own = 'for a story\'s own tables, name it as the model: model = "house_alarm".'
+        check_options(tables != "own", own)
+        more = 'more terms need story = "house_alarm" or a model.'
+        check_options(terms == 4 or story == "house_alarm", more)
     plan, is_story = rng.steady().afresh(), not model
     model = model or with_fresh_tables(
         rng, STORIES[plan.choice(list(STORIES)) if story == "any" else story]
@@ -62,29 +60,19 @@ def draw(
     require(fitting := cases(network, terms), "three variables of the model are connected")
     target, symptom, further = plan.choice(fitting)
     priors = network.distribution(target)
-    query = (
-        {target: min(priors, key=priors.__getitem__)}
-        if is_story
-        else random_states(rng, network, [target])
-    )
+    rarest = {target: min(priors, key=priors.__getitem__)}
+    query = rarest if is_story else random_states(rng, network, [target])
     first, finding = random_states(rng, network, [symptom]), random_states(rng, network, [further])
     before, after = (Belief.about(network, query, seen) for seen in (first, first | finding))
-    require(
-        after.joint and before.joint < before.total, "the first finding leaves the diagnosis open"
-    )
+    require(after.joint and before.joint < before.total, "the diagnosis stays open")
 
-    decimals = paper.decimals(
-        None if is_story else model, decimals, before.total, before.posterior, after.posterior
-    )
+    keys = before.total, before.posterior, after.posterior
+    decimals = paper.decimals(None if is_story else model, decimals, *keys)
     wrong_before, wrong_after = before.slips(priors), after.slips(priors)
-    wrong_after |= {
-        "further-finding-ignored": before.posterior,
-        "first-finding-dropped": network.p(query, finding),
-    }
-    prefer(
-        before.posterior > (prior := priors[query[target]]),
-        "the first finding points to the diagnosis",
-    )
+    wrong_after["further-finding-ignored"] = before.posterior
+    wrong_after["first-finding-dropped"] = network.p(query, finding)
+    prior = priors[query[target]]
+    prefer(before.posterior > prior, "the first finding points to the diagnosis")
     prefer(len(after.terms) <= 2 * terms, "the sums are not too long")
     prefer(before.total >= Fraction(1, 20), "the first finding is not too rare")
     for belief, wrong in ((before, wrong_before), (after, wrong_after)):
@@ -93,39 +81,27 @@ def draw(
         prefer(belief.survives_rounding(decimals), "rounding the products is harmless")
 
     graph, (total, posterior) = network.graph, "cd" if independences else "ab"
-    structure = (
-        independence_parts(rng, graph, claims(rng, graph))
-        if independences
-        else IndependenceParts([], {}, [], 0)
-    )
+    structure = IndependenceParts([], {}, [], 0)
+    if independences:
+        structure = independence_parts(rng, graph, claims(rng, graph))
     # The belief so far is the prior for the further finding.
     held = f"{posterior} * ({after.joint / before.joint})"
     rest = f"(1 - {posterior}) * ({(after.total - after.joint) / (before.total - before.joint)})"
     single = {"sum-omitted": sorted({term.value for term in before.terms if term.value})}
     asked = {"query": query, "first_evidence": first, "evidence": after.evidence}
     is_told = model.description in [known.description for known in STORIES.values()]
+
+    def ask(name: str, belief: Belief, wrong: dict[str, Fraction], follows: str) -> Ask:
+        key = Probability(belief.posterior, decimals)
+        return Ask(name, key, wrong, follows=follows, belief=belief)
+
     return Draft(
         *structure.asks,
         Ask("evidence", Probability(before.total, decimals), single),
-        Ask(
-            "before",
-            Probability(before.posterior, decimals),
-            wrong_before,
-            follows=f"({before.joint}) / {total}",
-            belief=before,
-        ),
-        Ask(
-            "after",
-            Probability(after.posterior, decimals),
-            wrong_after,
-            follows=f"{held} / ({held} + {rest})",
-            belief=after,
-        ),
+        ask("before", before, wrong_before, f"({before.joint}) / {total}"),
+        ask("after", after, wrong_after, f"{held} / ({held} + {rest})"),
         given={"variables": variables_of(network), **asked, **structure.given},
-        work=sum(len(term.entries) for term in before.terms)
-        + len(before.terms)
-        + len(after.terms)
-        + structure.work,
+        work=sum(len(t.entries) + 1 for t in before.terms) + len(after.terms) + structure.work,
         model=model,
         paper=paper,
         decimals=decimals,

@@ -166,7 +166,7 @@ def test_every_story_is_told_in_its_own_words(room):
     assert min(roots.values()) >= 12
 
 
-@pytest.mark.parametrize("tables", ["own", "fresh"])
+@pytest.mark.parametrize("tables", [None, "own", "fresh"])
 def test_an_instructors_model_may_have_more_states_and_zeros(tables):
     variables = {
         "Fault": {"states": ["none", "pump", "valve"], "p": [0.7, 0.2, 0.1]},
@@ -181,13 +181,13 @@ def test_an_instructors_model_may_have_more_states_and_zeros(tables):
             "rows": {"none": 0.1, "pump": 0.3, "valve": 1},
         },
     }
-    options = {"model": {"variables": variables}, "tables": tables}
+    options = {"model": {"variables": variables}} | ({"tables": tables} if tables else {})
     drawn = api.sample("expert_system", 8, options=options)
     for question in drawn:
         for part, (right,) in zip(question.parts, expert_system(question.given), strict=True):
             assert part.answer.key == right
     joints = {tuple(p for _, p in joint_distribution(q.given["variables"])) for q in drawn}
-    assert len(joints) == (1 if tables == "own" else 8)
+    assert len(joints) == (8 if tables == "fresh" else 1)
 
 
 @pytest.mark.parametrize(
