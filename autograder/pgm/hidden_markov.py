@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from autograder.pgm.networks import BayesianNetwork
-from autograder.pgm.temporal import Chain, Output, Rows, Vector, unroll
+from autograder.pgm.temporal import Chain, Output, Rows, Vector, normalised, unroll
 
 Table = list[list[Fraction]]
 
@@ -71,6 +71,11 @@ class HMM(NamedTuple):
         """Alpha times beta: the probability of the state and all the outputs."""
         rows = zip(self.forward(outputs), self.backward(outputs), strict=True)
         return [[alpha[k] * beta[k] for k in self.states] for alpha, beta in rows]
+
+    def beliefs(self, outputs: Sequence[int], time: int) -> tuple[Vector, Vector]:
+        """The filtered and the smoothed distribution of a state. Time counts from 0."""
+        alpha, joint = self.forward(outputs), self.forward_backward(outputs)
+        return normalised(alpha[time]), normalised(joint[time])
 
     def best_paths(self, delta: Table) -> list[list[int]]:
         """Every most probable sequence of states, traced back through the Viterbi table."""

@@ -48,6 +48,14 @@ class ImageField(NamedTuple):
         around = [(row - 1, column), (row, column - 1), (row, column + 1), (row + 1, column)]
         return [(r, c) for r, c in around if 0 < r <= self.rows and 0 < c <= self.columns]
 
+    def corners(self, site: Site) -> list[Site]:
+        """The sites that touch this one diagonally, and so are not its neighbours."""
+        return [(r, c) for r, c in self.sites if abs(r - site[0]) == abs(c - site[1]) == 1]
+
+    def grid(self, values: Mapping[Site, int]) -> list[list[int]]:
+        flat = [values[site] for site in self.sites]
+        return [flat[start : start + self.columns] for start in range(0, len(flat), self.columns)]
+
     def phi(self, label: int, observation: int) -> int:
         return self.fidelity if sum(map(sum, self.patches[label])) == observation else 1
 
@@ -97,6 +105,14 @@ class NeighbourPair(NamedTuple):
     sites: tuple[Site, Site]
     labels: Mapping[Site, int]
     observations: Mapping[Site, int]
+
+    def named(self, labels: Sequence[int]) -> dict[str, str]:
+        return {node("Z", site): str(k) for site, k in zip(self.sites, labels, strict=True)}
+
+    def known(self, without: Collection[Site]) -> dict[str, str]:
+        """Every observation, and the labels of all but some sites."""
+        labels = {node("Z", s): str(k) for s, k in self.labels.items() if s not in without}
+        return labels | {node("X", s): str(x) for s, x in self.observations.items()}
 
     def outer_factors(self) -> list[list[list[int]]]:
         """For each site and each label: phi, and then psi with each fixed neighbour."""

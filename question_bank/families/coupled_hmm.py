@@ -20,14 +20,7 @@ from autograder.authoring import (
 )
 from autograder.authoring.two_chain_drafts import two_chain_draft
 from autograder.pgm import DAG, BayesianNetwork, separated
-from autograder.pgm.temporal import (
-    Chain,
-    Output,
-    Rows,
-    Vector,
-    in_slices,
-    unroll,
-)
+from autograder.pgm.temporal import Chain, Output, Rows, Vector, in_slices, unroll
 from autograder.pgm.two_chains import BINARY_ROWS, EVEN
 
 OTHER_OPTIONS = ("free-parameters-counted",)

@@ -26,7 +26,7 @@ from autograder.authoring import (
 from autograder.pgm import DAG, random_network, separated
 from autograder.pgm.enumeration import multiplied_marginals, smallest_gap
 from autograder.pgm.hidden_markov import HMM, leaders, sole_leaders, total
-from autograder.pgm.temporal import in_slices, normalised
+from autograder.pgm.temporal import in_slices
 
 TABLES = DAG(["Z1", "Z2", "X1"], [("Z1", "Z2"), ("Z1", "X1")])
 
@@ -46,52 +46,30 @@ def draw(
     found = next(telling_outputs(rng, hmm, steps), ())
     require(found, "the best states are not the best path")
     xs, best, separate, untraced = found
-    joint, delta = hmm.forward_backward(xs), hmm.forward(xs, max)
-    k, alpha, likelihood = rng.below(states), hmm.forward(xs), total(joint[0])
-    filtered, smoothed = normalised(alpha[1])[k], joint[1][k] / likelihood
+    k, alpha, joint = rng.below(states), hmm.forward(xs), hmm.forward_backward(xs)
+    likelihood, (filtered, smoothed) = total(alpha[-1]), [row[k] for row in hmm.beliefs(xs, 1)]
     require(likelihood >= Fraction(1, 2 ** (steps + 1)), "rounding keeps three digits")
     gap = smallest_gap(Fraction(0), filtered, smoothed, Fraction(1))
     require(gap >= Fraction(1, 50), "the later outputs matter")
-    flipped = hmm._replace(transition=list(zip(*hmm.transition, strict=True)))
-    flipped_joint, flipped_paths = (
-        flipped.forward_backward(xs)[1],
-        flipped.best_paths(flipped.forward(xs, max)),
-    )
-
-    def named(letter: str, values: list[int]) -> dict[str, str]:
-        return {f"{letter}{t}": str(value) for t, value in enumerate(values, start=1)}
 
     network, seen, query = hmm.unrolled(steps), named("X", xs), {"Z2": str(k)}
-    wrong_filtered = {
-        "not-normalised": alpha[1][k],
-        "matrix-transposed": normalised(flipped.forward(xs)[1])[k],
-    }
-    wrong_likelihood = {
-        "marginals-multiplied": multiplied_marginals(network, seen),
-        "matrix-transposed": total(flipped_joint),
-    }
-    wrong_smoothed = {
-        "not-normalised": joint[1][k],
-        "future-ignored": filtered,
-        "matrix-transposed": normalised(flipped_joint)[k],
-    }
-    wrong_path: dict[str, object] = {
-        "separate-maxima": named("Z", separate),
-        "backtracking-omitted": named("Z", untraced),
-    }
-    if best not in flipped_paths:
-        wrong_path["matrix-transposed"] = [named("Z", path) for path in flipped_paths]
-    early = named("X", xs[:2])
+    wrong: list[dict[str, object]] = [
+        {"not-normalised": alpha[1][k]},
+        {"marginals-multiplied": multiplied_marginals(network, seen)},
+        {"not-normalised": joint[1][k], "future-ignored": filtered},
+        {"separate-maxima": named("Z", separate), "backtracking-omitted": named("Z", untraced)},
+    ]
+    flipped = hmm._replace(transition=list(zip(*hmm.transition, strict=True)))
+    now, later = flipped.beliefs(xs, 1)
+    for part, value in enumerate([now[k], total(flipped.forward(xs)[-1]), later[k]]):
+        wrong[part]["matrix-transposed"] = value
+    if best not in (paths := flipped.best_paths(flipped.forward(xs, max))):
+        wrong[3]["matrix-transposed"] = [named("Z", path) for path in paths]
     asks = [
-        Ask("filter", Probability(network.p(query, early), decimals), wrong_filtered),
-        Ask("likelihood", Probability(network.p(seen), decimals + 1), wrong_likelihood),
-        Ask(
-            "smooth",
-            Probability(network.p(query, seen), decimals),
-            wrong_smoothed,
-            follows=f"({joint[1][k]}) / b",
-        ),
-        Ask("path", Assignment(network.most_probable(seen), network.states["Z1"]), wrong_path),
+        Ask("filter", Probability(filtered, decimals), wrong[0]),
+        Ask("likelihood", Probability(likelihood, decimals + 1), wrong[1]),
+        Ask("smooth", Probability(smoothed, decimals), wrong[2], follows=f"({joint[1][k]}) / b"),
+        Ask("path", Assignment(named("Z", best), network.states["Z1"]), wrong[3]),
     ]
     structure = independence_parts(rng, network.graph, claims(steps), statements)
     return Draft(
@@ -107,16 +85,17 @@ def draw(
         k=k,
         query=query,
         seen=seen,
-        early=early,
         alpha=alpha,
-        beta=hmm.backward(xs),
-        delta=delta,
-        joint=joint,
+        delta=hmm.forward(xs, max),
         likelihood=likelihood,
         best=best,
         separate=separate,
         leaders=leaders,
     )
+
+
+def named(letter: str, values: list[int]) -> dict[str, str]:
+    return {f"{letter}{t}": str(value) for t, value in enumerate(values, start=1)}
 
 
 def telling_outputs(rng: Rng, hmm: HMM, steps: int) -> Iterator[tuple[list[int], ...]]:

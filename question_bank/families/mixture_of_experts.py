@@ -5,7 +5,7 @@ parameters of a larger tree with softmax gates, whose sizes are drawn.
 """
 
 from fractions import Fraction
-from typing import Annotated
+from typing import Annotated, Any
 
 from autograder.authoring import (
     Ask,
@@ -27,9 +27,8 @@ from autograder.pgm.mixtures import Mixture, Normal
 
 GATES = {"G0": ("G1", "G2"), "G1": ("E1", "E2"), "G2": ("E3", "E4")}
 EXPERTS = [*GATES["G1"], *GATES["G2"]]
-PLACES = {"G0": (1.5, 0), "G1": (0.5, 1), "G2": (2.5, 1)} | {
-    e: (n, 2) for n, e in enumerate(EXPERTS)
-}
+PLACES = {"G0": (1.5, 0), "G1": (0.5, 1), "G2": (2.5, 1)}
+PLACES |= {expert: (n, 2) for n, expert in enumerate(EXPERTS)}
 TREE = DAG(PLACES, [(gate, below) for gate, pair in GATES.items() for below in pair])
 HALVES = [Fraction(n, 2) for n in range(-4, 5) if n]
 
@@ -67,10 +66,8 @@ def draw(
         "gate-level-skipped": [*lower[0], *lower[1]],
         "branches-swapped": path_weights(back, lower_back),
     }
-    slips = {
-        name: solve(w)
-        for name, w in (wrong_weights | {"weights-ignored": [Fraction(1, 4)] * 4}).items()
-    }
+    slips = {name: solve(w) for name, w in wrong_weights.items()}
+    slips["weights-ignored"] = solve([Fraction(1, 4)] * 4)
     wrong = [{name: values[n] for name, values in slips.items()} for n in range(3)]
     wrong[0]["best-expert-only"] = means[weights.index(max(weights))]
     wrong[2] |= {"not-normalised": weights[k] * densities[k], "ignored-evidence": weights[k]}
@@ -89,38 +86,20 @@ def draw(
     require(len(set(wrong_count.values())) == 2, "each method has its own count")
     data = {name: unit._asdict() for name, unit in units.items()}
     gates = {name: data[name] | {"branches": list(pair)} for name, pair in GATES.items()}
-    experts = {
-        name: data[name] | {"variance": v} for name, v in zip(EXPERTS, variances, strict=True)
-    }
-    given = {
-        "gates": gates,
-        "experts": experts,
-        "x": x,
-        "y": y,
-        "expert": EXPERTS[k],
-        "larger": size,
-    }
+    experts = {e: data[e] | {"variance": v} for e, v in zip(EXPERTS, variances, strict=True)}
+    given: dict[str, Any] = {"gates": gates, "experts": experts, "x": x, "y": y}
+    given |= {"expert": EXPERTS[k], "larger": size}
+    count = tree_parameters(upper, below, entries + 1, upper)
+    share = f"a{k + 1} * ({densities[k]}) / c"
     return Draft(
         Ask("weights", Matrix.of(weights, decimals), wrong_weights),
         Ask("mean", Number(mean, decimals), wrong[0], follows=mixed(means)),
         Ask("density", Number(density, decimals), wrong[1], follows=mixed(densities)),
-        Ask(
-            "responsibility",
-            Probability(responsibility, decimals),
-            wrong[2],
-            follows=f"a{k + 1} * ({densities[k]}) / c",
-        ),
-        Ask(
-            "count", Count(count := tree_parameters(upper, below, entries + 1, upper)), wrong_count
-        ),
+        Ask("responsibility", Probability(responsibility, decimals), wrong[2], follows=share),
+        Ask("count", Count(count), wrong_count),
         given=given,
         work=7 * inputs + 3 + 4 * 4 + 4,
-        gates=gates,
-        experts=experts,
-        x=x,
-        y=y,
-        expert=EXPERTS[k],
-        larger=size,
+        **given,
         graph=TREE,
         plan=Plan(PLACES, squares=GATES),
         units=units,

@@ -25,7 +25,7 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import Graph, separated
-from autograder.pgm.images import ImageField, NeighbourPair, Patch, node
+from autograder.pgm.images import ImageField, NeighbourPair, Patch, Site, node
 from autograder.pgm.temporal import normalised
 
 EXEMPT = {
@@ -36,6 +36,11 @@ ROWS, COLUMNS = 3, 4
 PAIR = (2, 2), (2, 3)
 SQUARES = [[[a, b], [c, d]] for a, b, c, d in product((0, 1), repeat=4)]
 BY_SUM = [[patch for patch in SQUARES if sum(map(sum, patch)) == total] for total in range(5)]
+PLACES = {
+    node(layer, (r, c)): (1.5 * c + shift, 1.4 * r + shift)
+    for layer, shift in (("Z", 0), ("X", 0.65))
+    for r, c in product(range(1, ROWS + 1), range(1, COLUMNS + 1))
+}
 
 
 def draw(
@@ -53,19 +58,53 @@ def draw(
     patches: list[Patch] = [[[level]] for level in range(labels)]
     if image == "patches":
         patches = [rng.choice(alike) for alike in rng.sample(BY_SUM, labels)]
-    field = ImageField(
-        ROWS, COLUMNS, patches, rng.integer(2, 3 if image == "pixels" else 2), rng.integer(3, 7)
+    smoothness = rng.integer(2, 3 if image == "pixels" else 2)
+    field = ImageField(ROWS, COLUMNS, patches, smoothness, rng.integer(3, 7))
+    free, wrong_pair = misleading_pair(rng, field)
+    network, site = field.network(), rng.choice(PAIR)
+    graph, target, pair = network.graph, node("Z", site), network.most_probable(free.known(PAIR))
+    conditional = list(network.distribution(target, free.known([site])).values())
+    require(min(conditional) >= Fraction(1, 100), "rounding keeps two digits")
+    factors = field.factors(site, free.labels, free.observations[site])
+    wrong_conditional = {
+        "neighbours-ignored": normalised([row[0] for row in factors]),
+        "ignored-evidence": normalised([prod(row[1:]) for row in factors]),
+        "potentials-added": normalised([sum(row) for row in factors]),
+    }
+    centre = rng.choice([s for s in field.sites if len(field.neighbours(s)) > 2])
+    structure = independence_parts(rng, graph, claims(rng, graph), statements)
+    image_data = {"z": field.grid(free.labels), "x": field.grid(free.observations)}
+    model = {"patches": patches, "alpha": field.fidelity, "beta": smoothness, **image_data}
+    asked = {"blanket_of": node("Z", centre), "conditional_of": target, "pair": list(pair)}
+    return Draft(
+        blanket_part(field, graph, centre),
+        Ask("conditional", Matrix.of(conditional, decimals), wrong_conditional),
+        Ask("pair", Assignment(pair, network.states[target]), wrong_pair),
+        *structure.asks,
+        given=model | asked | structure.given,
+        work=labels * (13 + labels) + structure.work,
+        graph=graph,
+        plan=Plan(PLACES),
+        verdicts=structure.verdicts,
+        field=field,
+        centre=node("Z", centre),
+        site=site,
+        factors=factors,
+        free=free,
+        pair=pair,
+        node=node,
+        prod=prod,
+        conditional=conditional,
     )
-    current = {site: rng.below(labels) for site in field.sites}
-    fitting = {site: k if rng.coin() else rng.below(labels) for site, k in current.items()}
-    seen = {site: field.sums[k] for site, k in fitting.items()}
 
-    free = NeighbourPair(field, PAIR, current, seen)
-    best, *tied = free.best()
-    require(
-        not tied and (best[0] == best[1]) == rng.steady().coin(), "one pair is best, as planned"
-    )
-    copied = tuple(fitting[site] for site in PAIR)
+
+def misleading_pair(rng: Rng, field: ImageField) -> tuple[NeighbourPair, dict[str, object]]:
+    """An image in which the pair needs a joint search, and what each wrong method finds."""
+    current = {site: rng.choice(field.labels) for site in field.sites}
+    fitting = {site: k if rng.coin() else rng.choice(field.labels) for site, k in current.items()}
+    free = NeighbourPair(field, PAIR, current, {s: field.sums[k] for s, k in fitting.items()})
+    (best, *tied), copied = free.best(), tuple(fitting[site] for site in PAIR)
+    require(not tied and (best[0] == best[1]) == rng.steady().coin(), "the planned pair is best")
     require(best != copied, "the best labels are not the observed ones")
     # The pair's current labels leave the best ones as they are, and so can be chosen to mislead.
     for start in rng.shuffled(list(product(field.labels, repeat=2))):
@@ -73,98 +112,20 @@ def draw(
         if best not in (stepwise := free.best_separately()):
             break
     require(best not in stepwise, "the best pair needs a joint search")
-    chosen = {"other-label-held-fixed": stepwise, "neighbours-ignored": [copied]}
-    chosen |= {
+    found = {
+        "other-label-held-fixed": stepwise,
+        "neighbours-ignored": [copied],
         "shared-edge-omitted": free.best_separately(PAIR),
         "ignored-evidence": free.best(evidence=False),
     }
-    names = [node("Z", site) for site in PAIR]
-    wrong_pair = {
-        name: [dict(zip(names, map(str, top), strict=True)) for top in tops]
-        for name, tops in chosen.items()
-        if best not in tops
-    }
+    return free, {name: [*map(free.named, top)] for name, top in found.items() if best not in top}
 
-    site = rng.choice(PAIR)
-    factors = field.factors(site, current, seen[site])
-    require(
-        min(normalised([prod(row) for row in factors])) >= Fraction(1, 100),
-        "rounding keeps two digits",
-    )
-    weights = {
-        "neighbours-ignored": [row[0] for row in factors],
-        "ignored-evidence": [prod(row[1:]) for row in factors],
-        "potentials-added": [sum(row) for row in factors],
-    }
-    network, target = field.network(), node("Z", site)
-    known = {
-        node(layer, s): str(v[s]) for layer, v in (("Z", current), ("X", seen)) for s in field.sites
-    }
-    conditional = network.distribution(target, {n: v for n, v in known.items() if n != target})
-    pair = network.most_probable({n: v for n, v in known.items() if n not in names})
 
-    graph, (r, c) = (
-        network.graph,
-        rng.choice([s for s in field.sites if len(field.neighbours(s)) > 2]),
-    )
-    centre = node("Z", (r, c))
-    blanket = sorted(graph.neighbours[centre])
-    corners = [node("Z", s) for s in field.sites if abs(s[0] - r) == abs(s[1] - c) == 1]
-    wrong_blanket = {
-        "observation-omitted": tuple(blanket[1:]),
-        "diagonals-added": tuple(sorted(blanket + corners)),
-    }
-    structure = independence_parts(rng, graph, claims(rng, graph), statements)
-    z, x = (
-        [[v[r, c] for c in range(1, COLUMNS + 1)] for r in range(1, ROWS + 1)]
-        for v in (current, seen)
-    )
-    places = {
-        node(layer, (r, c)): (1.5 * c + shift, 1.4 * r + shift)
-        for layer, shift in (("Z", 0), ("X", 0.65))
-        for r, c in field.sites
-    }
-    return Draft(
-        Ask("blanket", NodeSet(tuple(blanket), graph.nodes), wrong_blanket),
-        Ask(
-            "conditional",
-            Matrix.of(conditional.values(), decimals),
-            {name: normalised(w) for name, w in weights.items()},
-        ),
-        Ask("pair", Assignment(pair, network.states[target]), wrong_pair),
-        *structure.asks,
-        given={
-            "patches": patches,
-            "alpha": field.fidelity,
-            "beta": field.smoothness,
-            "z": z,
-            "x": x,
-            "blanket_of": centre,
-            "conditional_of": target,
-            "pair": list(pair),
-            **structure.given,
-        },
-        work=labels * (13 + labels) + structure.work,
-        graph=graph,
-        plan=Plan(places),
-        verdicts=structure.verdicts,
-        field=field,
-        z=z,
-        x=x,
-        centre=centre,
-        blanket=blanket,
-        corners=corners,
-        site=site,
-        target=target,
-        known=known,
-        factors=factors,
-        free=free,
-        best=best,
-        pair=pair,
-        node=node,
-        prod=prod,
-        conditional=list(conditional.values()),
-    )
+def blanket_part(field: ImageField, graph: Graph, site: Site) -> Ask:
+    blanket = tuple(sorted(graph.neighbours[node("Z", site)]))
+    corners = tuple(node("Z", corner) for corner in field.corners(site))
+    wrong = {"observation-omitted": blanket[1:], "diagonals-added": (*sorted(blanket + corners),)}
+    return Ask("blanket", NodeSet(blanket, graph.nodes), wrong, corners=corners)
 
 
 def claims(rng: Rng, graph: Graph) -> list[Claim]:

@@ -38,10 +38,8 @@ def draw(
     decimals: Annotated[int, between(3, 6, "Decimals that a rounded answer needs")] = 3,
     parameters: conventions.Parameters = "free",
 ) -> Draft:
-    hidden, visible = (
-        [f"H{n + 1}" for n in range(parents + 1)],
-        [f"V{n + 1}" for n in range(children + 1)],
-    )
+    hidden = [f"H{n + 1}" for n in range(parents + 1)]
+    visible = [f"V{n + 1}" for n in range(children + 1)]
     (target, *others), (child, spare, *_) = rng.shuffled(hidden), rng.shuffled(visible)
     above = {
         v: others if v == spare else [target, *rng.sample(others, parents - 1)] for v in visible
@@ -49,16 +47,12 @@ def draw(
     weights = {v: {h: rng.choice(HALVES) for h in sorted(above[v])} for v in visible}
     network = SigmoidNetwork({unit: rng.choice(HALVES) for unit in hidden + visible}, weights)
     # The child and one of its parents are off, so that complements and zeros both matter.
-    state = {unit: rng.below(2) for unit in hidden + visible} | {
-        target: 1,
-        child: 0,
-        above[child][1]: 0,
-    }
+    state = {unit: rng.below(2) for unit in hidden + visible}
+    state |= {target: 1, child: 0, above[child][1]: 0}
     off, on = factors = network.blanket_factors(target, state)
     products = [prod(row, start=Fraction(1)) for row in factors]
-    require(
-        sum(products) >= Fraction(3, 20) and min(off + on) > Fraction(1, 25), "rounding is harmless"
-    )
+    is_large = sum(products) >= Fraction(3, 20) and min(off + on) > Fraction(1, 25)
+    require(is_large, "rounding is harmless")
 
     def solve(network: SigmoidNetwork, state: dict[str, int]) -> tuple[Fraction, Fraction]:
         return network.entry(child, state), network.full_conditional(target, state)
@@ -71,10 +65,8 @@ def draw(
     }
     wrong_factor, wrong = ({name: pair[n] for name, pair in slips.items()} for n in (0, 1))
     wrong |= {"children-omitted": on[0], "not-normalised": products[1]}
-    gap = min(
-        smallest_gap(factor, *wrong_factor.values()), smallest_gap(posterior, *{*wrong.values()})
-    )
-    require(gap >= Fraction(1, 100), "no rounding confuses two methods")
+    gaps = smallest_gap(factor, *wrong_factor.values()), smallest_gap(posterior, *{*wrong.values()})
+    require(min(gaps) >= Fraction(1, 100), "no rounding confuses two methods")
     graph, rest = network.graph, f"({products[1] / factor})"
     structure = independence_parts(rng, graph, claims(rng, graph, hidden, visible))
     require(any(ask.mistakes for ask in structure.asks), "a collider decides some statement")
@@ -85,31 +77,18 @@ def draw(
         "entries-counted" if free else "free-parameters-counted": rows * (3 - in_row),
         "parent-states-added": (layers[0] + 2 * edges) * in_row,
     }
-    seen, shift = (
-        {unit: state[unit] for unit in state if unit != target},
-        (parents - children) * 0.6,
-    )
     places = {h: (1.2 * n, 0.0) for n, h in enumerate(hidden)}
-    places |= {v: (1.2 * n + shift, 1.5) for n, v in enumerate(visible)}
-    asked = {
-        "factor": child,
-        "query": target,
-        "evidence": seen,
-        "layers": layers,
-        "parameters": parameters,
-    }
+    places |= {v: (1.2 * n + (parents - children) * 0.6, 1.5) for n, v in enumerate(visible)}
+    seen = {unit: state[unit] for unit in state if unit != target}
+    asked = {"factor": child, "query": target, "evidence": seen, "layers": layers}
+    follows = f"a * {rest} / (a * {rest} + ({products[0]}))"
     return Draft(
         Ask("factor", Probability(factor, decimals), wrong_factor),
-        Ask(
-            "posterior",
-            Probability(posterior, decimals),
-            wrong,
-            follows=f"a * {rest} / (a * {rest} + ({products[0]}))",
-        ),
+        Ask("posterior", Probability(posterior, decimals), wrong, follows=follows),
         *structure.asks,
         Ask("weights", Count(edges + sum(layers)), {"bias-omitted": edges}),
         Ask("tables", Count(rows * in_row), wrong_tables),
-        given={**structure.given, **network._asdict(), **asked},
+        given={**structure.given, **network._asdict(), **asked, "parameters": parameters},
         work=2 * (1 + children * (parents + 1)) + structure.work + 2 * len(layers),
         network=network,
         graph=graph,
