@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from decimal import DecimalException
 from fractions import Fraction
+from math import factorial
 
 from autograder import reals
 from autograder.answers.base import RefusedError, UnreadableError, unquoted
@@ -14,8 +15,13 @@ MOST_DIGITS = 1000
 DEEPEST_NESTING = 50
 
 _MOST_BITS = MOST_DIGITS * 10 // 3
+_LARGEST_FACTORIAL = 400
 _SIGNS = str.maketrans(dict.fromkeys("×·⋅∗", "*") | dict.fromkeys("÷⁄∕", "/") | {"^": "**"})
 _ROOT = re.compile(r"√ ?([\d.]+|pi\b)?")
+_FACTORIAL = re.compile(r"(?<![\w.])(\d+)!(?!=)")
+_BARE_ARGUMENT = re.compile(r"\b(ln|log) ([\d.]+)(?= ?(?:[-+)]|$))")
+_WITHOUT_BRACKETS = re.compile(r"[a-z] [\d.]")
+_SIDE_BY_SIDE = re.compile(r"([/*]\*? ?)?(?<![\w.])([\d.]+) ?(?=(?:pi|exp|log|ln|sqrt)\b)")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _NUMERAL = re.compile(
@@ -60,8 +66,13 @@ def evaluate(text: str, variables: Mapping[str, Fraction] | None = None) -> Frac
 
     text = unquoted(text).lstrip("≈~ ").translate(_SIGNS)
     text = _ROOT.sub(
-        lambda root: f"sqrt({root[1]})" if root[1] else "sqrt", re.sub(r"(?<!\w)π", "pi", text)
+        lambda root: f"sqrt({root[1]})" if root[1] else "sqrt",
+        re.sub(r"(?<![^\W\d])π", " pi", text).strip(),
     )
+    text = _BARE_ARGUMENT.sub(r"\1(\2)", _FACTORIAL.sub(r"factorial(\1)", text))
+    if _WITHOUT_BRACKETS.search(text):
+        raise UnreadableError("Put the argument of a function in brackets.")
+    text = _SIDE_BY_SIDE.sub(_multiplied, text)
     text = _RAISED.sub(lambda raised: f"**({raised[0].translate(_SUPERSCRIPTS)})", text)
     # In a call, as in Fraction(3,8) or Fraction("3/8"), commas and quotes are Python's.
     text = text.replace('"', "") if _CALL.search(text) else _WITH_COMMAS.sub(_without_commas, text)
@@ -74,6 +85,13 @@ def evaluate(text: str, variables: Mapping[str, Fraction] | None = None) -> Frac
         raise UnreadableError("It divides by zero.") from None
     except (DecimalException, OverflowError):
         raise RefusedError("It has no real value, or one that is too large.") from None
+
+
+def _multiplied(factor: re.Match[str]) -> str:
+    """As in 2 pi. After a division or a power, as in 1/2 pi, that has two readings."""
+    if (factor[1] or "").strip() in ("/", "**"):
+        raise RefusedError(f"Put * and brackets after {factor[2]}, to show what is meant.")
+    return f"{factor[0]}*"
 
 
 def _without_commas(number: re.Match[str]) -> str:
@@ -132,6 +150,8 @@ def _call(function: str, arguments: list[Fraction]) -> Fraction:
             return Fraction(round(number))
         case "round", [number, places] if places.denominator == 1 and abs(places) < MOST_DIGITS:
             return round(number, int(places))
+        case "factorial", [number] if number.denominator == 1 and 0 <= number <= _LARGEST_FACTORIAL:
+            return Fraction(factorial(number.numerator))
         case _, [number] if function in _FUNCTIONS:
             return _FUNCTIONS[function](number)
         case _, [number] if function in _CONVERSIONS:

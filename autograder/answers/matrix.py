@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import cycle, islice
 from typing import Any
 
 from autograder.answers.arithmetic import evaluate
@@ -73,9 +74,10 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
     @property
     def example(self) -> str:  # type: ignore[override]
         rows, columns = self.details()
+        sample = self._nested(list(islice(cycle(("0.5", "-2/3", "4", "1", "0")), len(self.key))))
         if self.columns == 1:
-            return f"a list of {rows} numbers, such as [0.5, -2/3{', ...' if rows != '2' else ''}]"
-        return f"a list of {rows} rows of {columns} numbers each, such as [[1, 0.5], [-2/3, 4]]"
+            return f"a list of {rows} numbers, such as {sample}"
+        return f"a list of {rows} rows of {columns} numbers each, such as {sample}"
 
     @property
     def _entry(self) -> Number:
@@ -136,7 +138,7 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
             for n, pair in enumerate(zip(value, self.key, strict=True))
             if not self._entry.same(*pair)
         ]
-        if len(off) in (0, len(self.key)):
+        if not 0 < 2 * len(off) <= len(self.key):
             return WRONG if off else RIGHT
         places = [
             f"({n // self.columns + 1}, {n % self.columns + 1})" if self.columns > 1 else f"{n + 1}"

@@ -134,7 +134,8 @@ def _bound_in(source: str) -> frozenset[str]:
     names: set[str] = set()
     for line in logical_lines(source):
         targets, _ = assignment(line.text)
-        names.update(targets or effects(line.text).bound)
+        constants = {"pi"} if line.text.startswith(("from math ", "from numpy ")) else set()
+        names.update({*(targets or effects(line.text).bound)} - constants)
     return frozenset(names)
 
 

@@ -64,10 +64,9 @@ def release(visit: Visit, name: str) -> Response:
 
 
 def report(visit: Visit, name: str) -> Response:
-    from autograder.workflow.report.gather import class_report
-    from autograder.workflow.report.render import report_page
+    from autograder.workflow.report import report, report_page
 
-    page = report_page(class_report(_assignment(visit, name)), visit.site.course.templates)
+    page = report_page(report(_assignment(visit, name)), visit.site.course.templates)
     return visit.within(page, url("staff", name), "Back")
 
 

@@ -15,7 +15,7 @@ const HINTS = {
 // What is picked is always read from the field, so that typing and clicking can be mixed.
 class Picker {
   constructor(question, fields) {
-    this.figures = [...question.querySelectorAll("svg.graph")].map((svg) => this.prepare(svg));
+    this.figures = [...question.querySelectorAll("svg.graph:has(rect)")].map((svg) => this.prepare(svg));
     for (const field of fields) {
       field.addEventListener("focus", () => this.aim(field));
       field.addEventListener("input", () => this.show());
@@ -33,6 +33,7 @@ class Picker {
 
   prepare(svg) {
     svg.classList.add("pickable");
+    svg.addEventListener("click", () => { this.svg = svg; }, { capture: true });
     const nodes = [...svg.querySelectorAll("rect")].map((rect) => {
       const label = rect.nextElementSibling;
       const { x, y, width, height } = rect.getBBox();
@@ -61,6 +62,7 @@ class Picker {
   aim(field) {
     this.field?.parentElement.classList.remove("picking");
     Object.assign(this, { field, shape: field.dataset.shape, first: null, another: false });
+    this.svg = field.parentElement.querySelector("svg.graph") ?? this.figures[0].svg;
     field.parentElement.classList.add("picking");
     this.show();
   }
@@ -84,7 +86,7 @@ class Picker {
   }
 
   clickNode(name) {
-    if (this.shape.endsWith("edge set") || this.shape === "arrow set") {
+    if (this.shape === "edge set" || this.shape === "arrow set") {
       const first = this.first;
       this.first = first ? null : name;
       return first && first !== name ? this.clickEdge([first, name]) : this.show();
@@ -116,10 +118,10 @@ class Picker {
     for (const { svg, nodes, edges } of this.figures) {
       svg.querySelectorAll(".picked-edge").forEach((line) => line.remove());
       for (const node of nodes) {
-        node.rect.classList.toggle("picked", picked.includes(node.name));
+        node.rect.classList.toggle("picked", svg === this.svg && picked.includes(node.name));
         node.rect.classList.toggle("first", node.name === this.first);
       }
-      for (const pair of isEdges ? groups : steps) {
+      for (const pair of svg !== this.svg ? [] : isEdges ? groups : steps) {
         const ends = nodes.filter((node) => pair.includes(node.name));
         const drawn = edges.find((edge) => edge.ends.every((end) => pair.includes(end)));
         const points = drawn?.points ?? ends.map((node) => `${node.x},${node.y}`).join(" ");

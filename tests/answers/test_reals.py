@@ -24,6 +24,8 @@ SQUARE = Matrix.of([[1, Fraction(1, 2)], [-2, 0]])
         ("np.exp(-0.5) / math.sqrt(2*math.pi)", math.exp(-0.5) / math.sqrt(math.tau)),
         ("1/√(2*π) + √2", 1 / math.sqrt(math.tau) + math.sqrt(2)),
         ("ln(0.3) - log(0.7)", math.log(3 / 7)),
+        ("ln 120 + 6 ln 2.5 - ln(5!)", 6 * math.log(2.5)),
+        ("exp(-1/16)/√(4π)", math.exp(-1 / 16) / math.sqrt(4 * math.pi)),
         ("2**0.5", math.sqrt(2)),
     ],
 )
@@ -42,6 +44,10 @@ def test_functions(text, value):
         "9**9.5**9.5",
         "log(8, 2)",
         "√2π",
+        "1/2π",
+        "e^2 pi",
+        "ln 2 * 3",
+        "9999!",
         "(-8)**(1/3)",
     ],
 )

@@ -1,0 +1,22 @@
+"""The courses that the benchmarks run on."""
+
+import sys
+from pathlib import Path
+
+from measure import run
+
+HERE = Path(__file__).resolve().parent
+AUTOGRADER = Path(sys.executable).parent / "autograder"
+TEN_QUESTIONS = ["independence", "open_path", "posterior", "parameters", "separation"] * 2
+
+
+def make_course(folder, students, kinds):
+    """A new course, with a new seed and the assignment `hw`."""
+    run([AUTOGRADER, "init", folder])
+    rows = "".join(f"s{n},Student {n},s{n}@example.edu\n" for n in range(students))
+    (folder / "roster.csv").write_text(f"id,name,email\n{rows}")
+    questions = "".join(f'[[question]]\nkind = "{kind}"\n' for kind in kinds)
+    (folder / "assignments/hw.toml").write_text(
+        f"opens = 2020-01-01\ndue = 2100-01-01\n{questions}"
+    )
+    return folder
