@@ -1,0 +1,73 @@
+"""Commands that sum up a class."""
+
+import json
+from pathlib import Path
+
+from click import Path as PathType
+from click import command, option
+
+from autograder.cli.commands.shared import (
+    assignment_argument,
+    course_option,
+    jobs_option,
+    json_option,
+    open_assignment,
+    workers_for,
+)
+
+_FILE = PathType(dir_okay=False, path_type=Path)
+
+
+@command()
+@assignment_argument
+@option("--out", type=_FILE, help="Default: results/ASSIGNMENT/report.html.")
+@json_option
+@course_option
+@jobs_option
+def report(
+    name: str, out: Path | None, as_json: bool, course: str | None, jobs: int | None
+) -> None:
+    """Write the class report: what to teach again.
+
+    It shows scores, hard questions, common mistakes, likely copying and what waits for staff. It
+    holds keys and names, so it is not for students. It changes no mark.
+    """
+    from autograder.files import write_atomically
+    from autograder.workflow.report import report, report_json, report_page
+
+    assignment = open_assignment(course, name)
+    found = report(assignment, workers=workers_for(jobs))
+    out = out or assignment.folder("results") / "report.html"
+    write_atomically(out, report_page(assignment, found))
+    if as_json:
+        print(json.dumps(report_json(found)))
+        return
+    counts = found.statuses | {
+        "unmatched": len(found.unmatched),
+        "likely copying": len(found.copying),
+        "another version's keys": len(found.other_version),
+    }
+    print(f"{found.title}. " + ", ".join(f"{k}: {n}" for k, n in counts.items() if n).capitalize())
+    print(f"Open {out}")
+
+
+@command()
+@option("--out", type=_FILE, help="Default: results/gradebook.csv.")
+@course_option
+@jobs_option
+def gradebook(out: Path | None, course: str | None, jobs: int | None) -> None:
+    """Write all assignments' scores as one CSV file.
+
+    Work that is missing, excused or in review is named so, and is never a zero.
+    """
+    from autograder.workflow.course import Course
+    from autograder.workflow.report.gradebook import gradebook
+
+    book = gradebook(Course.open(course), out, workers=workers_for(jobs))
+    print(f"Wrote {', '.join(book.assignments)} to {book.path}")
+    if book.unsettled:
+        print(
+            f"No percentage for {book.unsettled} of {book.students}: work is missing or in review."
+        )
+    if book.unmatched:
+        print(f"Unmatched files, which may be someone's missing work: {book.unmatched}.")

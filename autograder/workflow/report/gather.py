@@ -1,0 +1,92 @@
+"""Gathering a report in one pass over the class."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import partial
+from typing import get_args
+
+from autograder.grading.marks import Status
+from autograder.workflow.record import load_variant
+from autograder.workflow.report.copying import Sheet, likely_copying, other_versions
+from autograder.workflow.report.data import ClassReport, Copying, Late, OtherVersion, Waiting
+from autograder.workflow.report.items import Items
+from autograder.workflow.report.key_index import KeyIndex, Place, Value
+from autograder.workflow.report.mistakes import Mistakes
+from autograder.workflow.report.papers import Paper, read_paper, variant_keys
+from autograder.workflow.report.statistics import distribution
+from autograder.workflow.results import Row, Summary
+from autograder.workflow.standing import Standing
+from autograder.workflow.workers import Workers
+
+
+class _Class:
+    def __init__(self, standing: Standing) -> None:
+        self.release, self.has_versions = standing.release, standing.release.has_versions
+        self.items, self.mistakes = Items(standing.release.slots), Mistakes()
+        self.index, self.numbers = KeyIndex(), dict[str, int]()
+        self.labels: list[str] = []
+        self.owners: defaultdict[int, list[str]] = defaultdict(list)
+        self.sheets: list[Sheet] = []
+        self.late: list[Late] = []
+
+    def number(self, code: str, drawn_for: str, keys: Mapping[Place, Value]) -> int:
+        if code not in self.numbers:
+            self.numbers[code] = self.index.add(keys)
+            is_current = self.release.variants.get(drawn_for) == code
+            self.labels.append(drawn_for if is_current else f"{drawn_for} ({code})")
+        return self.numbers[code]
+
+    def add(self, row: Row, paper: Paper) -> None:
+        number = self.number(row.variant, paper.drawn_for, paper.keys)
+        self.owners[number].append(row.student)
+        if row.late:
+            self.late.append(Late(row.student, paper.handed_in, float(row.penalty)))
+        if paper.wrong:
+            parts = [p for own in paper.questions.values() for p in own if self.has_versions]
+            right = [part.place for part in parts if part.counts and part.state == "correct"]
+            self.sheets.append(Sheet(row.student, number, paper.wrong, right))
+        if row.status != "excused":
+            version = self.labels[number] if self.has_versions else ""
+            self.items.add(paper, row.status == "graded", version)
+            self.mistakes.add(row, paper)
+
+
+def gather(standing: Standing, summary: Summary, workers: Workers) -> ClassReport:
+    """For a caller that holds the course's lock, and has brought the results up to date."""
+    assignment, rows = standing.assignment, [row for row in summary.rows if row.variant]
+    whole, shared = _Class(standing), standing.release.has_versions
+    # A version that nobody is recorded as having sat may be the one that somebody did sit.
+    for letter, code in standing.release.variants.items() if shared else ():
+        whole.number(code, letter, variant_keys(load_variant(assignment, code)))
+    papers = workers.stream(partial(read_paper, assignment), rows, "Reading marks", 200)
+    for row, paper in zip(rows, papers, strict=True):
+        whole.add(row, paper)
+    copying = [] if shared else likely_copying(whole.index, whole.sheets, whole.owners)
+    other = list(other_versions(whole.index, whole.sheets, whole.labels)) if shared else []
+    review = [
+        Waiting(row.student, float(row.in_review), row.note)
+        for row in summary.rows
+        if row.status == "review"
+    ]
+    listed: list[Copying | OtherVersion | Waiting | Late] = [*copying, *other, *review, *whole.late]
+    mentioned = {entry.student for entry in listed}.union(*[entry.sources for entry in copying])
+    statuses = Counter(row.status for row in summary.rows)
+    marked = sum(bool(row.questions) for row in rows)
+    return ClassReport(
+        assignment=assignment.name,
+        course=standing.release.cover.course,
+        title=standing.release.cover.title,
+        statuses={status: statuses[status] for status in get_args(Status)},
+        distribution=distribution(whole.items.totals),
+        questions=list(whole.items.questions()),
+        mistakes=whole.mistakes.commonest(assignment, whole.items.name),
+        versions=sorted(whole.labels) if shared else [],
+        comparisons=whole.items.comparisons(),
+        pairs_compared=0 if shared else marked * (whole.index.variants - 1),
+        copying=copying,
+        other_version=other,
+        review=review,
+        unmatched=summary.unmatched,
+        late=whole.late,
+        names={s.id: s.name for s in standing.roster if s.id in mentioned},
+    )

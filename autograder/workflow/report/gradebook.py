@@ -1,0 +1,82 @@
+"""Every student's score on every assignment that has been generated."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.errors import InputError
+from autograder.lms.roster import Student
+from autograder.workflow.course import Assignment, Course, Location
+from autograder.workflow.grade import mark_class, opened
+from autograder.workflow.record import release_path
+from autograder.workflow.results import as_cell, write_csv
+from autograder.workflow.workers import ONE_PROCESS, Workers
+
+_WHO = ("student", "name", "email")
+_TOTALS = ("total", "max", "percent", "missing", "excused", "review")
+
+
+class Entry(NamedTuple):
+    status: str
+    score: Fraction
+    max: Fraction
+
+
+class Gradebook(NamedTuple):
+    path: Path
+    assignments: list[str]
+    students: int
+    unsettled: int
+    """Students with work that is missing or in review, who have no percentage."""
+    unmatched: int
+    """Files that may be someone's missing work."""
+
+
+def gradebook(
+    course: Course, out: Location | None = None, *, workers: Workers = ONE_PROCESS
+) -> Gradebook:
+    """Brings every assignment's results up to date, and writes them as one CSV file."""
+    assignments = [a for a in course.assignments() if release_path(a).exists()]
+    if not assignments:
+        raise InputError(
+            f"{course.root} has no release yet. Run `autograder generate ASSIGNMENT` first."
+        )
+    roster, names = course.roster(), [assignment.name for assignment in assignments]
+    columns, unmatched = zip(*[_column(a, roster, workers) for a in assignments], strict=True)
+    path = Path(out) if out else course.root / "results" / "gradebook.csv"
+    entries = list(zip(*columns, strict=True))
+    write_csv(path, _lines(names, roster, entries))
+    unsettled = sum(not _is_settled(own) for own in entries)
+    return Gradebook(path, names, len(roster), unsettled, sum(unmatched))
+
+
+def _column(
+    assignment: Assignment, roster: Sequence[Student], workers: Workers
+) -> tuple[list[Entry], int]:
+    with opened(assignment, workers) as standing:
+        if standing.roster != roster:
+            raise InputError("roster.csv changed while it was in use. Run the command again.")
+        rows, unmatched = mark_class(standing, workers)
+    return [Entry(row.status, row.score, row.max) for row in rows], len(unmatched)
+
+
+def _is_settled(entries: Sequence[Entry]) -> bool:
+    return all(entry.status in ("graded", "excused") for entry in entries)
+
+
+def _lines(
+    names: Sequence[str], roster: Sequence[Student], entries: Sequence[Sequence[Entry]]
+) -> Iterator[list[str]]:
+    headings = [f"{name} (assignment)" if name in _WHO + _TOTALS else name for name in names]
+    yield [*_WHO, *headings, *_TOTALS]
+    for student, own in zip(roster, entries, strict=True):
+        graded = [entry for entry in own if entry.status == "graded"]
+        score, most = sum(e.score for e in graded), sum(e.max for e in graded)
+        yield [
+            *(student.id, student.name, student.email),
+            *[as_cell(e.score) if e.status == "graded" else e.status for e in own],
+            *((as_cell(score), as_cell(most)) if graded else ("", "")),
+            as_cell(Fraction(100 * score, most)) if most and _is_settled(own) else "",
+            *[str(sum(entry.status == status for entry in own)) for status in _TOTALS[3:]],
+        ]
