@@ -3,7 +3,7 @@
 import json
 import re
 
-from autograder.answers.base import AnswerType, UnreadableError
+from autograder.answers.base import AnswerType, UnreadableError, unquoted
 
 # Textbooks differ, so each vocabulary is accepted whichever one the question uses.
 _SYNONYMS = (
@@ -23,9 +23,11 @@ def _meaning(text: str) -> str:
     return _MEANING.get(plain, plain)
 
 
-class Choice(AnswerType, frozen=True, tag="choice"):
+class Choice(AnswerType, frozen=True, tag="choice", omit_defaults=True):
     key: str
     options: tuple[str, ...]
+    texts: tuple[str, ...] = ()
+    """What each option says, if `options` are only their labels."""
 
     shape = "choice"
     example = "one of the options, in quotes"
@@ -37,6 +39,8 @@ class Choice(AnswerType, frozen=True, tag="choice"):
         for option in self.options:
             if _meaning(option) == _meaning(text):
                 return option
+        if (words := unquoted(text)) in self.texts:
+            return self.options[self.texts.index(words)]
         raise UnreadableError(f"Expected one of: {', '.join(self.options)}.")
 
     def write(self, value: str) -> str:

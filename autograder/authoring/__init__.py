@@ -22,7 +22,7 @@ from autograder.authoring.draft import Ask, Draft, check_options, prefer, requir
 from autograder.authoring.functions import Trial, function_draft
 from autograder.authoring.markup import prose
 from autograder.authoring.options import between, described
-from autograder.authoring.own_keys import Slip, decimals_for, typed_number
+from autograder.authoring.own_keys import Slips, decimals_for, typed_number
 from autograder.authoring.pictures import Plan
 from autograder.authoring.statements import mixed_truths, pick_statements, statement_draft
 from autograder.authoring.structure_parts import Claim, independence_parts
@@ -49,7 +49,7 @@ __all__ = [
     "Probability",
     "Rng",
     "SetOfSets",
-    "Slip",
+    "Slips",
     "Trial",
     "Written",
     "YesNo",

@@ -71,7 +71,7 @@ class Ask:
             values = given if isinstance(given, list) and not is_matrix else [given]
             values = [_exact(value) if isinstance(answer, Number) else value for value in values]
             exposed = bool(values) and all(map(answer.clearly_wrong, values))
-            prefer(exposed, f"{name} is wrong")
+            prefer(exposed, f"the mistake {name} gives a wrong answer")
             if exposed:
                 self.mistakes[name] = values
 
@@ -112,6 +112,8 @@ class Draft:
         same_for_all: bool = False,
         **context: Any,
     ) -> None:
+        if not all(isinstance(part, Ask) for part in parts):
+            raise InputError("Give Draft each Ask as an argument: Draft(first, second, given=...).")
         if not 1 <= len(parts) <= MOST_PARTS:
             raise InputError(f"A question has 1 to {MOST_PARTS} parts, not {len(parts)}.")
         self.parts, self.given, self.work, self.context = parts, given, work, context

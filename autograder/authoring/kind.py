@@ -107,6 +107,7 @@ class Kind:
         for name in sorted(options):
             if name not in self.options:
                 problem = unknown("option", name, [*self.options, *also_valid])
+                problem = "This kind takes no model." if name in ("model", "graph") else problem
                 raise InputError(f"{self.name}: {problem}")
             value = self.options[name].convert(options[name], f"{self.name}: {name}")
             if value != self.options[name].default:
@@ -116,6 +117,10 @@ class Kind:
                 self._needs.check(load_model(settled["model"], self._course))
         elif "tables" in settled and "tables" not in self._parameters:
             raise InputError(f"{self.name}: tables applies only together with a model.")
+        if self._is_own:
+            first, second = (self.draft(Rng("twice"), settled).given for _ in range(2))
+            if repr(first) != repr(second):
+                raise InputError(f"{self._source}: two draws from one seed differ. Use only rng.")
         return settled
 
     def draft(self, rng: Rng, options: Mapping[str, Any]) -> Draft:
@@ -172,6 +177,7 @@ class Kind:
         if unmet.total() == MOST_DRAWS:
             changed = {n: v for n, v in options.items() if v != self.options[n].default}
             remedy = "Use another model." if model else "Move the options nearer to their defaults."
+            remedy = remedy if changed else "Ask for less, or plant what is needed."
             raise InputError(
                 f"{MOST_DRAWS} draws with {changed} gave no good question. "
                 f"Most often it was not true that {unmet.most_common(1)[0][0]}. "

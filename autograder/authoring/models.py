@@ -57,7 +57,12 @@ class Needs(NamedTuple):
         if len(nodes) > MOST_NODES or (entries and table_entries(model, nodes) > entries):
             model = random_excerpt(rng, model, options.get("nodes", _USUAL_NODES), entries)
         if self.directed is False and isinstance(model.graph, DAG):
-            model = Model(model.graph.moral_graph(), model.states, None, model.description)
+            told = (
+                model.description
+                and f"{model.description} This question starts from the moral graph of that network"
+            )
+            told += (", with numbers of its own." if self.tables else ".") if told else ""
+            model = Model(model.graph.moral_graph(), model.states, None, told)
         if self.tables and (options.get("tables") == "fresh" or not model.network):
             model = with_fresh_tables(rng, model)
         return model
@@ -109,7 +114,10 @@ def load_model(reference: Reference, course: Path | None) -> Model:
 def model_path(reference: str, course: Path | None) -> Path:
     from autograder.pgm.model_files import locate
 
-    return locate(reference.replace("\\", "/"), course)
+    path = reference.replace("\\", "/")
+    if course and not (course / path).exists() and (course / "models" / path).is_file():
+        return course / "models" / path
+    return locate(path, course)
 
 
 @lru_cache(maxsize=256)

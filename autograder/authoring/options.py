@@ -63,5 +63,8 @@ class Option(NamedTuple):
             return msgspec.convert(value, self.annotation, strict=False)
         except msgspec.ValidationError as error:
             if isinstance(value, dict | list) and isinstance(self.default, dict | tuple | list):
-                raise InputError(f"{name}: {str(error).replace('`', '')}.") from None
+                problem = (
+                    str(error).partition(" - at ")[0].replace("`", "").replace("object", "a table")
+                )
+                raise InputError(f"{name}: {problem}. {self.description}".strip()) from None
             raise InputError(f"{name} must be {self.allowed}, not {value!r}.") from None

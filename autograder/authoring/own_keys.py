@@ -1,10 +1,11 @@
 """Keys and mistakes that an instructor writes into an assignment file."""
 
 from fractions import Fraction
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 from autograder.answers import UnreadableError
 from autograder.answers.arithmetic import evaluate
+from autograder.authoring.options import described
 from autograder.errors import InputError
 from autograder.exact import leading_zeros
 
@@ -12,6 +13,11 @@ from autograder.exact import leading_zeros
 class Slip(TypedDict):
     answer: str | int | float
     feedback: str
+
+
+Slips = Annotated[
+    dict[str, Slip], described('Write mistakes.name = { answer = 0.5, feedback = "Why not." }.')
+]
 
 
 def typed_number(value: object, what: str) -> Fraction:

@@ -87,6 +87,8 @@ def read_toml(path: Path, schema: type[S]) -> S:
 def _toml_hint(text: str, error: str) -> str:
     number = re.search(r"at line (\d+)", error)
     line = text.split("\n")[int(number[1]) - 1].strip() if number else ""
+    if "\\" in line:
+        return f"\n  {line}\nText with a backslash goes in single quotes, 'like this'."
     if re.search(r"\d:\d\d|\d[/.]\d+[/.]\d", line):
         return f"\n  {line}\nWrite a date as 2030-01-31T23:59:00, with the seconds."
     return (

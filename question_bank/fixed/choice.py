@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from autograder.authoring import Ask, Choice, Draft, Rng, Slip, check_options, models
+from autograder.authoring import Ask, Choice, Draft, Rng, Slips, check_options, models
 
 
 def draw(
@@ -13,7 +13,7 @@ def draw(
     options: tuple[str | bool | int | float, ...] = (),
     key: str | bool | int | float = "",
     solution: str = "",
-    mistakes: dict[str, Slip] = {},  # noqa: B006
+    mistakes: Slips = {},  # noqa: B006
     model: models.Whole = None,
 ) -> Draft:
     check_options(text, 'add the question, as text = "...".')
@@ -37,7 +37,7 @@ def draw(
     }
     check_options(right not in wrong.values(), "the answer of a mistake is the key.")
     return Draft(
-        Ask("choice", Choice(right, tuple(labels)), wrong),
+        Ask("choice", Choice(right, tuple(labels), tuple(texts)), wrong),
         given={**models.as_data(model), "options": dict(zip(labels, texts, strict=True))},
         work=1,
         same_for_all=True,

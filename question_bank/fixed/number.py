@@ -7,7 +7,7 @@ from autograder.authoring import (
     Draft,
     Number,
     Rng,
-    Slip,
+    Slips,
     between,
     check_options,
     decimals_for,
@@ -23,7 +23,7 @@ def draw(
     key: str | int | float = "",
     decimals: Annotated[int, between(1, 12, "Decimals that a rounded answer needs")] | None = None,
     solution: str = "",
-    mistakes: dict[str, Slip] = {},  # noqa: B006
+    mistakes: Slips = {},  # noqa: B006
     model: models.Whole = None,
 ) -> Draft:
     check_options(text, 'add the question, as text = "...".')

@@ -104,6 +104,8 @@ def test_the_guides_kind(room, kind):
         (".py", "states[parent]", "states[0]", r"table_rows.py, line 13: KeyError"),
         (".py", "nodes + 1", "99", r"table_rows.py, line 10: A connected graph"),
         (".py", "nodes=6", "nodes", r"table_rows.py: The option nodes of draw needs a default"),
+        (".py", "rng.integer(2, 7)", "__import__('random').randint(2, 99)", "Use only rng"),
+        (".py", "Draft(rows,", "Draft([rows],", "line 17: Give Draft each Ask"),
         (".py", "def draw", "def make", r"table_rows.py: It needs a function draw"),
         (".py", "return Draft", "Draft", r"table_rows.py: draw has to return a Draft"),
         (
@@ -231,6 +233,7 @@ def test_a_faulty_question_is_refused(room, table, message):
         ('["B", "C", "A"]', '"A"', "A", "C"),
         ('["$B$", "A or B"]', '"$B$"', "Option 1", "option 2"),
         ("[2, 1, -1]", "1", "B", "a"),
+        ('["It is so", "It is not"]', '"B"', '"It is not"', '"It is so"'),
         ('["open", "free"]', '"free"', "B", "A"),
         ("[true, false]", "false", "False", "True"),
     ],
