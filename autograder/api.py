@@ -12,6 +12,9 @@ from autograder.workflow.decisions.staff import Decided, Staff
 from autograder.workflow.export import Exported, Request, export
 from autograder.workflow.generate import Written, generate, regenerate, verify
 from autograder.workflow.grade import grade, update
+from autograder.workflow.report import ClassReport, report, report_json, report_page
+from autograder.workflow.report.gradebook import Gradebook, gradebook
+from autograder.workflow.reprint import Reprinted, reprint
 from autograder.workflow.results import Grades, Summary
 from autograder.workflow.sample import all_kinds, sample
 from autograder.workflow.show import Shown, show
@@ -21,15 +24,18 @@ from autograder.workflow.workers import Workers
 __all__ = [
     "Assignment",
     "Checked",
+    "ClassReport",
     "Course",
     "Decided",
     "Exported",
+    "Gradebook",
     "Grades",
     "InputError",
     "Kind",
     "Mark",
     "Question",
     "Report",
+    "Reprinted",
     "Request",
     "Result",
     "Separation",
@@ -46,8 +52,13 @@ __all__ = [
     "export",
     "generate",
     "grade",
+    "gradebook",
     "history",
     "regenerate",
+    "report",
+    "report_json",
+    "report_page",
+    "reprint",
     "sample",
     "show",
     "solve",
