@@ -15,8 +15,11 @@ LARGEST_FILE = 64 * 2**20
 LARGEST_UNPACKED = 8 * 2**30
 MOST_MEMBERS = 200_000
 DEEPEST_ARCHIVE = 3
+OWN_FILE = ".autograder"
+"""What we note about a folder's files, beside them."""
 
 _CLUTTER = {"__macosx", ".ds_store", ".ipynb_checkpoints", ".git", "thumbs.db", "desktop.ini"}
+_LOCKS = ("~$", ".~lock.")
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
 _DAMAGE = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error, lzma.LZMAError)
 
@@ -31,7 +34,7 @@ class Member(NamedTuple):
 
 def is_clutter(name: str) -> bool:
     """Of a file or folder."""
-    return name.startswith("._") or name.lower() in _CLUTTER
+    return name.startswith(("._", *_LOCKS)) or name.lower() in _CLUTTER or name == OWN_FILE
 
 
 def members(name: str, path: Path, share: int = 0, shares: int = 1) -> Iterator[Member]:
@@ -100,7 +103,10 @@ class _Unpacker:
             if not (info.is_dir() or any(map(is_clutter, path.parts)))
         ]
         size = sum(info.file_size for info in wanted)
-        if not _OFFICE_MEMBERS.isdisjoint(archive.namelist()):
+        if "xl/workbook.xml" in archive.namelist():  # It may be an answer sheet.
+            stream.seek(0)
+            yield _whole(name, stream)._replace(place=place)
+        elif not _OFFICE_MEMBERS.isdisjoint(archive.namelist()):
             yield Member(name, refusal="It is an office document, not a notebook.")
         elif not wanted:
             yield Member(name, refusal="It is a zip with no file in it.")

@@ -9,13 +9,13 @@ import functools
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 
 from msgspec.structs import replace
 
 from autograder.files import file_name, write_atomically
 from autograder.grading.sandbox import Sandbox
 from autograder.lms.archives import close_archives
+from autograder.workflow.answer_sheets.order import record_turn
 from autograder.workflow.assess import FAILURE, Rules, assess, unmarked
 from autograder.workflow.attempts import Work
 from autograder.workflow.cache import Journal, digest, folder_digest, stamp
@@ -56,8 +56,10 @@ def opened(assignment: Assignment, workers: Workers) -> Iterator[Standing]:
 
 def _update(standing: Standing, paths: Iterable[Location], workers: Workers) -> Summary:
     keep = partial(take_in, standing.assignment.folder("submissions"))
-    refused = chain(*workers.map(keep, arrivals(standing.assignment, paths), "Taking in", 50))
-    return mark_class(standing, workers, [Unmatched(f.name, f.refusal, f.stored) for f in refused])
+    came = workers.map(keep, arrivals(standing.assignment, paths), "Taking in", 50)
+    record_turn(standing.assignment, standing.files, {file.stored for file in came})
+    refused = [Unmatched(file.name, file.refusal, file.stored) for file in came if file.refusal]
+    return mark_class(standing, workers, refused)
 
 
 def mark_class(standing: Standing, workers: Workers, refused: Iterable[Unmatched] = ()) -> Summary:
@@ -78,7 +80,7 @@ def mark_class(standing: Standing, workers: Workers, refused: Iterable[Unmatched
             rows[row.student] = row
             if FAILURE not in row.note:
                 add(row.student, inputs[row.student], row)
-    unmatched = [*refused, *standing.matcher.unmatched]
+    unmatched = [*refused, *standing.unmatched]
     summary = Summary([rows[student.id] for student in standing.roster], unmatched)
     save_summary(assignment, summary, standing.roster)
     return summary
@@ -108,9 +110,8 @@ def _grade_student(assignment: Assignment, rules: Rules, sandbox: Sandbox, work:
         assignment.folder("results").joinpath("runs", file_name(work.student.id)),
     )
     if work.variant and (work.counted or work.overrides):
-        contents = {
-            f.digest: content_of(assignment.course, f) for f in (*work.counted, *work.earlier)
-        }
+        notebooks = [file for file in (*work.counted, *work.earlier) if not file.is_sheet]
+        contents = {file.digest: content_of(assignment.course, file) for file in notebooks}
         sandbox = dataclasses.replace(sandbox, memory=runs, jobs=[])
         result, page = assess(
             work, load_variant(assignment, work.variant), contents, rules, sandbox

@@ -11,7 +11,7 @@ from autograder.workflow.course import Assignment
 from autograder.workflow.plan import with_current_points
 from autograder.workflow.record import load_variant
 from autograder.workflow.results import load_result
-from autograder.workflow.students import select
+from autograder.workflow.students import select, student_id
 
 
 class Shown(NamedTuple):
@@ -22,12 +22,19 @@ class Shown(NamedTuple):
 def show(
     assignment: Assignment, *, student: str | None = None, question: str | None = None
 ) -> Iterator[Shown]:
-    """Each student's current variant or, if they handed in an earlier one, that."""
+    """Each student's current variant or, if they handed in an earlier one, that.
+
+    With versions it is each of those or, for one student, the one that they sat.
+    """
     release = with_current_points(assignment)
     for owner, current in select(assignment, release, student).items():
-        result = load_result(assignment, owner)
+        who = student_id(assignment, release, student) if student else owner
+        result = load_result(assignment, who) if student or not release.has_versions else None
         code = result.variant if result and result.marks else current
         variant = release.priced(load_variant(assignment, code))
+        if result and variant.is_version:
+            result.note = f"Version {variant.student}. {result.note}".strip()
+            variant = replace(variant, student=who)
         if question:
             variant = replace(variant, questions=[variant.find(question)[0]])
         yield Shown(variant, result)

@@ -19,6 +19,7 @@ from autograder.errors import InputError
 from autograder.files import UNFINISHED, replacing
 from autograder.grading.cells import UnusableError, read_cells
 from autograder.grading.responses import variant_codes
+from autograder.lms.answer_sheets import NO_HEADER, may_be_sheet
 from autograder.lms.archives import Member, is_clutter, members, read_member
 from autograder.lms.origins import Record, read_record
 from autograder.workflow.cache import recall, remember, stamp
@@ -27,6 +28,10 @@ from autograder.workflow.workers import Workers
 
 _DIGEST_FOLDER = re.compile(r"^[0-9a-f]{16}/")
 _WORTH_SHARING = 2**21
+_HINTS = dict.fromkeys((".csv", ".tsv"), NO_HEADER) | dict.fromkeys(
+    (".xls", ".xlsx", ".xlsb", ".ods", ".numbers"),
+    "If it is an answer sheet, save it as .xlsx with no password, or as CSV.",
+)
 
 
 class Submission(Struct, gc=False, omit_defaults=True):
@@ -41,6 +46,8 @@ class Submission(Struct, gc=False, omit_defaults=True):
     refusal: str = ""
     record: Record | None = None
     """If it is a learning system's list of who handed in what."""
+    is_sheet: bool = False
+    """Whether it may be an answer sheet, with rows for many students."""
 
     @property
     def id(self) -> str:
@@ -79,8 +86,8 @@ def arrivals(assignment: Assignment, paths: Iterable[Location]) -> list[tuple[st
     return found
 
 
-def take_in(store: Path, arrival: tuple[str, str]) -> list[Submission]:
-    """Keep a copy of the file. Returns a refusal if it cannot be read."""
+def take_in(store: Path, arrival: tuple[str, str]) -> Submission:
+    """Keep a copy of the file. Returns its place, or a refusal if it cannot be read."""
     source, name = Path(arrival[0]), arrival[1]
     try:
         if not source.is_file():
@@ -89,12 +96,12 @@ def take_in(store: Path, arrival: tuple[str, str]) -> list[Submission]:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()[:16]
     except OSError as error:
         refusal = f"It cannot be read: {error.strerror}."
-        return [Submission(unquote(name), _escaped(arrival[0]), refusal=refusal)]
+        return Submission(unquote(name), _escaped(arrival[0]), refusal=refusal)
     target = store / digest / _unescaped(name)
     if not target.exists() or target.stat().st_size != source.stat().st_size:
         with replacing(target) as scratch:
             shutil.copyfile(source, scratch)
-    return []
+    return Submission(unquote(name), f"submissions/{store.name}/{digest}/{name}")
 
 
 def held(assignment: Assignment, workers: Workers) -> list[Submission]:
@@ -138,12 +145,15 @@ def _examined(member: Member, stored: str) -> Submission:
     submission = Submission(name, stored, place, content_digest(content), refusal=refusal)
     try:
         submission.record = None if refusal else read_record(name, content)
-        if not (refusal or submission.record):
+        submission.is_sheet = not (refusal or submission.record) and may_be_sheet(name, content)
+        if not (refusal or submission.record or submission.is_sheet):
             submission.variants = variant_codes(read_cells(content))
     except (UnusableError, InputError) as error:
         submission.refusal = str(error)
     except Exception as error:  # No one file may stop the class.
         submission.refusal = f"The grader failed on it ({error!r:.200}). Please report that."
+    if submission.refusal and (hint := _HINTS.get(Path(name).suffix.lower())):
+        submission.refusal += f" {hint}"
     return submission
 
 

@@ -26,7 +26,8 @@ def named_files(standing: Standing, text: str, student: str | None) -> list[Subm
         found = [file for file in standing.files if _is_called(file, wanted)]
         if not (found or student):
             # A pattern is for clearing the list of unmatched files, and must take nobody's work.
-            unmatched = {entry.file for entry in standing.matcher.unmatched}
+            used = {row.sheet.file.name for own in standing.entries.of.values() for row in own}
+            unmatched = {entry.file for entry in standing.unmatched} - used
             return [
                 f
                 for f in standing.files

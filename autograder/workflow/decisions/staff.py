@@ -9,10 +9,9 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from autograder.answers import UnreadableError
-from autograder.answers.arithmetic import evaluate
 from autograder.errors import InputError, unknown
-from autograder.exact import trimmed
 from autograder.question import FORMAT, Variant
+from autograder.workflow.answer_sheets.entries import Entries
 from autograder.workflow.course import Assignment
 from autograder.workflow.decisions.files import named_files
 from autograder.workflow.decisions.log import (
@@ -27,10 +26,14 @@ from autograder.workflow.decisions.log import (
 )
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
 from autograder.workflow.grade import mark_class, opened
+from autograder.workflow.matching import row_id
 from autograder.workflow.record import load_variant
 from autograder.workflow.results import Row
+from autograder.workflow.scores import read_score
 from autograder.workflow.settings import local_time
 from autograder.workflow.standing import Standing
+from autograder.workflow.students import no_version
+from autograder.workflow.submissions import Submission
 from autograder.workflow.workers import ONE_PROCESS, Workers
 
 LONGEST_REASON = 2000
@@ -75,10 +78,11 @@ class Staff:
             raise InputError("An override needs a reason.")
         with opened(self._assignment, self._workers) as standing:
             work = standing.work(standing.student(student))
+            if standing.release.has_versions and not work.variant:
+                raise no_version(self._assignment, work.student.id, " ".join(work.doubts))
             question, parts = _variant(standing, student, work.variant).find(part)
             each = question.points_per_part
-            own = _score(str(score), each * len(parts), part) / len(parts)
-            files = [file.digest for file in work.counted]
+            own = read_score(str(score), each * len(parts), part) / len(parts)
             decisions = [
                 Override(
                     **self._entry(reason, work.student.id),
@@ -86,7 +90,7 @@ class Staff:
                     part=question.name(p),
                     score=own,
                     out_of=each,
-                    files=files,
+                    files=work.evidence(question.name(p)),
                     comment=comment,
                 )
                 for p in parts
@@ -96,19 +100,25 @@ class Staff:
     def assign(
         self, file: str, student: str, *, handed_in: str | datetime | None = None, reason: str = ""
     ) -> Decided:
-        """The file is this student's, and counts even if it is late or another's variant."""
+        """The file is this student's, and counts even if it is late or another's variant.
+
+        Of an answer sheet, it is the student's row that counts, wherever other sheets differ.
+        """
         with opened(self._assignment, self._workers) as standing:
             who = standing.student(student)
-            variant = _variant(standing, student, standing.release.variants.get(who.id, ""))
+            if not standing.release.has_versions:
+                _variant(standing, student, standing.drawn_for(who.id))
             (chosen,) = named_files(standing, file, who.id)
             if chosen.refusal:
                 raise InputError(f"{chosen.name} cannot be graded. {chosen.refusal}")
             others = {other.digest for other in standing.work(who).files} | {chosen.digest}
             time = local_time(handed_in, standing.schedule.zone, "--time")
             entry = self._entry(reason, who.id)
-            decision = Assign(
-                **entry, file=chosen.id, variant=variant.code, files=sorted(others), handed_in=time
-            )
+            if chosen.is_sheet:
+                id_, code = row_id(chosen, entry["student"]), _code_in_row(standing, chosen, who.id)
+            else:
+                id_, code = chosen.id, _code_of_notebook(standing, chosen, who.id)
+            decision = Assign(**entry, file=id_, variant=code, files=sorted(others), handed_in=time)
             return self.decide(standing, [decision])
 
     def ignore(self, files: str, *, reason: str = "") -> Decided:
@@ -165,9 +175,9 @@ class Staff:
     def _extend(
         self, standing: Standing, student: str, until: datetime | None, reason: str
     ) -> Decided:
-        who = standing.student(student).id
-        code = standing.release.variants.get(who, "")
-        decision = Extend(**self._entry(reason, who), variant=code, until=until)
+        who = standing.student(student)
+        code = standing.drawn_for(who.id) or standing.work(who).variant
+        decision = Extend(**self._entry(reason, who.id), variant=code, until=until)
         return self.decide(standing, [decision])
 
     def release(self, *, reason: str = "") -> Decided:
@@ -222,16 +232,23 @@ def _variant(standing: Standing, student: str, code: str) -> Variant:
     return standing.release.priced(load_variant(standing.assignment, code))
 
 
-def _score(text: str, points: Fraction, part: str) -> Fraction:
-    try:
-        score = evaluate(text.strip()) * (points if text.strip().endswith("%") else 1)
-    except UnreadableError as error:
-        raise InputError(f"The score is {text!r}. {error}") from None
-    # Two thirds of a point is shown as 0.67.
-    score = points if abs(score - points) <= Fraction(1, 200) else score
-    if not (0 <= score <= points and points):
-        raise InputError(f"The score must be from 0 to {trimmed(points)}, the points of {part}.")
-    return score
+def _code_of_notebook(standing: Standing, file: Submission, student: str) -> str:
+    codes = [standing.drawn_for(student), *filter(standing.owners.of, file.variants)]
+    if not any(codes):
+        raise InputError(f"{file.name} has no code of this exam, so its version is not known.")
+    return next(filter(None, codes))
+
+
+def _code_in_row(standing: Standing, sheet: Submission, student: str) -> str:
+    labels = standing.entries.labels
+    entries = Entries(standing.assignment, [(sheet, [student])], labels)
+    if not (cells := [cell for entry in entries.of[student] for cell in entry.cells]):
+        raise InputError(
+            f"{sheet.name} has nothing entered for {student}. If a row has the wrong id, correct "
+            "it and hand the sheet in again."
+        )
+    codes = [labels.code(cell).variant for cell in cells if cell.heading == "version"]
+    return codes[0] if codes else standing.drawn_for(student)
 
 
 def _check_acceptable(standing: Standing, codes: Sequence[str], name: str, answer: str) -> None:

@@ -1,0 +1,1 @@
+"""Answer sheets, into which assistants type what students wrote on paper."""

@@ -1,0 +1,195 @@
+"""Marking what was typed into sheets. Nothing in them is run."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from autograder.answers import Answer, Function, Matrix, UnreadableError, Written, YesNo
+from autograder.answers.numbers import Numeric
+from autograder.errors import InputError
+from autograder.exact import trimmed
+from autograder.grading.marking import mark_variant
+from autograder.grading.marks import Mark
+from autograder.grading.reading import Reading, distinct
+from autograder.lms.answer_sheets import POINTS, Cell
+from autograder.lms.spreadsheets import DATE, bare
+from autograder.question import Part, Variant
+from autograder.workflow.attempts import Entered
+from autograder.workflow.scores import read_score
+
+_DASH = re.compile("[-‐‑‒–—―−－]{1,3}")
+_DATE = re.compile(
+    r"""(?: \d{1,2} ([-/.])\ ? \d{1,2} \1\ ? (?:\d\d|\d{4}) | \d{4} ([-/.]) \d{1,2} \2 \d{1,2}
+    | \d{1,2}\.\d{1,2}\. | 0\d[-/.]\d\d | \d{1,2}[-/]0\d | \d{1,2}月\d{1,2}日 )
+    (?: [ T]\d{1,2}:\d\d.* )?""",
+    re.VERBOSE,
+)
+_MONTH = re.compile(
+    r"(?:\d{1,2}[-./ ]+)?[^\W\d]{3,10}\.?[-/ ]+\d{2,4}|\d{1,2}[-./ ]+[^\W\d]{3,10}\.?"
+)
+_ROUNDED = re.compile(r"(-?\d{1,20}(?:[.,]\d{1,20})?)(?: ?(%)|(E\+\d\d))")
+# TRUE and FALSE, as spreadsheets in other languages save them.
+_TRUE = "wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda pravda igaz истина"
+_FALSE = "falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis ложь"
+_BOOLEANS = dict.fromkeys(_TRUE.split(), "True") | dict.fromkeys(_FALSE.split(), "False")
+_UNSURE = "Staff have to check what was typed in from your paper."
+
+
+def mark_entered(
+    variant: Variant, entered: Entered
+) -> tuple[dict[str, Reading], list[list[Mark]], list[str]]:
+    """The readings, the marks of each question, and notes for staff."""
+    readings, scores, absent = {}, {}, []
+    for question in variant.questions:
+        for part in question.parts:
+            name, worth = question.name(part), question.points_per_part
+            answers, points = entered.cells.get(name, []), entered.cells.get(name + POINTS, [])
+            if all(map(_is_dash, answers + points)):
+                answers, points = answers or points, []
+            if not (answers or points):
+                absent.append(name)
+            readings[name] = reading = _reading(part, answers, entered.choices)
+            try:
+                if points:
+                    scores[name] = _score(points, worth, name, entered.choices), reading
+            except InputError as error:
+                readings[name] = Reading(reading.typed, doubt=_UNSURE, staff=str(error))
+            if name in scores and reading.value is None:
+                readings[name] = _implied(part.answer, reading, scores[name][0] == worth)
+    if absent:
+        places = [f"{entered.layout.where(name, entered.row)} ({name})" for name in absent]
+        listed = "; ".join(
+            [places[0], *[p.removeprefix(f"{entered.layout.place}, ") for p in places[1:]]]
+        )
+        note = f"Not entered yet: {listed}. A dash stands for no answer."
+        readings |= {name: readings[name]._replace(staff=note) for name in absent}
+    by_question, notes = mark_variant(variant, readings), []
+    for marks in by_question:
+        for index, mark in enumerate(marks):
+            if mark.name in scores:
+                score, reading = scores[mark.name]
+                if (
+                    reading.typed
+                    and not reading.doubt
+                    and mark.status != "review"
+                    and score != mark.score
+                ):
+                    notes.append(
+                        f"{mark.name} has {trimmed(score)} by its points, "
+                        f"where the answer would earn {trimmed(mark.score)}."
+                    )
+                marks[index] = _by_points(mark, score, reading)
+    return readings, by_question, notes
+
+
+def surplus(variant: Variant, entered: Entered) -> list[str]:
+    """A message for each cell that is for no part of the variant."""
+    parts = variant.answers
+    return [
+        f"{cell}, but this student's exam has no such part. Move it, or correct the heading."
+        for heading, cells in entered.cells.items()
+        for cell in cells
+        if heading.removesuffix(POINTS) not in parts and not _is_dash(cell)
+    ]
+
+
+def _is_dash(cell: Cell) -> bool:
+    return bool(_DASH.fullmatch(bare(cell.text)))
+
+
+def _implied(answer: Answer, reading: Reading, is_right: bool) -> Reading:
+    """For later parts to follow from. Of a wrong answer, points do not tell what it was."""
+    if is_right and not isinstance(answer, Function | Written):
+        return Reading(value=answer.key_value())
+    return reading
+
+
+def _by_points(mark: Mark, score: Fraction, reading: Reading) -> Mark:
+    if reading.value is None:
+        mark = Mark(mark.name, "wrong", mark.points, typed=list(reading.typed))
+    mark.status = "correct" if score == mark.points else "partial" if score else "wrong"
+    mark.score, mark.remark, mark.carried_forward = score, "Marked by staff.", False
+    mark.mistakes = [] if mark.status == "correct" else mark.mistakes
+    return mark
+
+
+def _difference(cells: Sequence[Cell], choices: str) -> str:
+    remedy = f", or `assign` the sheet that is right: {choices}" if choices else ""
+    return f"{', but '.join(map(str, cells))}. Correct one of them{remedy}."
+
+
+def _score(cells: Sequence[Cell], worth: Fraction, name: str, choices: str) -> Fraction:
+    scores = set()
+    for cell in cells:
+        text = bare(cell.text)
+        try:
+            if cell.problem or _DATE.fullmatch(text) or _MONTH.fullmatch(text):
+                raise InputError(cell.problem or DATE)
+            # Typed into a cell that is formatted so, one point becomes 1%.
+            if "%" in text or _is_dash(cell):
+                raise InputError(f"Type a number from 0 to {trimmed(worth)}, or leave it empty.")
+            scores.add(worth if text == "0" and not worth else read_score(text, worth, name))
+        except InputError as error:
+            raise InputError(f"{cell}. {error}") from None
+    if len(scores) > 1:
+        raise InputError(_difference(cells, choices))
+    return scores.pop()
+
+
+def _reading(part: Part, cells: Sequence[Cell], choices: str) -> Reading:
+    if not cells:
+        return Reading(doubt="It has not been typed in from your paper yet.")
+    typed, values = distinct([bare(cell.text) for cell in cells]), []
+    for cell in cells:
+        try:
+            values.append(None if _is_dash(cell) else _value(part, cell))
+        except UnreadableError as error:
+            remedy = "If the student wrote just that, give points."
+            # What a spreadsheet made of it is not what the student wrote.
+            shown = [] if cell.problem or str(error) == DATE else typed
+            return Reading(shown, doubt=_UNSURE, staff=f"{cell}. {error} {remedy}")
+    if any(value != values[0] for value in values):
+        return Reading(typed, doubt=_UNSURE, staff=_difference(cells, choices))
+    staff = f"{cells[0]}, which cannot be marked by itself. Give points."
+    return Reading(typed[:1], values[0], staff=staff)
+
+
+def _value(part: Part, cell: Cell) -> Any:
+    answer, text = part.answer, bare(cell.text)
+    if isinstance(answer, Function):
+        raise UnreadableError("Code on paper is not run.")
+    if cell.problem or (isinstance(answer, Numeric | Matrix) and _DATE.fullmatch(text)):
+        raise UnreadableError(cell.problem or DATE)
+    if isinstance(answer, Written):
+        return text
+    try:
+        value = answer.read(
+            _BOOLEANS.get(text.lower(), text) if isinstance(answer, YesNo) else text
+        )
+    except UnreadableError:
+        if _DATE.fullmatch(text) or (isinstance(answer, Numeric) and _MONTH.fullmatch(text)):
+            raise UnreadableError(DATE) from None
+        raise
+    if isinstance(answer, Numeric) and (doubt := _reformatted(answer, text, value)):
+        known = [answer.read(wrong) for m in part.mistakes.values() for wrong in m.values]
+        if not any(answer.same(value, meant) for meant in (answer.key_value(), *known)):
+            raise UnreadableError(doubt)
+    return value
+
+
+def _reformatted(answer: Numeric, text: str, value: Fraction) -> str:
+    """Why a number may be the spreadsheet's doing."""
+    key = answer.key_value()
+    if re.fullmatch(r"[1-5]\d{4}", text) and abs(key) < 1000:
+        # 3/8 becomes a day of this year, and 9/35 the first of a month.
+        day = date(1899, 12, 30) + timedelta(int(text))
+        return DATE if day.year >= 2020 or day.day == 1 else ""
+    if shown := _ROUNDED.fullmatch(text):
+        digits = Decimal(shown[1].replace(",", ".") + (shown[3] or "E-2"))
+        unit = Fraction(10) ** int(digits.as_tuple().exponent)
+        if abs(value - key) <= unit / 2 or (shown[2] and answer.same(100 * value, key)):
+            return "The cell's format may have changed it. Format it as text, and type it again."
+    return ""

@@ -1,0 +1,488 @@
+import csv
+import io
+import json
+import os
+import shutil
+import zipfile
+from datetime import date, time
+from fractions import Fraction
+
+import openpyxl
+import pytest
+from support import Classroom, autograder, tree
+
+from autograder import api
+from autograder.workflow.simulate import fill_in
+
+QUESTIONS = """
+title = "Exam"
+due = 2020-01-01T09:00:00
+
+[[question]]
+kind = "separation"
+points = 2
+
+[[question]]
+kind = "posterior"
+points = 3
+
+[[question]]
+kind = "open_path"
+"""
+ROSTER = "id,name\ns1,Ada One\ns2,Bo Two\n007,=Cy Three\n"
+
+
+class Exam(Classroom):
+    """Rows are dicts from headings to values."""
+
+    def __init__(self, root, exists=True):
+        super().__init__(root, exists)
+        self.staff = api.Staff(self.hw1, "tester")
+
+    def sheet(self, suffix, number=""):
+        return self.root / f"sheets/hw1/hw1-answers{number}{suffix}"
+
+    def blank(self):
+        with self.sheet(".csv").open(encoding="utf-8-sig", newline="") as stream:
+            return list(csv.DictReader(stream))
+
+    def rows(self, *owners):
+        """Filled in with the keys of these students or versions."""
+        rows = self.blank()
+        for row, owner in zip(rows, owners or ("s1", "s2", "007"), strict=False):
+            row |= self.keys(owner) | {"version": self.variant(owner).code}
+        return rows
+
+    def as_csv(self, rows, name="answers.csv", separator=","):
+        text = io.StringIO()
+        writer = csv.DictWriter(text, list(rows[0]), delimiter=separator)
+        writer.writeheader()
+        writer.writerows(rows)
+        return self.hand_in(text.getvalue().encode(), name)
+
+    def as_workbook(self, rows, name="answers.xlsx"):
+        """A pair is a value and its format."""
+        book = openpyxl.Workbook()
+        book.active.append(list(rows[0]))
+        for number, row in enumerate(rows, start=2):
+            for column, value in enumerate(row.values(), start=1):
+                value, shown = value if isinstance(value, tuple) else (value, None)
+                cell = book.active.cell(number, column, None if value == "" else value)
+                cell.number_format = shown or cell.number_format
+        book.save(path := self.hand_in(b"", name))
+        return path
+
+    def take(self, *paths):
+        grades = api.grade(self.hw1, paths)
+        self.unmatched = [f"{entry.file}: {entry.reason}" for entry in grades.unmatched]
+        return {result.student: result for result in grades.students}
+
+    def cell(self, heading, row=2):
+        letter = openpyxl.utils.get_column_letter(list(self.blank()[0]).index(heading) + 1)
+        return f"cell {letter}{row}"
+
+
+def made(folder, first_line, questions=QUESTIONS):
+    exam = Exam(folder / "course", exists=False)
+    (exam.root / "roster.csv").write_text(ROSTER)
+    exam.hw1.file.write_text(first_line + questions)
+    exam.generate()
+    return exam
+
+
+@pytest.fixture(scope="module")
+def _made(tmp_path_factory):
+    lines = {"exam": "exam = true", "versions": "versions = 2"}
+    return {name: made(tmp_path_factory.mktemp(name), line).root for name, line in lines.items()}
+
+
+@pytest.fixture
+def exam(_made, tmp_path):
+    return Exam(shutil.copytree(_made["exam"], tmp_path / "course"))
+
+
+@pytest.fixture
+def versions(_made, tmp_path):
+    return Exam(shutil.copytree(_made["versions"], tmp_path / "shared"))
+
+
+FULL, MISSING = ("graded", 6), ("missing", 0)
+
+
+def outcome(results):
+    return [(result.status, result.score) for result in results.values()]
+
+
+def mark(results, name, student="s1"):
+    return next(mark for mark in results[student].marks if mark.name == name)
+
+
+def only(rows, *headings):
+    kept = ("id", "name", *headings)
+    return [{h: value if h in kept else "" for h, value in row.items()} for row in rows]
+
+
+def repacked(path, name, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {member: archive.read(member) for member in archive.namelist()}
+    members[name] = change(members[name])
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for member, content in members.items():
+            archive.writestr(member, content)
+    return path
+
+
+def test_the_blank_sheets(exam, versions):
+    rows = exam.blank()
+    assert list(rows[0])[:5] == ["id", "name", "version", "q1a", "q1a points"]
+    assert [row["version"] for row in rows] == [exam.variant(r["id"]).code for r in rows]
+    assert rows[2]["name"] == "'=Cy Three"
+    assert {value for row in versions.blank() for value in list(row.values())[2:]} == {""}
+    sheet, instructions = openpyxl.load_workbook(exam.sheet(".xlsx")).worksheets
+    assert [cell.value for cell in sheet[1]] == list(rows[0])
+    assert [(c.value, c.data_type) for c in sheet[4][:2]] == [("007", "s"), ("=Cy Three", "s")]
+    assert {(c.value, c.number_format) for row in sheet["D2:K4"] for c in row} == {(None, "@")}
+    assert sheet.freeze_panes == "D2"
+    assert "dash" in str(list(instructions.values))
+    assert "/sheets/" in (exam.root / ".gitignore").read_text().split()
+    assert outcome(exam.take(exam.root / "sheets")) == [MISSING] * 3
+    assert not exam.unmatched
+    before = tree(exam.root, "sheets")
+    shutil.rmtree(exam.root / "sheets")
+    autograder("regenerate", "hw1", cwd=exam.root, env={"TZ": "Asia/Tokyo"})
+    assert tree(exam.root, "sheets") == before
+
+
+def test_a_sheet_that_was_typed_into_is_never_overwritten(exam):
+    typed = exam.sheet(".csv").read_bytes().replace(b",,", b",True,", 1)
+    exam.sheet(".csv").write_bytes(typed)
+    exam.generate()
+    api.regenerate(exam.hw1)
+    assert not exam.sheet(".csv", "-2").exists()
+    (exam.root / "roster.csv").write_text(ROSTER + "s4,Di Four\n")
+    assert list(exam.generate().sheets) == [exam.sheet(".csv", "-2"), exam.sheet(".xlsx")]
+    assert b"s4" in exam.sheet(".csv", "-2").read_bytes()
+    assert openpyxl.load_workbook(exam.sheet(".xlsx")).active["A5"].value == "s4"
+    (exam.root / "sheets/hw1/.autograder").unlink()
+    exam.generate()
+    assert exam.sheet(".csv").read_bytes() == typed
+
+
+@pytest.mark.parametrize("form", ["as_csv", "as_workbook"])
+def test_empty_is_not_entered_and_a_dash_is_blank(exam, form):
+    rows = exam.rows("s1", "s2")
+    rows[0] |= {"q3": "–"}
+    rows[1] |= {"q3": ""}
+    exam.staff.release()
+    path = getattr(exam, form)(rows)
+    results = exam.take(path)
+    assert outcome(results) == [("graded", 5), ("review", 5), MISSING]
+    assert mark(results, "q3").status == "blank"
+    assert f"Not entered yet: {path.name}, {exam.cell('q3', 3)}" in results["s2"].note
+    assert path.read_bytes() in tree(exam.root, "submissions").values()
+
+
+def test_points_settle_a_part(exam):
+    rows = exam.rows()
+    rows[0] |= {"q3": "", "q3 points": "0,5"}
+    rows[1] |= {"q3 points": "0"}
+    rows[2] |= {"q3": "illegible", "q3 points": "1"}
+    results = exam.take(exam.as_csv(rows, separator=";"))
+    assert outcome(results) == [("graded", 5.5), ("graded", 5), FULL]
+    assert "q3 has 0 by its points, where the answer would earn 1" in results["s2"].note
+    for bad in ("2", "-1", "1%", "-", "one", "01-Feb", "1/2/2027"):
+        rows[0] |= {"q3": rows[1]["q3"], "q3 points": bad}
+        results = exam.take(exam.as_csv(rows))
+        assert outcome(results) == [("review", 5), ("graded", 5), FULL]
+        assert f"answers.csv, {exam.cell('q3 points')}" in results["s1"].note
+
+
+def test_written_and_code_parts_need_points_and_nothing_is_run(tmp_path):
+    questions = [f'[[question]]\nkind = "{kind}"\n' for kind in ("code_moralise", "written")]
+    exam = made(tmp_path, "exam = true\n", "".join(questions))
+    rows, trap = exam.blank(), tmp_path / "ran"
+    rows[0] |= dict.fromkeys(("q1", "q2"), f"open({str(trap)!r}, 'w')")
+    rows[1] |= {"q1": "def f(): pass", "q1 points": "1", "q2": "So.", "q2 points": "1/2"}
+    rows[2] |= {"q1": "-", "q2": "-"}
+    results = exam.take(exam.as_csv(rows))
+    assert outcome(results) == [("review", 0), ("graded", 1.5), ("graded", 0)]
+    assert all(exam.cell(name) in results["s1"].note for name in ("q1", "q2"))
+    assert not trap.exists()
+
+
+def test_follow_through_is_as_in_a_notebook(exam):
+    parts, rows = exam.parts(), exam.rows("s1")
+    wrong = next(iter(parts["q2b"].mistakes.values())).values[0]
+    slips = {"q2b": wrong, "q2c": f"({exam.keys()['q2a']}) / ({wrong})"}
+    results = exam.take(exam.as_csv([rows[0] | slips]))
+    assert mark(results, "q2b").mistakes and mark(results, "q2c").carried_forward
+    on_paper = results["s1"].marks
+    # Points alone do not tell what the student went on with.
+    results = exam.take(exam.as_csv([rows[0] | slips | {"q2b": "", "q2b points": "0"}]))
+    assert mark(results, "q2c").status == "review"
+    results = exam.take(exam.as_csv([rows[0] | slips | {"q2a": "", "q2a points": "1"}]))
+    assert mark(results, "q2c").carried_forward
+    shutil.rmtree(exam.root / "submissions")
+    assert exam.take(exam.hand_in(exam.notebook(**slips)))["s1"].marks == on_paper
+
+
+def test_what_a_spreadsheet_spoiled_is_a_message_that_names_the_cell(exam):
+    key = Fraction(exam.keys()["q2c"])
+    texts = ("08-Mar", "3-Aug", "Sep-35", "8. Mär", "3/8/2027", "3/8/27", "8.3.2027", "08.03.")
+    texts += ("2027-03-08", "08-03-2027", "03/08", "46454", "13028", "#DIV/0!", "#NAME?", "1,375")
+    values = (date(2027, 3, 8), (46454, "d-mmm"), 46454, time(3, 8), "=A1", "#N/A", (1375, "#,##0"))
+    cases = [(exam.as_csv, text) for text in (*texts, f"{float(key):.0%}")]
+    cases += [(exam.as_workbook, value) for value in (*values, (float(key) / 100, "0.00%"))]
+    rows = exam.rows("s1", "s2")
+    for form, value in cases:
+        shutil.rmtree(exam.root / "submissions", ignore_errors=True)
+        results = exam.take(path := form([rows[0] | {"q2c": value}, rows[1]]))
+        assert outcome(results) == [("review", 5), FULL, MISSING], value
+        assert f"{path.name}, {exam.cell('q2c')}" in results["s1"].note
+
+
+def test_what_a_spreadsheet_only_dressed_gets_its_mark(exam):
+    rows = exam.rows()
+    for row, kinds in zip(rows, [(True, False), ("WAHR", "FALSCH"), ("TRUE", "faux")], strict=True):
+        row |= {h: kinds[v == "False"] for h, v in row.items() if v in ("True", "False")}
+    a, b, c = (float(Fraction(rows[0][name])) for name in ("q2a", "q2b", "q2c"))
+    rows[0] |= {"q2a": (a, "0%"), "q2b": f"{b:.4f}".replace(".", ","), "q2c": "=Z1+Z2"}
+    rows[1] |= {"q2a": "=" + rows[1]["q2a"], "q2b": "'" + rows[1]["q2b"], "q2c": -1}
+    rows[2] |= {"id": 7, "version": rows[2]["version"].lower().replace("-", " ").replace("0", "o")}
+    path = repacked(
+        exam.as_workbook(rows),
+        "xl/worksheets/sheet1.xml",
+        lambda xml: xml.replace(b"Z2</f><v></v>", b"Z2</f><v />").replace(
+            b"Z2</f><v />", b"Z2</f><v>%f</v>" % c
+        ),
+    )
+    results = exam.take(path)
+    assert outcome(results) == [FULL, ("graded", 5), FULL]
+    assert mark(results, "q2c", "s2").read == "-1"
+
+
+def test_the_layout_may_change(exam):
+    rows = [dict(reversed(row.items())) for row in reversed(exam.rows())]
+    rows = [{h.upper(): v for h, v in r.items() if "points" not in h and h != "id"} for r in rows]
+    path = exam.as_csv([dict.fromkeys(rows[0], ""), *rows, rows[0]], separator=";")
+    path.write_bytes(("Exam, room 2\r\n\r\n" + path.read_text()).encode("utf-16"))
+    assert outcome(exam.take(path)) == [FULL] * 3
+    assert not exam.unmatched
+
+
+def test_several_worksheets(exam):
+    rows, book = exam.rows(), openpyxl.Workbook()
+    book.active.append(["Who typed what"])
+    for title, own in {"Room 1": rows[:1], "Room 2": [rows[1] | {"q3": "?"}, rows[2]]}.items():
+        sheet = book.create_sheet(title)
+        for row in (["Exam"], own[0], *[row.values() for row in own]):
+            sheet.append(list(row))
+    book.save(path := exam.inbox / "answers.xlsx")
+    with zipfile.ZipFile(exam.inbox / "sheets.zip", "w") as archive:
+        archive.write(path, path.name)
+    results = exam.take(exam.inbox / "sheets.zip")
+    assert outcome(results) == [FULL, ("review", 5), FULL]
+    assert f"answers.xlsx, worksheet Room 2, {exam.cell('q3', 3)}" in results["s2"].note
+
+
+@pytest.mark.parametrize("typed", ["0,375", '"0.375'])
+def test_a_row_that_slipped_spoils_no_other(exam, typed):
+    rows = exam.rows()
+    path = exam.as_csv([rows[0] | {"q2a": "HERE"}, *rows[1:]])
+    path.write_text(path.read_text().replace("HERE", typed))
+    results = exam.take(path)
+    assert outcome(results) == [("review", 0), FULL, FULL]
+    assert "answers.csv, row 2" in results["s1"].note
+    assert outcome(exam.take(exam.as_csv(rows))) == [FULL] * 3
+
+
+def test_a_column_of_no_part_is_not_passed_over(exam):
+    rows = [row | {"q3 pnts": "", "q3 comment": "neat", "room": "2"} for row in exam.rows()]
+    results = exam.take(exam.as_csv([rows[0] | {"q3 pnts": "0"}, *rows[1:]]))
+    assert outcome(results) == [("review", 6), FULL, FULL]
+    assert "(q3 pnts) holds '0'" in results["s1"].note
+
+
+def test_ids(versions):
+    (versions.root / "roster.csv").write_text(ROSTER + "7,Di Four\n")
+    rows = versions.rows("A", "A", "B")
+    rows[0] |= {"id": "s2"}
+    rows[1] |= {"id": "s22"}
+    rows[2] |= {"id": "7", "name": ""}
+    results = versions.take(versions.as_csv(rows))
+    assert outcome(results) == [MISSING, ("review", 0), MISSING, MISSING]
+    assert "cell B2 (name) holds 'Ada One', the name of s1" in results["s2"].note
+    assert "cell A3 (id) holds 's22'" in versions.unmatched[0]
+    assert "cell A4 (id) holds '7'. It could be 7 or 007" in versions.unmatched[1]
+    rows = versions.rows("A", "A", "B")
+    results = versions.take(versions.as_csv([*rows[:2], rows[2] | {"id": "7"}]))
+    assert outcome(results) == [FULL, FULL, FULL, MISSING]
+    assert not versions.unmatched
+
+
+def test_a_version_code_is_checked(versions):
+    api.generate(quiz := versions.course.assignment("quiz"), ["notebook"])
+    rows, foreign = versions.rows("A", "B"), next(api.show(quiz)).variant.code
+    code = rows[0]["version"]
+    causes = {
+        "": "not entered",
+        "a": "no check",
+        code[:-1] + "XY"[code[-1] == "X"]: "mistyped",
+        f"B {code}": "mistyped",
+        1.2e46: "become a number",
+        date(2027, 3, 8): "a date",
+        foreign: "another assignment, quiz",
+    }
+    for typed, cause in causes.items():
+        shutil.rmtree(versions.root / "submissions", ignore_errors=True)
+        results = versions.take(versions.as_workbook([rows[0] | {"version": typed}, rows[1]]))
+        assert outcome(results) == [("review", 0), FULL, MISSING]
+        assert "answers.xlsx, cell C2" in results["s1"].note and cause in results["s1"].note
+    results = versions.take(versions.as_workbook([rows[0] | {"version": f"Version A, {code}"}]))
+    assert outcome(results) == [FULL, FULL, MISSING]
+    # Another exam's sheet of the same name corrects nothing.
+    results = versions.take(versions.as_workbook([rows[0] | {"version": foreign}]))
+    assert outcome(results) == [FULL, FULL, MISSING]
+    assert "not for this exam" in versions.unmatched[0]
+
+
+def test_swapped_individual_exams(exam):
+    results = exam.take(exam.as_csv(exam.rows("s2", "s1", "007")))
+    assert outcome(results) == [("review", 0), ("review", 0), FULL]
+    assert "cell C2" in results["s1"].note and "the exam of s2" in results["s1"].note
+    exam.staff.assign("answers.csv", "s1")
+    exam.staff.assign("answers.csv", "s2")
+    assert outcome(exam.take()) == [FULL] * 3
+
+
+def test_copies_merge_cell_by_cell_and_differences_go_to_review(versions):
+    rows = versions.rows("A", "B", "A")
+    first = only(rows, "version", "q1a", "q1b", "q2a", "q3")
+    second = only(rows, *[h for h in rows[0] if h not in ("version", "q1a", "q1b")])
+    second[0] |= {"q3": "-"}
+    second[1] |= {"q2a": f"2 * {rows[1]['q2a']} / 2"}
+    versions.take(versions.as_csv(first, "ann.csv"))
+    results = versions.take(versions.as_workbook(second, "ben.xlsx"))
+    assert outcome(results) == [("review", 5), FULL, FULL]
+    assert mark(results, "q3").typed == [rows[0]["q3"], "-"]
+    for name in ("ann.csv", "ben.xlsx"):
+        assert f"{name}, {versions.cell('q3')}" in results["s1"].note
+    versions.staff.assign("ben.xlsx", "s1")
+    assert outcome(versions.take()) == [("graded", 5), FULL, FULL]
+
+
+def test_a_later_sheet_of_the_same_name_corrects(exam):
+    rows = exam.rows()
+    spoiled = [rows[0] | {"q3 points": "0"}, rows[1] | {"q3": "08-Mar"}, rows[2] | {"id": "x"}]
+    assert outcome(exam.take(exam.as_csv(spoiled))) == [("graded", 5), ("review", 5), MISSING]
+    results = exam.take(exam.as_csv(rows))
+    assert (outcome(results), exam.unmatched) == ([FULL] * 3, [])
+    assert results["s1"].note == "A later sheet corrected q3."
+    # Neither file times nor the results hold the order.
+    for age, path in enumerate(sorted(exam.root.glob("submissions/hw1/*/*"), key=os.path.getmtime)):
+        os.utime(path, (1000 - age, 1000 - age))
+    shutil.rmtree(exam.root / "results")
+    assert exam.take() == results
+    patch = only(rows)
+    patch[1] |= {"q3": "-"}
+    assert outcome(exam.take(exam.as_csv(patch))) == [FULL, ("graded", 5), FULL]
+    assert outcome(exam.take(exam.as_csv(rows))) == [FULL] * 3
+    assert outcome(exam.take(exam.as_csv([*rows[:2], patch[2]]))) == [FULL, FULL, MISSING]
+
+
+def test_colleagues_copies_of_one_name(exam):
+    rows, empty = exam.rows(), exam.blank()
+    exam.take(exam.as_csv([rows[0], *empty[1:]]))
+    assert outcome(exam.take(exam.as_csv([empty[0], *rows[1:]]))) == [FULL] * 3
+    together = exam.as_csv(rows, "a/answers.csv"), exam.as_csv([rows[0] | {"q3": "-"}])
+    assert outcome(exam.take(*together)) == [("review", 5), FULL, FULL]
+
+
+def test_a_workbook_that_cannot_be_used_stops_nothing(exam):
+    rows, sheet = exam.rows(), "xl/worksheets/sheet1.xml"
+    exam.as_csv(rows)
+    repacked(exam.as_workbook(rows, "bomb.xlsx"), sheet, lambda xml: xml + b" " * 2**24)
+    repacked(exam.as_workbook(rows, "cut.xlsx"), sheet, lambda xml: xml[:700])
+    far = b"".join(b'<row r="%d"><c r="XFD%d"/></row>' % (n, n) for n in range(9, 700))
+    repacked(
+        exam.as_workbook(rows, "far.xlsx"),
+        sheet,
+        lambda xml: xml.replace(b"</sheetData>", far + b"</sheetData>"),
+    )
+    exam.as_workbook([{"a": 1}], "other.xlsx")
+    exam.hand_in(b"\xd0\xcf\x11\xe0", "old.xls")
+    exam.hand_in(b"lock", "~$answers.xlsx")
+    assert outcome(exam.take(exam.inbox)) == [FULL] * 3
+    causes = ["unpacks to more", "damaged", "cells for a workbook", "as .xlsx", "no answer sheet"]
+    for message, cause in zip(sorted(exam.unmatched), causes, strict=True):
+        assert cause in message
+    exam.staff.ignore("*.xls*")
+    assert (outcome(exam.take()), exam.unmatched) == ([FULL] * 3, [])
+
+
+def test_a_student_cannot_hand_in_points(exam):
+    rows = [row | {"q3 points": "1"} for row in exam.blank()]
+    exam.as_csv(rows, "s2/answers.csv")
+    exam.as_csv(rows, "twobo_1234_56789_answers.csv")
+    assert outcome(exam.take(exam.inbox)) == [MISSING] * 3
+    assert len(exam.unmatched) == 2
+
+
+def test_only_an_exam_has_sheets(released):
+    released.hand_in(b"id,q2 points\ns1,2\n", "answers.csv")
+    results, (unmatched,) = released.grade()
+    assert results["s1"].status == "missing" and "Only an exam" in unmatched.reason
+    assert not (released.root / "sheets").exists()
+
+
+def test_versions_from_sheet_to_export(versions):
+    rows = versions.rows("B", "A")
+    rows[0] |= {"q3": "-"}
+    path = versions.as_workbook(rows)
+    graded = json.loads(autograder("grade", "hw1", path, "--json", cwd=versions.root).stdout)
+    assert [student["score"] for student in graded["students"]] == [5, 6, 0]
+    shown = autograder("show", "hw1", "--student", "s1", "--json", cwd=versions.root).stdout
+    (shown,) = json.loads(shown)
+    assert (shown["student"], shown["variant"]) == ("s1", rows[0]["version"])
+    assert (shown["score"], shown["note"]) == (5, "Version B.")
+    assert [(s.variant.student, s.result) for s in api.show(versions.hw1)] == [
+        ("A", None),
+        ("B", None),
+    ]
+    assert "Ada One (s1)" in versions.hw1.feedback("s1").read_text(encoding="utf-8")
+    with pytest.raises(api.InputError, match="which version 007 sat"):
+        versions.staff.override("007", "q3", 1, reason="Appeal")
+    versions.staff.override("s1", "q3", "1/2", reason="On the back")
+    versions.staff.amend("q2a", "drop")
+    versions.staff.excuse("007")
+    assert len(api.history(versions.hw1, "s1")) == 2
+    # An override stands while its own cells do.
+    rows[0] |= {"q2b points": "1"}
+    results = versions.take(versions.as_workbook(rows))
+    assert outcome(results) == [("graded", 4.5), ("graded", 5), ("excused", 0)]
+    gradebook = versions.hand_in(
+        b"Student,ID,SIS User ID,SIS Login ID,Section,Exam (1)\nPoints Possible,,,,,5\n"
+        b'"One, Ada",11,s1,s1,x,\n',
+        "canvas.csv",
+    )
+    exported = api.export(versions.hw1, api.Request("canvas", into=gradebook))
+    assert exported.files["Grades"].read_text().endswith(",4.5\n")
+    rows[0] |= {"q3": "A"}
+    assert "confirm it" in versions.take(versions.as_workbook(rows))["s1"].note
+
+
+def test_a_notebook_of_a_version(versions):
+    notebook = fill_in(versions.hw1.handout("B", ".ipynb").read_bytes(), versions.keys("B"))
+    notebook = json.loads(notebook)
+    for name in ("hw1_s1.ipynb", "twobo_1234_56789_hw1.ipynb", "hw1.ipynb"):
+        versions.hand_in(notebook, name)
+    results = versions.take(versions.inbox)
+    assert (outcome(results), results["s1"].note) == ([FULL, FULL, MISSING], "")
+    assert "It is version B, which many students share" in versions.unmatched[0]
+    versions.staff.assign("hw1.ipynb", "007")
+    rows = [row | {"q3": "-"} for row in versions.rows("A", "A")[:2]]
+    results = versions.take(versions.as_csv(rows))
+    assert "Both a notebook and a sheet" in results["s1"].note
+    versions.staff.assign("answers.csv", "s1")
+    versions.staff.assign("twobo_1234_56789_hw1.ipynb", "s2")
+    assert outcome(versions.take()) == [("graded", 5), FULL, FULL]
