@@ -102,7 +102,7 @@ def _block(block: Block) -> str:
             return rf"\equationline{{{tex}}}"
         case Listing(code):
             lines = [escape(line).replace(" ", "\\ ") for line in code.splitlines()]
-            return "\n".join([rf"\codeline{{{line}}}" for line in lines])
+            return "\n".join([r"\smallskip", *[rf"\codeline{{{line}}}" for line in lines]])
         case Items(items, numbered):
             name = "enumerate" if numbered else "itemize"
             entries = "".join([f"\\item {_text(item)}\n" for item in items])

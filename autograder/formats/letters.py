@@ -98,7 +98,7 @@ def _definition(letter: str, overrides: Path | None) -> str:
 
 def _accented(letter: str) -> str:
     """With TeX's own accents, which allow one above and one below."""
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     above = [mark for mark in marks if unicodedata.combining(mark) == _ABOVE]
     below = [mark for mark in marks if mark not in above]
     if not (marks and base.isascii() and base.isalpha() and set(marks) <= _ACCENTS.keys()):

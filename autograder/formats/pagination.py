@@ -8,6 +8,7 @@ question that is taller takes from the room for working.
 import re
 from collections.abc import Iterable, Sequence
 from math import ceil
+from statistics import median
 from typing import NamedTuple
 
 from autograder.answers import Choice, Matrix
@@ -31,8 +32,8 @@ from autograder.question import Part, Question, Room
 
 _PAGE_HEIGHT = {"a4": 705, "letter": 655}
 _WIDTH, _BESIDE_A_BOX = 472, 320
-_LINE, _CHARACTER, _GAP = 13.6, 5.2, 5
-_HEADING = 45
+_LINE, _CHARACTER, _GAP = 13.6, 5.0, 5
+_HEADING = 25
 _WORKING = {
     "yes/no": 15,
     "choice": 15,
@@ -59,7 +60,9 @@ class Spread(NamedTuple):
 def room_for(draws: Iterable[Question]) -> Room:
     """Enough for any of these draws of one slot."""
     heights, workings = zip(*[(_height(q), _working(q)) for q in draws], strict=True)
-    return Room(ceil(max(heights)), max(workings))
+    # Most copies have a shorter question than the tallest, and can work in what that leaves.
+    tallest, working = max(heights), max(workings)
+    return Room(ceil(tallest), max(working // 2, working - round(tallest - median(heights))))
 
 
 def spreads(questions: Sequence[Question], paper: str) -> list[Spread]:
@@ -89,7 +92,7 @@ def _height(question: Question) -> float:
 def _part(part: Part) -> float:
     answer = part.answer
     if not (answer.wide or isinstance(answer, Choice)):
-        return max(_document(part.prompt, _BESIDE_A_BOX), 22 if answer.shape == "yes/no" else 32)
+        return max(_document(part.prompt, _BESIDE_A_BOX), 22 if answer.shape == "yes/no" else 30)
     if isinstance(answer, Matrix):
         rows = (
             len(answer.key) // answer.columns if answer.columns > 1 else ceil(len(answer.key) / 5)

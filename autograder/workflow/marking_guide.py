@@ -68,7 +68,7 @@ def _row(question: Question, part: Part) -> Row:
 def _right(answer: Answer) -> list[Any]:
     others: tuple[Any, ...] = ()
     if isinstance(answer, NodeSet | EdgeSet):
-        others = tuple(answer.read(answer.write(other)) for other in answer.alternatives)
+        others = tuple(replace(answer, key=other).key_value() for other in answer.alternatives)
     elif isinstance(answer, NodePath | NodeOrder):
         others = tuple(other for other in answer.accepted if answer.mark(other).credit == 1)
     return list(dict.fromkeys([answer.key_value(), *others]))

@@ -84,7 +84,7 @@ def publish(
         size, share = 1, 3
     batches = [named[start : start + size] for start in range(0, len(named), size)]
     notes = workers.stream(partial(_publish_batch, job), batches, "Writing", share)
-    return [note for batch in notes for note in batch]
+    return list(dict.fromkeys(note for batch in notes for note in batch))
 
 
 def gather_for_printing(
@@ -152,17 +152,23 @@ def _publish_batch(job: _Job, batch: Sequence[tuple[str, str]]) -> list[str]:
             if "pdf" in job.formats or "large" in extra:
                 sources.append(Source(f"{owner}, {title}", text))
                 paths.append(job.placed(path).with_suffix(".pdf"))
-        if missing:
-            letters = " ".join(dict.fromkeys(missing))
-            notes.append(
-                f"{owner}: LaTeX cannot set {letters}, so the page shows numbers such as "
-                f"[U+{ord(missing[0]):04X}]. Spell it in Latin letters or, for Chinese, Japanese "
-                "or Korean, put a font that has them into templates/."
-            )
+        personal = [letter for letter in missing if letter in owner]
+        notes += _unset(owner, personal)
+        notes += _unset("The titles or questions", [c for c in missing if c not in personal])
     for number, (pdf, flaws) in compile_all(sources, overrides):
         write_atomically(paths[number], pdf)
         notes += [f"{sources[number].name}, {flaw}" for flaw in flaws]
     return notes
+
+
+def _unset(where: str, letters: Sequence[str]) -> list[str]:
+    if not letters:
+        return []
+    return [
+        f"{where}: LaTeX cannot set {' '.join(dict.fromkeys(letters))}, so the page shows numbers "
+        f"such as [U+{ord(letters[0]):04X}]. Spell it in Latin letters or, for Chinese, Japanese "
+        "or Korean, put a font into templates/."
+    ]
 
 
 def _write_for_screens(job: _Job, variant: Variant) -> None:
