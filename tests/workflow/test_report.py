@@ -112,7 +112,7 @@ def test_an_amended_question_distorts_nothing(taught, action):
     second, third = ([float(row[column]) for row in rows] for column in ("q2", "q3"))
     assert q2.discrimination == pytest.approx(statistics.correlation(second, third), abs=1e-3)
     assert report.distribution.mean == pytest.approx(sum(second + third) / 4 / 29, abs=1e-4)
-    assert action[:4] in api.report_page(taught.hw1, report).partition('id="questions"')[2][:2000]
+    assert action[:4] in api.report_page(report).partition('id="questions"')[2][:2000]
 
 
 def test_questions_are_followed_to_their_new_positions(room):
@@ -132,7 +132,7 @@ def test_questions_are_followed_to_their_new_positions(room):
         ("former q2", "open_path", 1, 1),
     ]
     assert report.questions[1].discrimination is None
-    assert "too few students" in api.report_page(room.hw1, report)
+    assert "too few students" in api.report_page(report)
 
 
 def test_late_work_is_listed_and_its_penalty_is_no_difficulty(room):
@@ -149,7 +149,7 @@ def test_late_work_is_listed_and_its_penalty_is_no_difficulty(room):
         ("01", time, 7)
     ]
     assert report.distribution.mean == 1
-    assert "1 February 2030, 09:30" in api.report_page(room.hw1, report)
+    assert "1 February 2030, 09:30" in api.report_page(report)
 
 
 def test_nothing_handed_in(released, tmp_path):

@@ -118,4 +118,4 @@ def test_shared_versions(room):
         ("B", 8),
         ("C", 8),
     ]
-    assert "s24" in api.report_page(room.hw1, report)
+    assert "s24" in api.report_page(report)

@@ -15,7 +15,7 @@ from autograder.cli.commands.shared import (
     workers_for,
 )
 
-_FILE = PathType(dir_okay=False, path_type=Path)
+_FILE = PathType(dir_okay=False)
 
 
 @command()
@@ -24,9 +24,7 @@ _FILE = PathType(dir_okay=False, path_type=Path)
 @json_option
 @course_option
 @jobs_option
-def report(
-    name: str, out: Path | None, as_json: bool, course: str | None, jobs: int | None
-) -> None:
+def report(name: str, out: str | None, as_json: bool, course: str | None, jobs: int | None) -> None:
     """Write the class report: what to teach again.
 
     It shows scores, hard questions, common mistakes, likely copying and what waits for staff. It
@@ -37,8 +35,8 @@ def report(
 
     assignment = open_assignment(course, name)
     found = report(assignment, workers=workers_for(jobs))
-    out = out or assignment.folder("results") / "report.html"
-    write_atomically(out, report_page(assignment, found))
+    path = Path(out) if out else assignment.folder("results") / "report.html"
+    write_atomically(path, report_page(found, assignment.course.templates))
     if as_json:
         print(json.dumps(report_json(found)))
         return
@@ -48,14 +46,14 @@ def report(
         "another version's keys": len(found.other_version),
     }
     print(f"{found.title}. " + ", ".join(f"{k}: {n}" for k, n in counts.items() if n).capitalize())
-    print(f"Open {out}")
+    print(f"Open {path}")
 
 
 @command()
 @option("--out", type=_FILE, help="Default: results/gradebook.csv.")
 @course_option
 @jobs_option
-def gradebook(out: Path | None, course: str | None, jobs: int | None) -> None:
+def gradebook(out: str | None, course: str | None, jobs: int | None) -> None:
     """Write all assignments' scores as one CSV file.
 
     Work that is missing, excused or in review is named so, and is never a zero.

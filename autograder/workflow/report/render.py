@@ -1,20 +1,21 @@
 """A report as a page, and as JSON."""
 
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from autograder.formats import html
-from autograder.workflow.course import Assignment
 from autograder.workflow.report.copying import MOST_CHANCE
 from autograder.workflow.report.data import ClassReport
 from autograder.workflow.report.statistics import FEWEST_IN_A_GROUP, FEWEST_TO_CORRELATE
 
 
-def report_page(assignment: Assignment, report: ClassReport) -> str:
+def report_page(report: ClassReport, templates: Path | None = None) -> str:
+    """`templates` is a course's folder of overrides."""
     return html.page(
         "report.html",
-        assignment.course.templates,
+        templates,
         report=report,
         most_chance=MOST_CHANCE,
         fewest_in_a_group=FEWEST_IN_A_GROUP,
