@@ -1,8 +1,10 @@
 """What the markers' key says of each part. All points come from the code that grades."""
 
+import ast
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -118,10 +120,13 @@ def _inputs(question: Question, part: Part) -> list[Part]:
 
 def _follows(question: Question, part: Part) -> str:
     inputs = _inputs(question, part)
-    # From a graph or a set only named mistakes carry forward, and those are listed.
-    if not inputs or not all(isinstance(p.answer, Numeric | Matrix) for p in (part, *inputs)):
+    if not inputs:
         return ""
+    if not all(isinstance(p.answer, Numeric | Matrix) for p in (part, *inputs)):
+        return f"only named mistakes carry over from {_letters(inputs)}"
     formula = _FRACTION.sub(lambda number: _constant(Fraction(number[1])), part.follows)
+    with suppress(SyntaxError):  # Python knows which brackets are needed.
+        formula = ast.unparse(ast.parse(formula)).replace("\n", "; ")
     formula = formula.replace("**", "^").replace("*", "×").replace("-", "−")
     if len(formula) <= _LONGEST_FORMULA:
         return f"follows as {formula}"
@@ -156,7 +161,7 @@ def _slips(question: Question, part: Part) -> list[Slip]:
             carried = _score(question, part, before | {part.letter: text}) if before else alone
             earns = trimmed(alone)
             if carried != alone:
-                earns += f"; {trimmed(carried)} after it in {_letters(misled)}"
+                earns += f", {trimmed(carried)}*"
             value = _shown(part.answer, part.answer.read(text))
             outcomes[earns].append(value.rpartition("≈")[2].strip())
         for earns, values in outcomes.items():

@@ -21,6 +21,9 @@ course_option = option(
 jobs_option = option(
     "--jobs", "-j", type=IntRange(min=1), metavar="N", help="Processes. Default: one per core."
 )
+cluster_option = option(
+    "--cluster", default="", metavar="ADDRESS", help="Run on this Dask scheduler's workers."
+)
 json_option = option("--json", "as_json", is_flag=True, help="Print only JSON.")
 student_option = option("--student", metavar="ID", help="Only this student.")
 set_option = option(
@@ -30,7 +33,7 @@ set_option = option(
     metavar="OPTION=VALUE",
     help="An option of the kind. May be repeated.",
 )
-FORMATS = "Any of notebook, latex, pdf and html, with commas between."
+FORMATS = "Any of notebook, latex, pdf, large-print and html, with commas between."
 
 
 def open_assignment(course: str | None, name: str) -> "Assignment":
@@ -46,15 +49,15 @@ def any_course(folder: str | None) -> "Course | None":
     return Course.open(folder) if folder else Course.nearest()
 
 
-def workers_for(jobs: int | None) -> "Workers":
+def workers_for(jobs: int | None, cluster: str = "") -> "Workers":
     from autograder.workflow.workers import Workers
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if not sys.stderr.isatty():
-        return Workers(jobs or cores or 1)
+        return Workers(jobs or cores or 1, cluster=cluster)
     from autograder.cli.progress import track
 
-    return Workers(jobs or cores or 1, track)
+    return Workers(jobs or cores or 1, track, cluster)
 
 
 def split_formats(formats: Iterable[str]) -> list[str]:
