@@ -9,6 +9,7 @@ from autograder.workflow.check import Checked, check
 from autograder.workflow.course import Assignment, Course
 from autograder.workflow.decisions.history import history
 from autograder.workflow.decisions.staff import Decided, Staff
+from autograder.workflow.erase import erase
 from autograder.workflow.export import Exported, Request, export
 from autograder.workflow.generate import Written, generate, regenerate, verify
 from autograder.workflow.grade import grade, update
@@ -49,6 +50,7 @@ __all__ = [
     "audit",
     "audit_kind",
     "check",
+    "erase",
     "export",
     "generate",
     "grade",

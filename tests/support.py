@@ -28,7 +28,6 @@ def autograder(*arguments, cwd=None, env=None, status=0):
 def tree(root, *folders):
     """The bytes of every file under these folders."""
     files = [path for folder in folders for path in (root / folder).rglob("*") if path.is_file()]
-    files = [path for path in files if ".cache" not in path.parts]
     assert files
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in files}
 

@@ -1,6 +1,7 @@
 """Where kinds come from: the built-in bank, and a course's questions/ folder."""
 
 import json
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from hashlib import sha256
 from importlib.resources import files
@@ -50,7 +51,7 @@ class Bank:
         ]
         if code and not texts[0]:
             raise InputError(f"{code.file} needs its wording beside it, in {name}.md.")
-        if wording.lower().endswith(".md") and "\n" not in wording:
+        if _names_a_file(wording):
             path = (self.course or Path()) / wording.replace("\\", "/")
             if not path.is_file():
                 raise InputError(f"wording: there is no file {path}.")
@@ -59,17 +60,35 @@ class Bank:
             texts.append(Source("wording", wording))
         return code, tuple(filter(None, texts))
 
+    def files(self, slots: Sequence[Slot]) -> Iterator[Path]:
+        """The course's own that drawing these slots can read."""
+        assert self.course
+        yield self.course / "questions"
+        for slot in slots:
+            if _names_a_file(slot.wording):
+                yield self.course / slot.wording.replace("\\", "/")
+            if path := self._own_model(slot):
+                yield path
+
+    def _own_model(self, slot: Slot) -> Path | None:
+        if not isinstance(model := slot.options.get("model"), str):
+            return None
+        path = model_path(model, self.course)
+        return None if path.is_relative_to(Path(__file__).parents[1]) else path
+
     def digest(self, slot: Slot) -> str:
         """Of the course's own files that the slot draws on; empty if there are none."""
         contents = []
         for name in slot.kinds:
             code, texts = self._material(name, slot.wording)
             contents += [source.text for source in (code, *texts) if source]
-        if isinstance(model := slot.options.get("model"), str):
-            path = model_path(model, self.course)
-            if not path.is_relative_to(Path(__file__).parents[1]):
-                contents.append(sha256(path.read_bytes().replace(b"\r", b"")).hexdigest())
+        if path := self._own_model(slot):
+            contents.append(sha256(path.read_bytes().replace(b"\r", b"")).hexdigest())
         return sha256(json.dumps(contents).encode()).hexdigest()[:16] if contents else ""
+
+
+def _names_a_file(wording: str) -> bool:
+    return wording.lower().endswith(".md") and "\n" not in wording
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """The `autograder` command."""
 
+import errno
 import gc
 import io
 import sys
@@ -19,6 +20,10 @@ def main() -> None:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            remedy = "Nothing is lost: make room, and run the command again to go on."
+            print(f"Error: the disk is full. {remedy}", file=sys.stderr)
+            sys.exit(2)
         where = f"{error.filename2 or error.filename}: " if error.filename else ""
         print(f"Error: {where}{error.strerror or error}.", file=sys.stderr)
         sys.exit(2)

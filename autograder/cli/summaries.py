@@ -62,6 +62,8 @@ def written(assignment: "Assignment", files: "Written") -> None:
     students = _counted(len(files.students), "version" if files.has_versions else "student")
     print(f"{assignment.name}: wrote {', '.join(files.formats)} for {students}{drawn}.")
     _places({"Hand out": assignment.folder("handouts"), "Keep back": assignment.folder("keys")})
+    if files.sheets:
+        print(f"To type answers into: {' or '.join(str(_near(sheet)) for sheet in files.sheets)}")
     for pile in files.for_printing:
         print(f"For the print shop, to print on both sides: {_near(pile)}")
     _list("Look at these before you print:", files.notes)

@@ -1,15 +1,23 @@
 """The answer sheet: a row for each student, and for each part what they wrote and its points."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 from msgspec import Struct
 
 from autograder.errors import InputError
 from autograder.lms.exports import ID, NAME
-from autograder.lms.spreadsheets import Line, column_letter, text_lines, workbook_lines
-from autograder.lms.tables import plain
+from autograder.lms.spreadsheets import (
+    Line,
+    bare,
+    column_letter,
+    text_lines,
+    workbook_lines,
+    workbook_without,
+)
+from autograder.lms.tables import plain, read_table
 
 LABELS = ("id", "name", "version")
 POINTS = " points"
@@ -36,6 +44,8 @@ _LABELS = {
 }
 _PART = re.compile(r"(q\d{1,4}[a-z]??)(?:(points?|pts|score|marks?)|answer)?")
 _REMARK = re.compile(r"q\d+[a-z]?(?:note|comment|remark)s?")
+
+T = TypeVar("T")
 
 
 class Cell(Struct, frozen=True, gc=False, array_like=True):
@@ -116,6 +126,29 @@ def read_answer_sheet(name: str, content: bytes) -> Tables:
         _table(f"{name}, worksheet {header.worksheet}" if several else name, header, rows)
         for header, rows in tables
     ]
+
+
+def without(name: str, content: bytes, is_own: Callable[[str, str], bool]) -> bytes | None:
+    """The sheet without the rows whose id and version `is_own` accepts; None if there are none."""
+
+    def own_rows(rows: Iterable[tuple[T, Sequence[str]]]) -> Iterator[T]:
+        columns: list[str] = []
+        for row, texts in rows:
+            cells = dict(zip(columns, map(bare, texts), strict=False))
+            if _is_header(texts):
+                columns = list(map(_heading, texts))
+            elif cells and is_own(cells.get("id", ""), cells.get("version", "")):
+                yield row
+
+    if content[:2] != b"PK":
+        if not (table := read_table(name, content, _is_header)):
+            return None
+        own = list(own_rows((row, row.cells) for row in (table.header, *table.rows)))
+        return table.without(own) if own else None
+    lines = list(
+        own_rows((line, [v.text for v in line.values]) for line in workbook_lines(content))
+    )
+    return workbook_without(content, lines) if lines else None
 
 
 def _table(place: str, header: Line, lines: Sequence[Line]) -> tuple[Layout, list[SheetRow]]:

@@ -4,8 +4,10 @@ import lzma
 import os
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from io import BytesIO
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -66,6 +68,31 @@ def _opened(path: Path, place: tuple[int, ...], process: int) -> ZipFile:
     with outer.open(outer.infolist()[place[-1]]) as stream:
         shutil.copyfileobj(stream, copy)
     return ZipFile(copy)
+
+
+def rewrite(
+    source: IO[bytes], target: IO[bytes], changes: Mapping[tuple[int, ...], bytes | None]
+) -> bool:
+    """Copy a zip with these members changed or, for None, left out. Returns whether any is left."""
+    inner: defaultdict[int, dict[tuple[int, ...], bytes | None]] = defaultdict(dict)
+    for (position, *rest), content in changes.items():
+        inner[position][tuple(rest)] = content
+    with ZipFile(source) as old, ZipFile(target, "w") as new:
+        for position, info in enumerate(old.infolist()):
+            # Empty folders and clutter can bear a name too.
+            if info.is_dir() or any(map(is_clutter, PurePosixPath(info.filename).parts)):
+                continue
+            own = inner.get(position, {})
+            if own and () not in own:
+                changed = BytesIO()
+                own = {
+                    (): changed.getvalue()
+                    if rewrite(BytesIO(old.read(info)), changed, own)
+                    else None
+                }
+            if (content := own[()] if own else old.read(info)) is not None:
+                new.writestr(info, content)
+        return bool(new.infolist())
 
 
 close_archives = _opened.cache_clear

@@ -46,6 +46,12 @@ def read_metadata(folder: str, name: str, content: bytes) -> Record | None:
     return Record("gradescope", folder, entries)
 
 
+def metadata_without(content: bytes, keys: list[str]) -> bytes:
+    """Each submission is a line at the margin, and the indented ones below it."""
+    names = "|".join(map(re.escape, keys)).encode()
+    return re.sub(rb"""(?m)^["']?(?:%b)["']?:.*\n?(?:(?:[ \t].*)?\n)*""" % names, b"", content)
+
+
 def _origin(key: str, entry: object) -> Origin:
     if not isinstance(entry, dict):
         raise ValueError(f"{key} is not a submission")

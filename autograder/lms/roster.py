@@ -77,6 +77,13 @@ def read_roster(path: Path) -> list[Student]:
     return students
 
 
+def roster_without(path: Path, position: int) -> bytes:
+    """The file without the row of the student at this place in `read_roster`'s list."""
+    export = read_export(path, (*EXPORTS, _Plain))
+    assert export
+    return export.table.without([export.students()[position]])
+
+
 def _student(export: Export, row: Row) -> Student:
     identity = export.identity(row)
     keys = {scheme: normal_id(value) for scheme, value in identity.keys}

@@ -184,6 +184,18 @@ def _value(cell: Any) -> Value:
     return Value(str(value) if isinstance(value, int) else f"{value:.15g}")
 
 
+def workbook_without(content: bytes, lines: Iterable[Line]) -> bytes:
+    """With these rows emptied, and each formula replaced by its saved value."""
+    from openpyxl import load_workbook
+
+    book, saved = load_workbook(io.BytesIO(content), data_only=True), io.BytesIO()
+    for line in lines:
+        for cell in book[line.worksheet or book.sheetnames[0]][line.number]:
+            cell.value = None
+    book.save(saved)
+    return saved.getvalue()
+
+
 def write_workbook(
     path: Path, title: str, rows: Iterable[Sequence[str]], labels: int, notes: Sequence[str]
 ) -> None:

@@ -19,7 +19,11 @@ EXPORTS: tuple[type[Export], ...] = (
 
 
 def read_export(path: Path, kinds: Sequence[type[Export]] = EXPORTS) -> Export | None:
-    table = read_table(str(path), table_bytes(path), lambda row: any(k.fits(row) for k in kinds))
+    return export_of(str(path), table_bytes(path), kinds)
+
+
+def export_of(name: str, content: bytes, kinds: Sequence[type[Export]] = EXPORTS) -> Export | None:
+    table = read_table(name, content, lambda row: any(k.fits(row) for k in kinds))
     if not table:
         return None
     return next(kind(table) for kind in kinds if kind.fits(table.header.cells))

@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
@@ -67,6 +67,11 @@ class Table:
                 f"{self.name} has an encoding that cannot hold {error.object[error.start]!r}. "
                 "Save it as CSV UTF-8."
             ) from None
+
+    def without(self, rows: Collection[Row]) -> bytes:
+        gone = {line for row in rows for line in range(row.line, row.last_line + 1)}
+        kept = [text for line, text in enumerate(self._lines, start=1) if line not in gone]
+        return self._mark + "".join(kept).encode(self._encoding)
 
     def _field(self, text: str, quoted: bool) -> str:
         if quoted or any(character in text for character in f'{self.separator}"\r\n'):

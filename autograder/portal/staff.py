@@ -66,7 +66,8 @@ def release(visit: Visit, name: str) -> Response:
 def report(visit: Visit, name: str) -> Response:
     from autograder.workflow.report import report, report_page
 
-    page = report_page(report(_assignment(visit, name)), visit.site.course.templates)
+    assignment = _assignment(visit, name)
+    page = report_page(report(assignment), assignment.course.templates)
     return visit.within(page, url("staff", name), "Back")
 
 

@@ -1,7 +1,7 @@
 """What is kept only to save time. It holds for one version of the program, and may be lost."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
@@ -60,31 +60,48 @@ def recall(path: Path, schema: type[T]) -> T | None:
 
 
 class Journal(Generic[T]):
-    """What has been done for each student, and on which inputs. It is added to as work goes on."""
+    """What has been done for whom, on which inputs, and which files that wrote.
 
-    def __init__(self, path: Path, schema: type[T]) -> None:
-        self._path, self._line = path, decoder(tuple[str, str, schema])  # type: ignore[valid-type]
+    It is added to as work goes on. An entry holds while the inputs and those files are unchanged.
+    """
 
-    def keep(self, inputs: Mapping[str, str], is_intact: Callable[[T], bool]) -> dict[str, T]:
-        """What still holds. The rest is struck out now, since it is about to be overwritten."""
-        header = program_digest().encode() + b"\n"
-        first, *lines = (
-            self._path.read_bytes().splitlines(True) or [b""] if self._path.exists() else [b""]
-        )
-        done, kept = {}, [header]
-        for line in lines if first == header else ():
-            with suppress(msgspec.DecodeError):
-                student, used, value = self._line.decode(line)
-                if line.endswith(b"\n") and inputs.get(student) == used and is_intact(value):
-                    done[student] = value
-                    kept.append(line)
-        if kept != [first, *lines]:
-            write_atomically(self._path, b"".join(kept))
+    def __init__(self, path: Path, root: Path, schema: type[T]) -> None:
+        self._path, self._root = path, f"{root}/"
+        self._line = decoder(tuple[str, str, list[str], int, schema])  # type: ignore[valid-type]
+
+    def _stamps(self, outputs: Sequence[str]) -> int:
+        return hash(tuple([stamp(self._root + output) for output in outputs]))
+
+    def done(self, inputs: Mapping[str, str]) -> dict[str, T]:
+        header, done, lines = program_digest().encode() + b"\n", dict[str, T](), 0
+        with suppress(FileNotFoundError), self._path.open("rb") as stream:
+            for line in stream if next(stream, b"") == header else ():
+                lines += 1
+                with suppress(msgspec.DecodeError):
+                    name, used, outputs, stamps, value = self._line.decode(line)
+                    if inputs.get(name) == used and self._stamps(outputs) == stamps:
+                        done[name] = value
+        if not done or lines > 3 * len(inputs) + 100:
+            self._compact(header, inputs if done else {})
         return done
 
+    def _compact(self, header: bytes, inputs: Mapping[str, str]) -> None:
+        last: dict[str, bytes] = {}
+        for line in self._path.read_bytes().splitlines(keepends=True) if inputs else ():
+            with suppress(msgspec.DecodeError):
+                name, used, *_ = self._line.decode(line)
+                last |= {name: line} if inputs.get(name) == used else {}
+        write_atomically(self._path, header + b"".join(last.values()))
+
     @contextmanager
-    def adding(self) -> Iterator[Callable[[str, str, T], object]]:
+    def adding(self) -> Iterator[Callable[[str, str, Sequence[str], T], T]]:
+        """The function takes outputs by their paths in the course, and gives the value back."""
+
+        def add(name: str, inputs: str, outputs: Sequence[str], value: T) -> T:
+            stream.write(line := encode((name, inputs, outputs, self._stamps(outputs), value)))
+            stream.write(b"\n")
+            compact: T = self._line.decode(line)[-1]  # Equal fractions are then one object.
+            return compact
+
         with self._path.open("ab") as stream:
-            yield lambda student, inputs, value: stream.write(
-                encode((student, inputs, value)) + b"\n"
-            )
+            yield add

@@ -1,6 +1,5 @@
 """How a notebook's answers will be read, with no course at hand and so no key."""
 
-import sys
 from ast import literal_eval
 from collections.abc import Iterator
 from contextlib import suppress
@@ -57,7 +56,7 @@ def check(notebook: Location) -> Checked:
         return Checked(None, str(error), [])
     sheet, variants = find_responses(cells), variant_codes(cells)
     answers = dict(_answers(sheet))
-    sandbox = Sandbox(Path(sys.executable))
+    sandbox = Sandbox()
     readings = read_sheet(answers, sheet, sandbox)
     parts = [checked_part(name, answers[name], reading) for name, reading in readings.items()]
     reason = "Its show_answer line is gone, so its type is unknown here. Grading knows it."

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -76,11 +75,13 @@ class Course:
 
     def sandbox(self) -> Sandbox:
         settings = self.settings().sandbox
-        python = self.root / Path(settings.python or sys.executable).expanduser()
+        limits = Limits(settings.seconds, settings.memory_mb)
+        if not settings.python:
+            return Sandbox(None, limits, private=(self.root,))
+        python = self.root / Path(settings.python).expanduser()
         python = python / "bin/python" if python.is_dir() else python
         if not python.is_file():
             raise InputError(f"{self.root / 'course.toml'}: sandbox.python: there is no {python}.")
-        limits = Limits(settings.seconds, settings.memory_mb)
         return Sandbox(python, limits, private=(self.root,))
 
     def seed(self) -> str:
@@ -99,6 +100,9 @@ class Course:
     @property
     def register(self) -> Path:
         return self.root / "releases" / "students.json"
+
+    def relative(self, path: Path) -> str:
+        return str(path)[len(str(self.root)) + 1 :]
 
     @property
     def templates(self) -> Path:
@@ -136,9 +140,12 @@ class Assignment:
         """Wait until no other command is writing, and clear away what a killed one left."""
         with FileLock(self.course.root / ".lock"):
             notice_change(folder_digest([self.course.templates]))
-            for purpose in purposes:
+            busy = self.cache("busy")
+            for purpose in busy.read_text().split() if busy.exists() else ():
                 remove_unfinished(self.folder(purpose))
+            write_atomically(busy, " ".join(purposes))
             yield
+            busy.unlink(missing_ok=True)
 
     @property
     def log(self) -> Path:
@@ -147,7 +154,11 @@ class Assignment:
 
     def cache(self, name: str) -> Path:
         """For what only saves time."""
-        return self.folder("results").joinpath(".cache", name)
+        return self.folder(".cache") / name
+
+    def runs(self, student: str) -> Path:
+        """What the sandbox made of the student's notebooks."""
+        return self.folder(".cache").joinpath("runs", file_name(student))
 
     def marks(self, student: str) -> Path:
         return self.folder("results").joinpath("marks", f"{file_name(student)}.json")

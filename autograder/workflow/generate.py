@@ -11,10 +11,17 @@ from autograder.errors import InputError
 from autograder.question import Release, Slot
 from autograder.workflow.answer_sheets.blank import write_sheets
 from autograder.workflow.course import Assignment
-from autograder.workflow.draw import draw_questions, freeze, substance
+from autograder.workflow.draw import draw_questions, freeze_all, substance
 from autograder.workflow.paper import for_paper
 from autograder.workflow.plan import plan
-from autograder.workflow.publish import check_formats, gather_for_printing, publish, withdraw
+from autograder.workflow.publish import (
+    check_formats,
+    gather_for_printing,
+    notes_on,
+    publish,
+    publish_changes,
+    withdraw,
+)
 from autograder.workflow.record import (
     load_release,
     load_variant,
@@ -75,24 +82,22 @@ def _generate(
         )
     _check_spelling(assignment, students, before)
     release = for_paper(assignment, release, before, roster)
+    stored = {path.name for path in assignment.folder("releases").glob("variants/*.json")}
     kept = {
         student: code
         for student, code in before.variants.items()
-        if code and not replace and variant_path(assignment, code).exists()
+        if not replace and f"{code}.json" in stored
     }
     new = [student for student in students if student not in kept]
-    codes = workers.map(
-        partial(freeze, assignment, seed, release.slots, release.has_versions), new, "Drawing"
-    )
+    codes = freeze_all(assignment, seed, release, new, workers)
     variants = dict(sorted([*kept.items(), *zip(new, codes, strict=True)]))
-    _check_distinct(variants)
     withdraw(assignment, [s for s, code in before.variants.items() if variants.get(s) != code])
     written = sorted({*before.formats, *formats})
     release = structs.replace(release, formats=written, variants=variants)
     enrol(roster, assignment.course.register)
     save_release(assignment, release)
-    notes = publish(
-        assignment, release, [variants[s] for s in students], formats, workers, keys=keys
+    notes = publish_changes(
+        assignment, release, [variants[s] for s in students], formats, workers, keys
     )
     piles = gather_for_printing(assignment, release, formats)
     drawn = [student for student in new if before.variants.get(student) != variants[student]]
@@ -114,12 +119,6 @@ def _check_spelling(assignment: Assignment, students: Sequence[str], before: Rel
             )
 
 
-def _check_distinct(variants: dict[str, str]) -> None:
-    # `freeze` avoids the codes on disk, but two workers could reach for one at the same moment.
-    if len(set(variants.values())) < len(variants):
-        raise InputError("Two students drew the same variant code. Run the command again.")
-
-
 def regenerate(
     assignment: Assignment,
     formats: Iterable[str] | None = None,
@@ -135,7 +134,9 @@ def regenerate(
             check_formats(formats or release.formats),
             select(assignment, release, student),
         )
-        notes = publish(assignment, release, list(variants.values()), formats, workers, keys=keys)
+        notes = notes_on(
+            publish(assignment, release, list(variants.values()), formats, workers, keys=keys)
+        )
         piles = [] if student else gather_for_printing(assignment, release, formats)
         sheets = [] if student else write_sheets(assignment, release, workers)
     return Written(list(variants), formats, [], release.has_versions, piles, notes, sheets)

@@ -5,27 +5,32 @@ or one decision is quick, and an interrupted run goes on where it stopped.
 """
 
 import dataclasses
-import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from autograder.files import file_name, write_atomically
+from autograder.files import write_atomically
 from autograder.grading.sandbox import Sandbox
 from autograder.lms.archives import close_archives
+from autograder.lms.roster import Student
 from autograder.workflow.answer_sheets.order import record_turn
 from autograder.workflow.assess import FAILURE, Rules, assess, unmarked
 from autograder.workflow.attempts import Work
 from autograder.workflow.cache import Journal, digest, folder_digest, stamp
 from autograder.workflow.course import Assignment, Location
 from autograder.workflow.matching import Unmatched
-from autograder.workflow.record import load_variant
+from autograder.workflow.record import load_variant, variant_path
 from autograder.workflow.results import Grades, Row, Summary, load_grades, save_result, save_summary
 from autograder.workflow.standing import Standing
 from autograder.workflow.submissions import arrivals, content_of, take_in
-from autograder.workflow.workers import ONE_PROCESS, Workers
+from autograder.workflow.workers import ONE_PROCESS, Luggage, Workers
+
+_ELSEWHERE = "cluster"
+"""In place of the fingerprint of a worker's sandbox, which cannot be checked from here."""
 
 
 def grade(
@@ -63,61 +68,90 @@ def _update(standing: Standing, paths: Iterable[Location], workers: Workers) -> 
 
 
 def mark_class(standing: Standing, workers: Workers, refused: Iterable[Unmatched] = ()) -> Summary:
-    assignment, sandbox = standing.assignment, standing.assignment.course.sandbox()
-    release = replace(standing.release, variants={}, formats=[])
-    rules = Rules(release, standing.amendments, standing.schedule, assignment.course.templates)
-    works = [standing.work(student) for student in standing.roster]
-    shared, variants = (
-        digest(rules, folder_digest([rules.templates])),
-        assignment.folder("releases") / "variants",
+    assignment, course = standing.assignment, standing.assignment.course
+    release = replace(standing.release, variants={}, formats=[], names={}, dropped=[])
+    rules, sandbox = (
+        Rules(release, standing.amendments, standing.schedule, course.templates),
+        course.sandbox(),
     )
-    inputs = {w.student.id: digest(shared, w, stamp(f"{variants}/{w.variant}.json")) for w in works}
-    journal = Journal(assignment.cache("graded.jsonl"), Row)
-    rows = journal.keep(inputs, partial(_is_intact, _Outputs(assignment, sandbox)))
+    shared = digest(rules, folder_digest([course.templates]), sandbox.limits)
+    variants, inputs = assignment.folder("releases") / "variants", {}
+    for work in map(standing.work, standing.roster):
+        inputs[work.student.id] = digest(shared, work, stamp(f"{variants}/{work.variant}.json"))
+    journal, here = (
+        Journal(assignment.cache("graded"), course.root, Row),
+        cache(sandbox.fingerprint),
+    )
+    rows = {
+        who: row
+        for who, row in journal.done(inputs).items()
+        if row.sandbox in ("", _ELSEWHERE) or row.sandbox == here()
+    }
+    tasks = _Tasks(standing, [student for student in standing.roster if student.id not in rows])
     step = partial(_grade_student, assignment, rules, sandbox)
+    luggage = Luggage(course.root, lambda: [course.templates], partial(_packed, assignment))
     with journal.adding() as add:
-        for row in workers.stream(step, [w for w in works if w.student.id not in rows], "Marking"):
-            rows[row.student] = row
-            if FAILURE not in row.note:
-                add(row.student, inputs[row.student], row)
+        for row, outputs in workers.stream(step, tasks, "Marking", luggage=luggage):
+            if workers.cluster and row.sandbox and row.status != "review":
+                row.sandbox = _ELSEWHERE
+            failed = FAILURE in row.note
+            rows[row.student] = (
+                row if failed else add(row.student, inputs[row.student], outputs, row)
+            )
     unmatched = [*refused, *standing.unmatched]
     summary = Summary([rows[student.id] for student in standing.roster], unmatched)
     save_summary(assignment, summary, standing.roster)
     return summary
 
 
-class _Outputs:
-    def __init__(self, assignment: Assignment, sandbox: Sandbox) -> None:
-        folders = [assignment.folder("results") / name for name in ("marks", "feedback", "runs")]
-        self.marks, self.pages, self.runs = [
-            {path.name for path in f.iterdir()} if f.is_dir() else set() for f in folders
-        ]
-        self.sandbox = functools.cache(sandbox.fingerprint)
+class _Task(NamedTuple):
+    work: Work
+    contents: dict[str, bytes] | None = None
+    """The notebooks by their digests, if they cannot be read where the task is run."""
 
 
-def _is_intact(outputs: _Outputs, row: Row) -> bool:
-    name = file_name(row.student)
-    if row.sandbox and (row.sandbox != outputs.sandbox() or name not in outputs.runs):
-        return False
-    return f"{name}.json" in outputs.marks and (
-        f"{name}.html" in outputs.pages or not row.questions
-    )
+class _Tasks(Sequence[_Task]):
+    """Each is made when its turn comes, as those of a large class would fill the memory."""
+
+    def __init__(self, standing: Standing, students: Sequence[Student]) -> None:
+        self._standing, self._students = standing, students
+
+    def __len__(self) -> int:
+        return len(self._students)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return _Tasks(self._standing, self._students[index])
+        return _Task(self._standing.work(self._students[index]))
 
 
-def _grade_student(assignment: Assignment, rules: Rules, sandbox: Sandbox, work: Work) -> Row:
-    student, runs = (
-        work.student.id,
-        assignment.folder("results").joinpath("runs", file_name(work.student.id)),
-    )
+def _contents(assignment: Assignment, work: Work) -> dict[str, bytes]:
+    notebooks = [file for file in (*work.counted, *work.earlier) if not file.is_sheet]
+    return {file.digest: content_of(assignment.course, file) for file in notebooks}
+
+
+def _packed(assignment: Assignment, task: _Task) -> tuple[_Task, list[Path]]:
+    work = task.work
+    paths = [variant_path(assignment, work.variant), assignment.runs(work.student.id)]
+    return _Task(work, _contents(assignment, work)), paths
+
+
+def _grade_student(
+    assignment: Assignment, rules: Rules, sandbox: Sandbox, task: _Task
+) -> tuple[Row, list[str]]:
+    work, student = task.work, task.work.student.id
+    outputs = [assignment.marks(student)]
     if work.variant and (work.counted or work.overrides):
-        notebooks = [file for file in (*work.counted, *work.earlier) if not file.is_sheet]
-        contents = {file.digest: content_of(assignment.course, file) for file in notebooks}
-        sandbox = dataclasses.replace(sandbox, memory=runs, jobs=[])
+        contents = _contents(assignment, work) if task.contents is None else task.contents
+        sandbox = dataclasses.replace(sandbox, memory=assignment.runs(student), jobs=[])
         result, page = assess(
             work, load_variant(assignment, work.variant), contents, rules, sandbox
         )
-        write_atomically(assignment.feedback(student), page)
+        outputs.append(assignment.feedback(student))
+        write_atomically(outputs[-1], page)
+        outputs += assignment.runs(student).glob("*.json") if sandbox.jobs else ()
     else:
         result = unmarked(work, rules)
     save_result(assignment, result)
-    return Row.of(result, work.feedback, sandbox.fingerprint() if sandbox.jobs else "")
+    row = Row.of(result, work.feedback, sandbox.fingerprint() if sandbox.jobs else "")
+    return row, list(map(assignment.course.relative, outputs))

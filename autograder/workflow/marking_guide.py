@@ -24,7 +24,7 @@ from autograder.answers import (
     SetOfSets,
 )
 from autograder.answers.numbers import Numeric
-from autograder.exact import trimmed
+from autograder.exact import leading_zeros, rounded, trimmed
 from autograder.grading.marking import mark_question
 from autograder.grading.reading import Reading
 from autograder.question import Part, Question, Variant
@@ -33,6 +33,7 @@ _MOST_LISTED = 8
 _MOST_VALUES = 3
 _LONGEST_FORMULA = 44
 _UNBROKEN = 26
+_MEMBER = re.compile(r"\w [–→=] \w|\([^()]{,20}\)|\{[^{}]{,20}\}")
 _FRACTION = re.compile(r"\((-?\d+(?:/\d+)?)\)")
 
 
@@ -140,12 +141,23 @@ def _letters(parts: Sequence[Part]) -> str:
 def _shown(answer: Answer, value: Any) -> str:
     text = answer.display(value)
     text = text.replace("-", "−") if isinstance(answer, Numeric | Matrix) else text
-    return text.replace(" ", "\xa0") if len(text) <= _UNBROKEN else text
+    if len(text) <= _UNBROKEN:
+        return text.replace(" ", "\xa0")
+    return _MEMBER.sub(lambda member: member[0].replace(" ", "\xa0"), text)
 
 
 def _constant(value: Fraction) -> str:
     text = trimmed(value, 8)
     return f"({text})" if value < 0 else text
+
+
+def _brief(answer: Answer, value: Any) -> Any:
+    """Numbers to one decimal more than is asked for."""
+    if isinstance(answer, Matrix):
+        return tuple(_brief(Number(Fraction(0), answer.decimals), entry) for entry in value)
+    if isinstance(answer, Number):
+        return Fraction(rounded(value, max(answer.decimals + 1, leading_zeros(value) + 2)))
+    return value
 
 
 def _slips(question: Question, part: Part) -> list[Slip]:
@@ -161,9 +173,8 @@ def _slips(question: Question, part: Part) -> list[Slip]:
             carried = _score(question, part, before | {part.letter: text}) if before else alone
             earns = trimmed(alone)
             if carried != alone:
-                earns += f", {trimmed(carried)}*"
-            value = _shown(part.answer, part.answer.read(text))
-            outcomes[earns].append(value.rpartition("≈")[2].strip())
+                earns += f",\xa0{trimmed(carried)}*"
+            outcomes[earns].append(_shown(part.answer, _brief(part.answer, part.answer.read(text))))
         for earns, values in outcomes.items():
             more = " or the like" * (len(values) > _MOST_VALUES)
             named[" or ".join(values[:_MOST_VALUES]) + more, earns].append(name)

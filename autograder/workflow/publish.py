@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,16 +17,25 @@ from autograder.formats.notebook import notebook
 from autograder.formats.pagination import spreads
 from autograder.formats.pdf import Source, compile_all, find_pdflatex
 from autograder.question import Release, Variant
+from autograder.workflow.cache import Journal, digest, folder_digest, stamp
 from autograder.workflow.course import Assignment
 from autograder.workflow.marking_guide import marking_guide
-from autograder.workflow.record import load_variant
-from autograder.workflow.workers import Workers
+from autograder.workflow.record import load_variant, variant_path
+from autograder.workflow.workers import Luggage, Workers
 
 SUFFIXES = {"notebook": ".ipynb", "latex": ".tex", "pdf": ".pdf", "html": ".html"}
 FORMATS = (*SUFFIXES, "large-print")
 
 _QUESTIONS_IN_A_BATCH = 1000
 _COPIES_IN_A_FILE = 2000
+
+
+class Published(NamedTuple):
+    code: str
+    outputs: list[str]
+    """By their paths in the course."""
+    notes: list[str]
+    """What the instructor should know before printing."""
 
 
 class _Sheet(NamedTuple):
@@ -71,11 +81,10 @@ def publish(
     *,
     keys: bool = True,
     out: Path | None = None,
-) -> list[str]:
-    """Returns what the instructor should know before printing."""
-    job = _Job(assignment, replace(release, variants={}, names={}, dropped=[]), formats, keys, out)
-    owners = {code: student for student, code in release.variants.items()}
-    named = [(code, release.names.get(owners.get(code, ""), "")) for code in codes]
+) -> Iterator[Published]:
+    job = _Job(assignment, _common(release), formats, keys, out)
+    names = _names(release)
+    named = [(code, names.get(code, "")) for code in codes]
     if "pdf" in formats or "large-print" in formats:
         largest = ceil(_QUESTIONS_IN_A_BATCH / len(release.slots))
         count = workers.jobs * ceil(len(codes) / (largest * workers.jobs))
@@ -83,8 +92,52 @@ def publish(
     else:
         size, share = 1, 3
     batches = [named[start : start + size] for start in range(0, len(named), size)]
-    notes = workers.stream(partial(_publish_batch, job), batches, "Writing", share)
-    return list(dict.fromkeys(note for batch in notes for note in batch))
+    luggage = Luggage(
+        assignment.course.root,
+        lambda: [assignment.course.templates],
+        lambda batch: (batch, [variant_path(assignment, code) for code, _ in batch]),
+    )
+    step = partial(_publish_batch, job)
+    return chain.from_iterable(workers.stream(step, batches, "Writing", share, luggage))
+
+
+def publish_changes(
+    assignment: Assignment,
+    release: Release,
+    codes: Sequence[str],
+    formats: Sequence[str],
+    workers: Workers,
+    keys: bool,
+) -> list[str]:
+    """Writes only the files that are missing, out of date or edited. Returns the notes on all."""
+    course, names, variants = (
+        assignment.course,
+        _names(release),
+        assignment.folder("releases") / "variants",
+    )
+    shared = digest(_common(release), formats, keys, folder_digest([course.templates]))
+    inputs = {c: digest(shared, names.get(c), stamp(f"{variants}/{c}.json")) for c in codes}
+    journal = Journal(assignment.cache("written"), course.root, list[str])
+    notes = journal.done(inputs)
+    stale = [code for code in codes if code not in notes]
+    with journal.adding() as add:
+        for code, outputs, own in publish(assignment, release, stale, formats, workers, keys=keys):
+            notes[code] = add(code, inputs[code], outputs, own)
+    return list(dict.fromkeys(note for code in codes for note in notes[code]))
+
+
+def notes_on(published: Iterable[Published]) -> list[str]:
+    return list(dict.fromkeys(note for files in published for note in files.notes))
+
+
+def _common(release: Release) -> Release:
+    return replace(release, variants={}, names={}, dropped=[], formats=[])
+
+
+def _names(release: Release) -> dict[str, str]:
+    return {
+        code: release.names[who] for who, code in release.variants.items() if who in release.names
+    }
 
 
 def gather_for_printing(
@@ -133,32 +186,40 @@ def _markers_key(assignment: Assignment, student: str, suffix: str) -> Path:
     return assignment.key(student, suffix).with_name(f"{assignment.name}-marking{suffix}")
 
 
-def _publish_batch(job: _Job, batch: Sequence[tuple[str, str]]) -> list[str]:
-    overrides, notes = job.assignment.course.templates, []
+def _publish_batch(job: _Job, batch: Sequence[tuple[str, str]]) -> list[Published]:
+    course, published = job.assignment.course, [Published(code, [], []) for code, _ in batch]
     sources: list[Source] = []
-    paths: list[Path] = []
-    for code, name in batch:
+    places: list[tuple[Published, Path]] = []
+
+    def write(files: Published, path: Path, content: bytes | str) -> None:
+        write_atomically(job.placed(path), content)
+        files.outputs.append(course.relative(path))
+
+    for files, (code, name) in zip(published, batch, strict=True):
         variant = job.release.priced(load_variant(job.assignment, code))
-        _write_for_screens(job, variant)
+        for path, content in _for_screens(job, variant):
+            write(files, path, content)
         owner = f"{'Version' if variant.is_version else 'Student'} {variant.student}"
         owner += f" ({name})" if name else ""
         missing = ""
         for title, template, path, extra in _sheets(job, variant):
             context = {"cover": job.release.cover, "variant": variant, "name": name, "large": False}
-            text = latex.source(template, overrides, **context | extra)
+            text = latex.source(template, course.templates, **context | extra)
             missing += missing_letters(text)
             if "latex" in job.formats or "large" in extra:
-                write_atomically(job.placed(path), text)
+                write(files, path, text)
             if "pdf" in job.formats or "large" in extra:
                 sources.append(Source(f"{owner}, {title}", text))
-                paths.append(job.placed(path).with_suffix(".pdf"))
+                places.append((files, path.with_suffix(".pdf")))
         personal = [letter for letter in missing if letter in owner]
-        notes += _unset(owner, personal)
-        notes += _unset("The titles or questions", [c for c in missing if c not in personal])
-    for number, (pdf, flaws) in compile_all(sources, overrides):
-        write_atomically(paths[number], pdf)
-        notes += [f"{sources[number].name}, {flaw}" for flaw in flaws]
-    return notes
+        files.notes.extend(_unset(owner, personal))
+        files.notes.extend(
+            _unset("The titles or questions", [c for c in missing if c not in personal])
+        )
+    for number, (pdf, flaws) in compile_all(sources, course.templates):
+        write(*places[number], pdf)
+        places[number][0].notes.extend(f"{sources[number].name}, {flaw}" for flaw in flaws)
+    return published
 
 
 def _unset(where: str, letters: Sequence[str]) -> list[str]:
@@ -171,19 +232,17 @@ def _unset(where: str, letters: Sequence[str]) -> list[str]:
     ]
 
 
-def _write_for_screens(job: _Job, variant: Variant) -> None:
+def _for_screens(job: _Job, variant: Variant) -> Iterator[tuple[Path, bytes | str]]:
     assignment, cover, student = job.assignment, job.release.cover, variant.student
     overrides = assignment.course.templates
     if "notebook" in job.formats:
-        content = notebook(cover, variant, overrides)
-        write_atomically(job.placed(assignment.handout(student, ".ipynb")), content)
+        yield assignment.handout(student, ".ipynb"), notebook(cover, variant, overrides)
     pages = {"handout.html": assignment.handout} if "html" in job.formats else {}
     # A notebook's key is a page: it is for reading, and cannot be handed out by mistake.
     if job.keys and ("html" in job.formats or "notebook" in job.formats):
         pages["key.html"] = assignment.key
     for template, place in pages.items():
-        page = html.page(template, overrides, cover=cover, variant=variant)
-        write_atomically(job.placed(place(student, ".html")), page)
+        yield place(student, ".html"), html.page(template, overrides, cover=cover, variant=variant)
 
 
 def _sheets(job: _Job, variant: Variant) -> Iterator[_Sheet]:

@@ -39,6 +39,11 @@ def load_variant(assignment: Assignment, code: str) -> Variant:
 
 class _Owned(Struct):
     student: str
+    code: str
+
+
+def load_code(path: Path) -> str:
+    return load(path, _Owned, "Delete it.").code
 
 
 def load_owner(assignment: Assignment, code: str) -> str:

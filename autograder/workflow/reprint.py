@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from autograder import variant_code
 from autograder.errors import InputError
 from autograder.workflow.course import Assignment, Course, Location
-from autograder.workflow.publish import check_formats, publish
+from autograder.workflow.publish import check_formats, notes_on, publish
 from autograder.workflow.record import load_release, load_variant, variant_path
 from autograder.workflow.workers import ONE_PROCESS
 
@@ -35,7 +35,9 @@ def reprint(
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out a folder.")
     alone = replace(release, variants={variant.student: code})
-    notes = publish(assignment, alone, [code], check_formats(formats), ONE_PROCESS, out=folder)
+    notes = notes_on(
+        publish(assignment, alone, [code], check_formats(formats), ONE_PROCESS, out=folder)
+    )
     replaced = release.variants.get(variant.student) != code
     return Reprinted(assignment, code, variant.student, variant.is_version, replaced, folder, notes)
 

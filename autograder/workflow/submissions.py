@@ -136,7 +136,7 @@ def _read_held(assignment: Assignment, task: tuple[str, int, int]) -> list[Submi
     stored, label = f"submissions/{assignment.name}/{path}", _DIGEST_FOLDER.sub("", unquote(path))
     return [
         _examined(member, stored)
-        for member in members(label, assignment.course.root / _unescaped(stored), share, shares)
+        for member in members(label, stored_path(assignment.course, stored), share, shares)
     ]
 
 
@@ -162,7 +162,11 @@ def content_digest(content: bytes) -> str:
 
 
 def content_of(course: Course, submission: Submission) -> bytes:
-    return read_member(course.root / _unescaped(submission.stored), submission.place)
+    return read_member(stored_path(course, submission.stored), submission.place)
+
+
+def stored_path(course: Course, stored: str) -> Path:
+    return course.root / _unescaped(stored)
 
 
 def _escaped(path: str) -> str:

@@ -34,11 +34,11 @@ def test_pages_stand_alone_and_keep_text_as_text(browser, room):
 
 @pytest.mark.usefixtures("pdflatex")
 def test_a_pdf_keeps_text_as_text(room):
-    retitle(room, TITLE + " 中")
+    retitle(room, TITLE + " ก")
     room.enrol("o'neil_#1")
     room.generate("pdf")
     pages = [page.extract_text() for page in PdfReader(room.hw1.handout("o'neil_#1", ".pdf")).pages]
-    assert (TITLE + "[U+4E2D]").replace(" ", "") in "".join(pages[0].split())
+    assert (TITLE + "[U+0E01]").replace(" ", "") in "".join(pages[0].split())
     assert all(room.variant("o'neil_#1").code in page for page in pages)
     assert "Solution" not in "".join(pages)
     assert "Solution" in PdfReader(room.hw1.key("o'neil_#1", ".pdf")).pages[0].extract_text()

@@ -188,6 +188,6 @@ def test_a_run_is_reused_until_something_that_it_depends_on_changes(released):
     first = released.marks(notebook)["q4a"].read
     released.edit("points = 4", "points = 5")
     assert released.marks(notebook)["q4a"].read == first
-    assert len(tree(released.root, "results/hw1/runs")) == 1
+    assert len(tree(released.root, ".cache/hw1/runs")) == 1
     released.limit("seconds = 30")
     assert released.marks(notebook)["q4a"].read != first

@@ -8,7 +8,7 @@ from oracles import is_open, network_graph
 from oracles.independence import guarantees, subsets
 
 from autograder import api
-from autograder.workflow.record import encode
+from autograder.workflow.stored import encode
 
 
 def stored(part):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
-from click import IntRange, argument, command, option
+from click import IntRange, argument, command, confirm, option
 
 from autograder.cli.commands.shared import (
     assignment_argument,
@@ -183,3 +183,23 @@ def decisions(name: str, student: str | None, as_json: bool, course: str | None)
         print_json_list(line._asdict() for line in lines)
     else:
         summaries.history(lines)
+
+
+@command()
+@argument("student")
+@option("--yes", is_flag=True, help="Do not ask.")
+@course_option
+@jobs_option
+def erase(student: str, yes: bool, course: str | None, jobs: int | None) -> None:
+    """Erase all that the course holds about a student. It cannot be undone."""
+    from autograder.cli.summaries import printable
+    from autograder.workflow.course import Course
+    from autograder.workflow.erase import erase
+
+    opened = Course.open(course)
+    if not yes:
+        confirm(f"Erase {student}'s work, marks and place on the roster for good?", abort=True)
+    erased = erase(opened, student, workers=workers_for(jobs))
+    print(f"Erased {printable(erased.student)}. Backups and git's history are yours to see to.")
+    for name in erased.kept:
+        print(f"Kept, as it is another student's work: {printable(name)}")

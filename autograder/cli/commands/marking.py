@@ -7,6 +7,7 @@ from click import argument, command, option
 
 from autograder.cli.commands.shared import (
     assignment_argument,
+    cluster_option,
     course_option,
     jobs_option,
     json_option,
@@ -23,20 +24,26 @@ from autograder.cli.commands.shared import (
 @json_option
 @course_option
 @jobs_option
+@cluster_option
 def grade(
-    name: str, paths: tuple[str, ...], as_json: bool, course: str | None, jobs: int | None
+    name: str,
+    paths: tuple[str, ...],
+    as_json: bool,
+    course: str | None,
+    jobs: int | None,
+    cluster: str,
 ) -> None:
     """Mark submissions, and write grades and feedback.
 
-    Each PATH is a notebook, a folder or a zip. A copy of every file is kept in submissions/, and
-    all that is there gets marked, so late work can be added with another run.
+    Each PATH is a notebook, an answer sheet, a folder or a zip. A copy of every file is kept in
+    submissions/, and all that is there gets marked, so late work is just another run.
     """
     from autograder.cli import summaries
     from autograder.workflow.grade import update
     from autograder.workflow.results import results_of
 
     assignment = open_assignment(course, name)
-    summary = update(assignment, paths, workers=workers_for(jobs))
+    summary = update(assignment, paths, workers=workers_for(jobs, cluster))
     if as_json:
         from autograder.workflow.views import student_json, unmatched_json
 

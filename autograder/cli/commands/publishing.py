@@ -9,6 +9,7 @@ from click import IntRange, argument, command, option
 from autograder.cli.commands.shared import (
     FORMATS,
     assignment_argument,
+    cluster_option,
     course_option,
     jobs_option,
     json_option,
@@ -34,6 +35,7 @@ _keys_option = option(
 @_keys_option
 @course_option
 @jobs_option
+@cluster_option
 def generate(
     name: str,
     formats: tuple[str, ...],
@@ -41,6 +43,7 @@ def generate(
     keys: bool,
     course: str | None,
     jobs: int | None,
+    cluster: str,
 ) -> None:
     """Draw variants, and write handouts and keys.
 
@@ -51,7 +54,9 @@ def generate(
     from autograder.workflow.generate import DEFAULT_FORMATS, generate
 
     assignment, chosen = open_assignment(course, name), split_formats(formats) or DEFAULT_FORMATS
-    written = generate(assignment, chosen, replace=replace, keys=keys, workers=workers_for(jobs))
+    written = generate(
+        assignment, chosen, replace=replace, keys=keys, workers=workers_for(jobs, cluster)
+    )
     summaries.written(assignment, written)
 
 

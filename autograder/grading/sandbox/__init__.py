@@ -1,5 +1,6 @@
 """Running student code where it can reach nothing. Only inputs go in, and only JSON comes out."""
 
+import sys
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +13,8 @@ from autograder.grading.sandbox.protocol import Job, Limits, NoSandboxError, Run
 
 @dataclass(frozen=True)
 class Sandbox:
-    python: Path
+    python: Path | None = None
+    """By default, the one that runs us."""
     limits: Limits = Limits()  # noqa: RUF009
     private: tuple[Path, ...] = ()
     """Folders to hide besides the home folder, even if they lie among the system's."""
@@ -26,7 +28,7 @@ class Sandbox:
         from autograder.grading.sandbox.bubblewrap import prepare
 
         try:
-            return f"{prepare(self.python, self.private)[1]} {self.limits}"
+            return f"{prepare(self.python or Path(sys.executable), self.private)[1]} {self.limits}"
         except NoSandboxError as error:
             return str(error)
 
@@ -37,7 +39,7 @@ class Sandbox:
         from autograder.grading.sandbox.supervisor import supervise
 
         self.jobs.append(job)
-        command, fingerprint = prepare(self.python, self.private)
+        command, fingerprint = prepare(self.python or Path(sys.executable), self.private)
         if self.memory is None:
             return supervise(command, job, self.limits)
         digest = sha256(msgspec.json.encode([fingerprint, self.limits, job])).hexdigest()

@@ -1,11 +1,11 @@
-"""The staff's decisions: a line of JSON each, only ever added to.
+"""The staff's decisions: a line of JSON each, added to and never changed.
 
 A student appears under a pseudonym and a file as a digest, so the log can be shared in git.
 Lines may come in any order, as after a merge.
 """
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from datetime import datetime
 from fractions import Fraction
 from typing import Literal, TypeVar
@@ -135,6 +135,13 @@ def in_force(log: Sequence[Decision]) -> list[Decision]:
 
 def of_type(decisions: Sequence[Decision], wanted: type[D]) -> list[D]:
     return [decision for decision in decisions if isinstance(decision, wanted)]
+
+
+def remove(assignment: Assignment, ids: Collection[str]) -> None:
+    """Only erasing a student takes lines out of the log."""
+    lines = assignment.log.read_bytes().splitlines(keepends=True)
+    gone = [f'"id":"{id_}"'.encode() for id_ in ids]
+    write_atomically(assignment.log, b"".join(x for x in lines if not any(g in x for g in gone)))
 
 
 def append(assignment: Assignment, decisions: Sequence[Decision]) -> None:

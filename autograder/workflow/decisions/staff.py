@@ -24,11 +24,11 @@ from autograder.workflow.decisions.log import (
     Withdraw,
     append,
 )
-from autograder.workflow.decisions.pseudonyms import Pseudonyms
+from autograder.workflow.decisions.pseudonyms import Pseudonyms, students_behind
 from autograder.workflow.grade import mark_class, opened
 from autograder.workflow.matching import row_id
 from autograder.workflow.record import load_variant
-from autograder.workflow.results import Row
+from autograder.workflow.results import Row, load_result
 from autograder.workflow.scores import read_score
 from autograder.workflow.settings import local_time
 from autograder.workflow.standing import Standing
@@ -209,7 +209,7 @@ class Staff:
     def decide(self, standing: Standing, decisions: Sequence[Decision]) -> Decided:
         for new in decisions:
             new.replaces = [old.id for old in standing.decisions if old.matter & new.matter]
-        log, before = standing.log, mark_class(standing, self._workers).rows
+        log, before = standing.log, self._before(standing, decisions)
         if decisions and not self._dry_run:
             append(self._assignment, decisions)
         standing.decide([*log, *decisions])
@@ -219,10 +219,19 @@ class Staff:
             mark_class(standing, self._workers)
         changes = [
             Change(old, new)
-            for old, new in zip(before, after, strict=True)
-            if (old.status, old.score, old.max) != (new.status, new.score, new.max)
+            for new in after
+            if (old := before.get(new.student))
+            and (old.status, old.score, old.max) != (new.status, new.score, new.max)
         ]
         return Decided(list(decisions), changes)
+
+    def _before(self, standing: Standing, decisions: Sequence[Decision]) -> dict[str, Row]:
+        """The results that the decisions can change. One student's need no pass over the class."""
+        if decisions and isinstance(first := decisions[0], Override | Extend):
+            behind = students_behind(self._assignment, [first], [s.id for s in standing.roster])
+            if result := load_result(self._assignment, behind[first.student]):
+                return {result.student: Row.of(result, {}, "")}
+        return {row.student: row for row in mark_class(standing, self._workers).rows}
 
 
 def _variant(standing: Standing, student: str, code: str) -> Variant:

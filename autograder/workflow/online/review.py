@@ -61,7 +61,9 @@ def _open_parts(work: Work, result: Result) -> list[str]:
         for m in result.marks
         if m.status == "review" or f"{m.name} was overridden" in result.note
     ]
-    conflict = work.holds or (parts and (work.doubts or len(work.counted) > 1))
+    conflict = work.holds or (
+        parts and (work.doubts or (len(work.counted) > 1 and not work.entered))
+    )
     return [FILES] if conflict or not parts else parts
 
 
@@ -104,7 +106,7 @@ def marking(standing: Standing, item: Item) -> Marking:
 
 
 def _is_notebook(file: Submission) -> bool:
-    return bool(file.variants) and not file.refusal
+    return bool(file.variants) and not (file.refusal or file.is_sheet)
 
 
 def versions(standing: Standing, item: Item) -> Iterator[Version]:

@@ -1,0 +1,103 @@
+"""Taking one student out of the files that were handed in, which others may share."""
+
+from collections import defaultdict
+from contextlib import suppress
+from typing import NamedTuple
+
+from autograder.errors import InputError
+from autograder.files import replacing, write_atomically
+from autograder.lms import answer_sheets, gradescope
+from autograder.lms.archives import close_archives, rewrite
+from autograder.lms.directory import Directory, Identity
+from autograder.lms.origins import Origins
+from autograder.lms.roster import Student
+from autograder.lms.systems import export_of
+from autograder.workflow.online.store import folder
+from autograder.workflow.standing import Standing
+from autograder.workflow.submissions import Submission, content_of, stored_path
+
+
+class Subject(NamedTuple):
+    student: Student
+    variants: set[str]
+    directory: Directory
+
+    def is_only(self, *identities: Identity) -> bool:
+        return bool(identities) and all(
+            self.directory.candidates(i) == [self.student] for i in identities
+        )
+
+
+def erase_submissions(standing: Standing, subject: Subject) -> list[str]:
+    """Returns the names of the files that are left because they are someone else's work too."""
+    course, holders = standing.assignment.course, defaultdict(set)
+    for student, attempts in standing.matcher.attempts.items():
+        for attempt in attempts:
+            holders[attempt.file.stored, attempt.file.place].add(student)
+    origins = Origins([file.record for file in standing.files if file.record])
+    changes: defaultdict[str, dict[tuple[int, ...], bytes | None]] = defaultdict(dict)
+    kept = []
+    for file in standing.files:
+        own, origin = holders[file.stored, file.place], origins.of(file.name)
+        named = origin and subject.is_only(*origin.who)
+        if named or subject.student.id in own or not subject.variants.isdisjoint(file.variants):
+            if own <= {subject.student.id}:
+                changes[file.stored][file.place] = None
+            else:
+                kept.append(file.name)
+        elif file.record and file.record.system == "brightspace":
+            changes[file.stored][file.place] = None  # A list of names, on which nothing rests.
+        elif (file.record or file.is_sheet) and (
+            content := _without(file, content_of(course, file), subject)
+        ):
+            changes[file.stored][file.place] = content
+    close_archives()
+    for stored, own_changes in changes.items():
+        path = stored_path(course, stored)
+        if () not in own_changes:
+            with (
+                replacing(path) as scratch,
+                path.open("rb") as source,
+                scratch.open("wb") as target,
+            ):
+                is_left = rewrite(source, target, own_changes)
+        elif is_left := own_changes[()] is not None:
+            write_atomically(path, own_changes[()] or b"")
+        if not is_left:
+            path.unlink()
+            with suppress(OSError):  # Folders may have the student's name. Only empty ones go.
+                for parent in path.parents:
+                    parent.rmdir()
+    with suppress(OSError):
+        folder(standing.assignment, subject.student.id).rmdir()
+    return kept
+
+
+def _without(file: Submission, content: bytes, subject: Subject) -> bytes | None:
+    """None if the file says nothing of the student."""
+    if not file.record:
+        return sheet_without(file.name, content, subject)
+    if file.record.system == "gradescope":
+        own = [key for key, origin in file.record.entries.items() if subject.is_only(*origin.who)]
+        return gradescope.metadata_without(content, own) if own else None
+    export = export_of(file.name, content)
+    rows = (
+        [row for row in export.students() if subject.is_only(export.identity(row))]
+        if export
+        else []
+    )
+    return export.table.without(rows) if export and rows else None
+
+
+def sheet_without(name: str, content: bytes, subject: Subject) -> bytes | None:
+    def is_own(id_: str, version: str) -> bool:
+        if found := subject.directory.find(id_):
+            return found == subject.student
+        return version.upper() in subject.variants or "" != id_.lstrip(
+            "0"
+        ) == subject.student.id.lstrip("0")
+
+    try:
+        return answer_sheets.without(name, content, is_own)
+    except InputError as error:
+        raise InputError(f"{error} Then erase again.") from None
