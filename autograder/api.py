@@ -5,22 +5,22 @@ from autograder.errors import InputError
 from autograder.grading.marks import Mark, Result
 from autograder.question import Question, Variant
 from autograder.workflow.audit import Report, audit, audit_kind
-from autograder.workflow.check import Checked, check
-from autograder.workflow.course import Assignment, Course
 from autograder.workflow.decisions.history import history
 from autograder.workflow.decisions.staff import Decided, Staff
 from autograder.workflow.erase import erase
 from autograder.workflow.export import Exported, Request, export
-from autograder.workflow.generate import Written, generate, regenerate, verify
-from autograder.workflow.grade import grade, update
+from autograder.workflow.folder.course import Assignment, Course
+from autograder.workflow.marking.check import Checked, check
+from autograder.workflow.marking.grade import grade, update
+from autograder.workflow.marking.results import Grades, Summary
+from autograder.workflow.marking.show import Shown, show
+from autograder.workflow.parallel.workers import Workers
 from autograder.workflow.report import ClassReport, report, report_json, report_page
 from autograder.workflow.report.gradebook import Gradebook, gradebook
-from autograder.workflow.reprint import Reprinted, reprint
-from autograder.workflow.results import Grades, Summary
-from autograder.workflow.sample import all_kinds, sample
-from autograder.workflow.show import Shown, show
+from autograder.workflow.setting.generate import Written, generate, regenerate, verify
+from autograder.workflow.setting.reprint import Reprinted, reprint
+from autograder.workflow.setting.sample import all_kinds, sample
 from autograder.workflow.solve import Separation, solve
-from autograder.workflow.workers import Workers
 
 __all__ = [
     "Assignment",

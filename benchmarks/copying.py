@@ -19,10 +19,10 @@ from autograder.answers import Count, Matrix, Number, Probability, UnreadableErr
 from autograder.exact import exact_text, is_unwieldy, rounded
 from autograder.grading.marking import mark_question
 from autograder.grading.reading import Reading
-from autograder.workflow.draw import draw_questions
-from autograder.workflow.plan import plan
+from autograder.workflow.folder.plan import plan
 from autograder.workflow.report.copying import Sheet, likely_copying
 from autograder.workflow.report.key_index import KeyIndex, keys_of, wrong_answers
+from autograder.workflow.setting.draw import draw_questions
 
 ASSIGNMENTS = {
     "tuning": "posterior joint_probability bayes_rule explaining_away parameters open_path",

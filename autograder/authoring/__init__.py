@@ -19,13 +19,13 @@ from autograder.answers import (
 )
 from autograder.authoring import conventions, models
 from autograder.authoring.draft import Ask, Draft, check_options, prefer, require
-from autograder.authoring.functions import Trial, function_draft
 from autograder.authoring.markup import prose
 from autograder.authoring.options import between, described
 from autograder.authoring.own_keys import Slips, decimals_for, typed_number
+from autograder.authoring.parts.functions import Trial, function_draft
+from autograder.authoring.parts.statements import mixed_truths, pick_statements, statement_draft
+from autograder.authoring.parts.structure_parts import Claim, independence_parts
 from autograder.authoring.pictures import Plan
-from autograder.authoring.statements import mixed_truths, pick_statements, statement_draft
-from autograder.authoring.structure_parts import Claim, independence_parts
 from autograder.reals import PI, exp, log, logistic, sqrt
 from autograder.rng import Rng
 

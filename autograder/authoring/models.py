@@ -12,9 +12,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from autograder.authoring.options import Option, described
 from autograder.errors import InputError
-from autograder.pgm.enumeration import variables_of
-from autograder.pgm.excerpts import random_excerpt, table_entries
-from autograder.pgm.fresh_tables import with_fresh_tables
+from autograder.pgm.by_hand.enumeration import variables_of
+from autograder.pgm.drawing.excerpts import random_excerpt, table_entries
+from autograder.pgm.drawing.fresh_tables import with_fresh_tables
 from autograder.pgm.graphs import DAG
 from autograder.pgm.models import Model
 from autograder.pgm.networks import BayesianNetwork, MarkovNetwork

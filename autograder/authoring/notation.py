@@ -13,7 +13,7 @@ from autograder.document.symbols import symbol
 from autograder.document.tex import escape
 from autograder.exact import exact_text, is_unwieldy, leading_zeros, rounded, terminates
 from autograder.pgm import DAG, Path, Statement
-from autograder.pgm.worked_elimination import Piece
+from autograder.pgm.by_hand.worked_elimination import Piece
 
 _ARROWS = {"->": r"\to", "<-": r"\leftarrow", "-": "-"}
 _PLAIN = re.compile(r"[A-Za-z]|\d+(?:\.\d+)?")

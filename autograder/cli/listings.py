@@ -18,7 +18,7 @@ from autograder.formats.shells import moment, points
 from autograder.formats.terminal import terminal
 from autograder.grading.marks import Mark
 from autograder.question import Question
-from autograder.workflow.show import Shown
+from autograder.workflow.marking.show import Shown
 
 if TYPE_CHECKING:
     from autograder.authoring.kind import Kind

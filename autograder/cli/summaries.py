@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 from autograder.exact import trimmed
 
 if TYPE_CHECKING:
-    from autograder.workflow.check import Checked
-    from autograder.workflow.course import Assignment, Course
     from autograder.workflow.decisions.history import Line
     from autograder.workflow.decisions.staff import Decided
     from autograder.workflow.export import Exported
-    from autograder.workflow.generate import Written
-    from autograder.workflow.reprint import Reprinted
-    from autograder.workflow.results import Grades, Summary
+    from autograder.workflow.folder.course import Assignment, Course
+    from autograder.workflow.marking.check import Checked
+    from autograder.workflow.marking.results import Grades, Summary
+    from autograder.workflow.setting.generate import Written
+    from autograder.workflow.setting.reprint import Reprinted
 
 _MOST_LISTED = 20
 

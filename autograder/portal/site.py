@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from autograder.files import file_name
-from autograder.workflow.cache import stamp
-from autograder.workflow.course import Assignment, Course
+from autograder.workflow.folder.cache import stamp
+from autograder.workflow.folder.course import Assignment, Course
+from autograder.workflow.folder.record import release_path
+from autograder.workflow.marking.standing import Standing
 from autograder.workflow.online.links import Person, keys_path, people
-from autograder.workflow.record import release_path
-from autograder.workflow.standing import Standing
 
 if TYPE_CHECKING:
     from autograder.workflow.online.practice import Practice

@@ -9,16 +9,16 @@ from starlette.responses import Response
 
 from autograder.errors import InputError
 from autograder.portal.visit import Visit, download, redirect, url
-from autograder.workflow.course import Assignment
 from autograder.workflow.decisions.staff import Staff
 from autograder.workflow.export.feedback import withheld
-from autograder.workflow.grade import mark_class, opened
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.marking.grade import mark_class, opened
+from autograder.workflow.marking.standing import Standing
+from autograder.workflow.marking.submissions import content_of
 from autograder.workflow.online import review
 from autograder.workflow.online.desk import is_open
 from autograder.workflow.online.review import FILES, Item
-from autograder.workflow.standing import Standing
-from autograder.workflow.submissions import content_of
-from autograder.workflow.workers import ONE_PROCESS
+from autograder.workflow.parallel.workers import ONE_PROCESS
 
 _ROWS_ON_A_PAGE = 500
 

@@ -12,11 +12,11 @@ from autograder.formats.notebook import notebook
 from autograder.portal.guard import LARGEST_UPLOAD, uploaded
 from autograder.portal.visit import Visit, download, redirect, url
 from autograder.workflow.export.feedback import record_release
-from autograder.workflow.grade import opened
+from autograder.workflow.marking.grade import opened
 from autograder.workflow.online.desk import Desk, Field, is_open
 from autograder.workflow.online.regrades import LONGEST_REQUEST, regrades, request_regrade
 from autograder.workflow.online.store import Kept
-from autograder.workflow.workers import ONE_PROCESS
+from autograder.workflow.parallel.workers import ONE_PROCESS
 
 
 def _desk(visit: Visit, name: str) -> Desk:

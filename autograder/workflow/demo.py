@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from autograder.files import write_atomically
-from autograder.workflow.course import Assignment, Course, Location
-from autograder.workflow.generate import generate
-from autograder.workflow.grade import grade
-from autograder.workflow.results import Grades
-from autograder.workflow.show import show
+from autograder.workflow.folder.course import Assignment, Course, Location
+from autograder.workflow.marking.grade import grade
+from autograder.workflow.marking.results import Grades
+from autograder.workflow.marking.show import show
+from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
+from autograder.workflow.setting.generate import generate
 from autograder.workflow.simulate import fill_in, simulated_answers
-from autograder.workflow.workers import ONE_PROCESS, Workers
 
 _INBOX = "simulated-class"
 

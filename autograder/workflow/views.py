@@ -8,8 +8,8 @@ from msgspec.structs import asdict
 
 from autograder.grading.marks import Mark, Result
 from autograder.question import Question
-from autograder.workflow.matching import Unmatched
-from autograder.workflow.show import Shown
+from autograder.workflow.marking.matching import Unmatched
+from autograder.workflow.marking.show import Shown
 
 if TYPE_CHECKING:
     from autograder.workflow.decisions.staff import Decided

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from autograder.authoring import Draft, Probability, Rng, Trial, described, function_draft
 from autograder.pgm import DAG, random_dag, random_network
-from autograder.pgm.enumeration import variables_of
-from autograder.pgm.sampling import random_states
+from autograder.pgm.by_hand.enumeration import variables_of
+from autograder.pgm.by_hand.sampling import random_states
 
 SOLUTION = '''
 def posterior(variables, query, evidence):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from autograder.authoring import Draft, EdgeSet, Rng, Trial, described, function_draft
 from autograder.pgm import random_dag
-from autograder.pgm.random_models import NAMES
+from autograder.pgm.drawing.random_models import NAMES
 
 SOLUTION = '''
 def moralise(nodes, edges):

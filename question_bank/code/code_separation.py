@@ -7,7 +7,7 @@ from typing import Annotated
 
 from autograder.authoring import Draft, Rng, Trial, YesNo, described, function_draft, require
 from autograder.pgm import DAG, open_path, random_dag
-from autograder.pgm.random_models import NAMES
+from autograder.pgm.drawing.random_models import NAMES
 
 SOLUTION = '''
 def d_separated(nodes, edges, x, y, observed):

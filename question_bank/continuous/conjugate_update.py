@@ -22,11 +22,11 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, Statement
-from autograder.pgm import conjugate_priors as priors
-from autograder.pgm.enumeration import smallest_gap
-from autograder.pgm.estimation import Dirichlet
-from autograder.pgm.plates import PlateDiagram
-from autograder.pgm.random_families import SPREADS, random_split
+from autograder.pgm.by_hand.enumeration import smallest_gap
+from autograder.pgm.by_hand.estimation import Dirichlet
+from autograder.pgm.drawing.random_families import SPREADS, random_split
+from autograder.pgm.families import conjugate_priors as priors
+from autograder.pgm.families.plates import PlateDiagram
 
 OTHER_OPTIONS = [
     "half-lost",

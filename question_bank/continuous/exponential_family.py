@@ -24,8 +24,8 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG
-from autograder.pgm.gaussians import determinant, inverse, rational
-from autograder.pgm.random_families import Family, random_member
+from autograder.pgm.drawing.random_families import Family, random_member
+from autograder.pgm.families.gaussians import determinant, inverse, rational
 
 OTHER_OPTIONS = ["odds-not-taken", "off-diagonal-counted-once", "other-base-measure"]
 NORMALISERS = {

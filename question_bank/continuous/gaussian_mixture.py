@@ -21,9 +21,9 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG
-from autograder.pgm.enumeration import smallest_gap
-from autograder.pgm.mixtures import Mixture, Normal, free_parameters
-from autograder.pgm.random_families import SPREADS, random_shares
+from autograder.pgm.by_hand.enumeration import smallest_gap
+from autograder.pgm.drawing.random_families import SPREADS, random_shares
+from autograder.pgm.families.mixtures import Mixture, Normal, free_parameters
 
 OTHER_OPTIONS = ["precision-as-variance"]
 PLACES = {"pi": (0, 0), "z": (1, 0), "x": (2, 0), "mu": (3, -0.35), "sigma": (3, 0.35)}

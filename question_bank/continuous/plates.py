@@ -21,8 +21,8 @@ from autograder.authoring import (
     statement_draft,
 )
 from autograder.pgm import fallacies
-from autograder.pgm.plate_models import MODELS, blanket_members, miscounts, small_model
-from autograder.pgm.plates import ancestral_paths
+from autograder.pgm.families.plate_models import MODELS, blanket_members, miscounts, small_model
+from autograder.pgm.families.plates import ancestral_paths
 
 
 def draw(

@@ -18,10 +18,10 @@ from autograder.authoring import (
     conventions,
     independence_parts,
 )
-from autograder.authoring.two_chain_drafts import two_chain_draft
+from autograder.authoring.parts.two_chain_drafts import two_chain_draft
 from autograder.pgm import DAG, BayesianNetwork, separated
-from autograder.pgm.temporal import Chain, Output, Rows, Vector, in_slices, unroll
-from autograder.pgm.two_chains import BINARY_ROWS, EVEN
+from autograder.pgm.families.temporal import Chain, Output, Rows, Vector, in_slices, unroll
+from autograder.pgm.families.two_chains import BINARY_ROWS, EVEN
 
 OTHER_OPTIONS = ("free-parameters-counted",)
 

@@ -23,12 +23,12 @@ from autograder.authoring import (
     prefer,
     require,
 )
-from autograder.authoring.structure_parts import Claim, IndependenceParts, independence_parts
+from autograder.authoring.parts.structure_parts import Claim, IndependenceParts, independence_parts
 from autograder.pgm import DAG, read_model, separated
-from autograder.pgm.consultations import Belief, cases
-from autograder.pgm.enumeration import parents_first, variables_of
-from autograder.pgm.fresh_tables import with_fresh_tables
-from autograder.pgm.sampling import random_states
+from autograder.pgm.by_hand.consultations import Belief, cases
+from autograder.pgm.by_hand.enumeration import parents_first, variables_of
+from autograder.pgm.by_hand.sampling import random_states
+from autograder.pgm.drawing.fresh_tables import with_fresh_tables
 
 Story = Literal["any", "house_alarm", "fuel_gauge", "tick_disease"]
 Tables = Literal["", "own", "fresh"]

@@ -9,10 +9,17 @@ from typing import Annotated
 import numpy as np
 
 from autograder.authoring import Ask, Count, Draft, Matrix, Rng, between, require
-from autograder.authoring import linear_parts as linear
-from autograder.authoring.latent_models import layers
-from autograder.authoring.structure_parts import independence_parts
-from autograder.pgm.gaussians import Gaussian, determinant, diagonal, identity, inverse, rational
+from autograder.authoring.parts import linear_parts as linear
+from autograder.authoring.parts.latent_models import layers
+from autograder.authoring.parts.structure_parts import independence_parts
+from autograder.pgm.families.gaussians import (
+    Gaussian,
+    determinant,
+    diagonal,
+    identity,
+    inverse,
+    rational,
+)
 
 
 def draw(

@@ -19,10 +19,10 @@ from autograder.authoring import (
     independence_parts,
     require,
 )
-from autograder.authoring.two_chain_drafts import two_chain_draft
+from autograder.authoring.parts.two_chain_drafts import two_chain_draft
 from autograder.pgm import DAG, BayesianNetwork, separated
-from autograder.pgm.temporal import Chain, Output, Rows, in_slices, unroll
-from autograder.pgm.two_chains import BINARY_ROWS, EVEN
+from autograder.pgm.families.temporal import Chain, Output, Rows, in_slices, unroll
+from autograder.pgm.families.two_chains import BINARY_ROWS, EVEN
 
 OTHER_OPTIONS = ("free-parameters-counted",)
 # With a sum of 2, the first belief is in twentieths.

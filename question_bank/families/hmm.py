@@ -24,9 +24,9 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, random_network, separated
-from autograder.pgm.enumeration import multiplied_marginals, smallest_gap
-from autograder.pgm.hidden_markov import HMM, leaders, sole_leaders, total
-from autograder.pgm.temporal import in_slices
+from autograder.pgm.by_hand.enumeration import multiplied_marginals, smallest_gap
+from autograder.pgm.families.hidden_markov import HMM, leaders, sole_leaders, total
+from autograder.pgm.families.temporal import in_slices
 
 TABLES = DAG(["Z1", "Z2", "X1"], [("Z1", "Z2"), ("Z1", "X1")])
 

@@ -9,10 +9,10 @@ from math import prod
 from typing import Annotated, Literal
 
 from autograder.authoring import Ask, Draft, Number, Rng, between, described, exp, logistic, require
-from autograder.authoring import linear_parts as linear
-from autograder.authoring.latent_models import layers
-from autograder.authoring.structure_parts import independence_parts
-from autograder.pgm.gaussians import Array, determinant, inverse, rational
+from autograder.authoring.parts import linear_parts as linear
+from autograder.authoring.parts.latent_models import layers
+from autograder.authoring.parts.structure_parts import independence_parts
+from autograder.pgm.families.gaussians import Array, determinant, inverse, rational
 
 _DETERMINANTS = {*rational(["0.25", "0.5", "1.25", "2", "2.5"])}
 _WEIGHTS = ["-1", "-0.5", "0.5", "1", "1.5", "2"]

@@ -8,10 +8,10 @@ from itertools import pairwise, product
 from typing import Annotated, Literal
 
 from autograder.authoring import Draft, Plan, Rng, between, described, require
-from autograder.authoring import linear_parts as linear
-from autograder.authoring.structure_parts import Claim, independence_parts
+from autograder.authoring.parts import linear_parts as linear
+from autograder.authoring.parts.structure_parts import Claim, independence_parts
 from autograder.pgm import DAG
-from autograder.pgm.gaussians import Array, Gaussian, diagonal, rational
+from autograder.pgm.families.gaussians import Array, Gaussian, diagonal, rational
 
 _Z, _X = ([f"{letter}{t}" for t in range(1, 5)] for letter in "zx")
 _GRAPH = DAG(_Z + _X, [*pairwise(_Z), *zip(_Z, _X, strict=True)])

@@ -21,9 +21,9 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG
-from autograder.pgm.enumeration import smallest_gap
-from autograder.pgm.experts import Linear, branches, path_weights, tree_parameters
-from autograder.pgm.mixtures import Mixture, Normal
+from autograder.pgm.by_hand.enumeration import smallest_gap
+from autograder.pgm.families.experts import Linear, branches, path_weights, tree_parameters
+from autograder.pgm.families.mixtures import Mixture, Normal
 
 GATES = {"G0": ("G1", "G2"), "G1": ("E1", "E2"), "G2": ("E3", "E4")}
 EXPERTS = [*GATES["G1"], *GATES["G2"]]

@@ -25,8 +25,8 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import Graph, separated
-from autograder.pgm.images import ImageField, NeighbourPair, Patch, Site, node
-from autograder.pgm.temporal import normalised
+from autograder.pgm.families.images import ImageField, NeighbourPair, Patch, Site, node
+from autograder.pgm.families.temporal import normalised
 
 EXEMPT = {
     "shared-edge-omitted": "That edge matters only where the best labels are alike, "

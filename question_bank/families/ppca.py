@@ -9,10 +9,10 @@ from typing import Annotated
 import numpy as np
 
 from autograder.authoring import Draft, Rng, between, require, sqrt
-from autograder.authoring import linear_parts as linear
-from autograder.authoring.latent_models import layers
-from autograder.authoring.structure_parts import independence_parts
-from autograder.pgm.gaussians import Array, Gaussian, diagonal, identity, rational
+from autograder.authoring.parts import linear_parts as linear
+from autograder.authoring.parts.latent_models import layers
+from autograder.authoring.parts.structure_parts import independence_parts
+from autograder.pgm.families.gaussians import Array, Gaussian, diagonal, identity, rational
 
 _DIMENSIONS = 4
 _UNIT_VECTORS_IN_TENTHS = [(2, 4, 4, 8), (1, 5, 5, 7), (1, 3, 3, 9), (1, 1, 7, 7)]

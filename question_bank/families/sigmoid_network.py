@@ -20,11 +20,15 @@ from autograder.authoring import (
     conventions,
     require,
 )
-from autograder.authoring.structure_parts import Claim, independence_parts
+from autograder.authoring.parts.structure_parts import Claim, independence_parts
 from autograder.pgm import DAG, Statement
-from autograder.pgm.enumeration import smallest_gap
+from autograder.pgm.by_hand.enumeration import smallest_gap
 from autograder.pgm.fallacies import collider_as_chain, fails
-from autograder.pgm.sigmoid_networks import SigmoidNetwork, layered_table_rows, layered_weights
+from autograder.pgm.families.sigmoid_networks import (
+    SigmoidNetwork,
+    layered_table_rows,
+    layered_weights,
+)
 
 OTHER_OPTIONS = ["free-parameters-counted"]
 HALVES = [Fraction(n, 2) for n in range(-4, 5) if n]

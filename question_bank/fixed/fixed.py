@@ -15,15 +15,15 @@ from autograder.authoring import (
     decimals_for,
     models,
 )
-from autograder.authoring.structure_parts import Claim, has_few_paths, verdict_on
+from autograder.authoring.parts.structure_parts import Claim, has_few_paths, verdict_on
 from autograder.pgm import DAG, Model, Statement, fallacies
+from autograder.pgm.by_hand.worked_elimination import worked_elimination
 from autograder.pgm.queries import (
     DistributionQuery,
     IndependenceQuery,
     ProbabilityQuery,
     parse_query,
 )
-from autograder.pgm.worked_elimination import worked_elimination
 
 
 def draw(

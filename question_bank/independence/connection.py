@@ -20,11 +20,11 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, Path
+from autograder.pgm.drawing.model_graphs import dag_of
+from autograder.pgm.drawing.planting import winding
+from autograder.pgm.drawing.random_models import NAMES
 from autograder.pgm.graphs import Nodes
-from autograder.pgm.model_graphs import dag_of
 from autograder.pgm.paths import random_route
-from autograder.pgm.planting import winding
-from autograder.pgm.random_models import NAMES
 
 
 class Instance(NamedTuple):

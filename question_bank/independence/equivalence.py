@@ -19,10 +19,10 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, random_dag
-from autograder.pgm import equivalence as markov
-from autograder.pgm.equivalence import colliders, equivalent, skeleton, v_structures
-from autograder.pgm.model_graphs import cut_down, sparse_dag_of
-from autograder.pgm.random_models import NAMES
+from autograder.pgm.drawing.model_graphs import cut_down, sparse_dag_of
+from autograder.pgm.drawing.random_models import NAMES
+from autograder.pgm.structure import equivalence as markov
+from autograder.pgm.structure.equivalence import colliders, equivalent, skeleton, v_structures
 
 
 def draw(

@@ -23,12 +23,12 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG
-from autograder.pgm.cliques import missing_edges
-from autograder.pgm.equivalence import Independence, independences, v_structures
-from autograder.pgm.model_graphs import cut_down, dag_of, state_counts
-from autograder.pgm.parameters import table_rows, table_sizes
-from autograder.pgm.planting import dag_without
-from autograder.pgm.random_models import NAMES
+from autograder.pgm.drawing.model_graphs import cut_down, dag_of, state_counts
+from autograder.pgm.drawing.planting import dag_without
+from autograder.pgm.drawing.random_models import NAMES
+from autograder.pgm.structure.cliques import missing_edges
+from autograder.pgm.structure.equivalence import Independence, independences, v_structures
+from autograder.pgm.structure.parameters import table_rows, table_sizes
 
 BACKWARDS = "more-edges-more-assumptions"
 

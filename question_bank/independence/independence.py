@@ -17,9 +17,9 @@ from autograder.authoring import (
     require,
     statement_draft,
 )
-from autograder.authoring.statements import model_statements
+from autograder.authoring.parts.statements import model_statements
 from autograder.pgm import fallacies, random_dag
-from autograder.pgm.model_graphs import sparse_dag_of
+from autograder.pgm.drawing.model_graphs import sparse_dag_of
 from autograder.pgm.paths import ends_with_paths
 
 # What catches a forgotten descendant also catches a student who follows only arrows.

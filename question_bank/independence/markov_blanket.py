@@ -19,10 +19,10 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, Graph, UndirectedGraph, random_dag
-from autograder.pgm.equivalence import skeleton
-from autograder.pgm.model_graphs import dag_of, undirected_of
-from autograder.pgm.random_models import NAMES
-from autograder.pgm.separators import markov_blanket, siblings
+from autograder.pgm.drawing.model_graphs import dag_of, undirected_of
+from autograder.pgm.drawing.random_models import NAMES
+from autograder.pgm.structure.equivalence import skeleton
+from autograder.pgm.structure.separators import markov_blanket, siblings
 
 
 def draw(

@@ -17,12 +17,12 @@ from autograder.authoring import (
     prefer,
     require,
 )
-from autograder.authoring.statements import askable_ends, statements_about
+from autograder.authoring.parts.statements import askable_ends, statements_about
 from autograder.pgm import DAG, Statement, fallacies, random_dag
+from autograder.pgm.drawing.model_graphs import sparse_dag_of
+from autograder.pgm.drawing.planting import meeting, passing
+from autograder.pgm.drawing.random_models import NAMES
 from autograder.pgm.graphs import Nodes
-from autograder.pgm.model_graphs import sparse_dag_of
-from autograder.pgm.planting import meeting, passing
-from autograder.pgm.random_models import NAMES
 
 
 def draw(

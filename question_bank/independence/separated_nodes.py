@@ -19,9 +19,9 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, Statement, fallacies, random_dag, separated
-from autograder.pgm.model_graphs import sparse_dag_of
-from autograder.pgm.planting import meeting, passing
-from autograder.pgm.random_models import NAMES
+from autograder.pgm.drawing.model_graphs import sparse_dag_of
+from autograder.pgm.drawing.planting import meeting, passing
+from autograder.pgm.drawing.random_models import NAMES
 
 MOST_PATHS = 20
 """That the solution has to list."""

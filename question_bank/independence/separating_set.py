@@ -18,11 +18,11 @@ from autograder.authoring import (
     models,
     prefer,
 )
-from autograder.authoring.statements import askable_ends
+from autograder.authoring.parts.statements import askable_ends
 from autograder.pgm import Path, Statement, fallacies, paths_between
-from autograder.pgm.model_graphs import sparse_dag_of
-from autograder.pgm.planting import crossed_routes
-from autograder.pgm.separators import minimal_blockers, minimal_cuts
+from autograder.pgm.drawing.model_graphs import sparse_dag_of
+from autograder.pgm.drawing.planting import crossed_routes
+from autograder.pgm.structure.separators import minimal_blockers, minimal_cuts
 
 OTHER_OPTIONS = ["not-smallest"]
 

@@ -20,8 +20,9 @@ from autograder.authoring import (
     prefer,
     require,
 )
-from autograder.pgm import BayesianNetwork, random_dag, random_network, sampling
-from autograder.pgm.enumeration import parents_first, variables_of
+from autograder.pgm import BayesianNetwork, random_dag, random_network
+from autograder.pgm.by_hand import sampling
+from autograder.pgm.by_hand.enumeration import parents_first, variables_of
 
 HUNDREDTHS = [Fraction(n, 100) for n in range(100) if n % 10]
 RULE = "take the first state at which the running total of the row exceeds the number"

@@ -23,9 +23,9 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import Model, random_dag
-from autograder.pgm import elimination_orders as orders
-from autograder.pgm.enumeration import tableless_variables
-from autograder.pgm.model_parts import connected_part
+from autograder.pgm.by_hand import elimination_orders as orders
+from autograder.pgm.by_hand.enumeration import tableless_variables
+from autograder.pgm.drawing.model_parts import connected_part
 
 
 def draw(

@@ -20,7 +20,7 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, BayesianNetwork, Variable, separated
-from autograder.pgm.enumeration import (
+from autograder.pgm.by_hand.enumeration import (
     agreeing,
     count_assignments,
     enumerate_terms,
@@ -30,9 +30,9 @@ from autograder.pgm.enumeration import (
     smallest_gap,
     variables_of,
 )
-from autograder.pgm.equivalence import v_structures
-from autograder.pgm.random_models import NAMES
-from autograder.pgm.sampling import random_states
+from autograder.pgm.by_hand.sampling import random_states
+from autograder.pgm.drawing.random_models import NAMES
+from autograder.pgm.structure.equivalence import v_structures
 
 
 def draw(

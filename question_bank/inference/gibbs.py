@@ -21,10 +21,10 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import BayesianNetwork, random_dag, random_network
-from autograder.pgm.enumeration import parents_first, smallest_gap, term, variables_of
-from autograder.pgm.random_models import NAMES
-from autograder.pgm.sampling import possible_states, random_states
-from autograder.pgm.separators import markov_blanket
+from autograder.pgm.by_hand.enumeration import parents_first, smallest_gap, term, variables_of
+from autograder.pgm.by_hand.sampling import possible_states, random_states
+from autograder.pgm.drawing.random_models import NAMES
+from autograder.pgm.structure.separators import markov_blanket
 
 
 def draw(

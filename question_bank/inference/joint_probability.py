@@ -19,14 +19,14 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import random_dag, random_network
-from autograder.pgm.enumeration import (
+from autograder.pgm.by_hand.enumeration import (
     multiplied_marginals,
     parents_first,
     smallest_gap,
     term,
     variables_of,
 )
-from autograder.pgm.sampling import other_rows, possible_states
+from autograder.pgm.by_hand.sampling import other_rows, possible_states
 
 
 def draw(

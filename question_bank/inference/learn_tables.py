@@ -22,9 +22,9 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, random_dag
-from autograder.pgm.enumeration import count_assignments, smallest_gap, tableless_variables
-from autograder.pgm.estimation import Dirichlet, matching_counts
-from autograder.pgm.random_models import NAMES
+from autograder.pgm.by_hand.enumeration import count_assignments, smallest_gap, tableless_variables
+from autograder.pgm.by_hand.estimation import Dirichlet, matching_counts
+from autograder.pgm.drawing.random_models import NAMES
 
 
 def draw(

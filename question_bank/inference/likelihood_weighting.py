@@ -21,7 +21,7 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import random_dag, random_network
-from autograder.pgm.enumeration import (
+from autograder.pgm.by_hand.enumeration import (
     agreeing,
     mass,
     parents_first,
@@ -29,7 +29,7 @@ from autograder.pgm.enumeration import (
     term,
     variables_of,
 )
-from autograder.pgm.sampling import possible_states, random_states
+from autograder.pgm.by_hand.sampling import possible_states, random_states
 
 
 def draw(

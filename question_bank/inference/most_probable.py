@@ -21,7 +21,7 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import BayesianNetwork, random_dag, random_network
-from autograder.pgm.enumeration import (
+from autograder.pgm.by_hand.enumeration import (
     Term,
     count_assignments,
     enumerate_terms,
@@ -30,8 +30,8 @@ from autograder.pgm.enumeration import (
     sole_best,
     variables_of,
 )
-from autograder.pgm.model_parts import connected_part
-from autograder.pgm.sampling import greedy_assignment, possible_states, table_row
+from autograder.pgm.by_hand.sampling import greedy_assignment, possible_states, table_row
+from autograder.pgm.drawing.model_parts import connected_part
 
 States = dict[str, str]
 

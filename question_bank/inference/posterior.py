@@ -19,8 +19,9 @@ from autograder.authoring import (
     prefer,
     require,
 )
-from autograder.pgm import BayesianNetwork, enumeration, random_dag, random_network
-from autograder.pgm.sampling import random_states
+from autograder.pgm import BayesianNetwork, random_dag, random_network
+from autograder.pgm.by_hand import enumeration
+from autograder.pgm.by_hand.sampling import random_states
 
 MOST_TERMS = 18
 

@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import Annotated, Literal
 
 from autograder.authoring import Ask, Draft, Probability, Rng, between, described, require
-from autograder.pgm.enumeration import smallest_gap
-from autograder.pgm.joint_diagnosis import DiagnosticTest
+from autograder.pgm.by_hand.enumeration import smallest_gap
+from autograder.pgm.by_hand.joint_diagnosis import DiagnosticTest
 
 STORIES = {
     "disease": ("person", "has the disease"),

@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import Annotated
 
 from autograder.authoring import Ask, Draft, Probability, Rng, between, check_options, require
-from autograder.pgm.enumeration import smallest_gap
-from autograder.pgm.joint_tables import random_table
+from autograder.pgm.by_hand.enumeration import smallest_gap
+from autograder.pgm.by_hand.joint_tables import random_table
 
 
 def draw(

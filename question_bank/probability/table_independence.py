@@ -9,8 +9,8 @@ from typing import Annotated
 
 from autograder.authoring import Ask, Draft, Rng, YesNo, between, conventions, require
 from autograder.pgm import Statement
-from autograder.pgm.joint_tables import planted_table, random_i_map
-from autograder.pgm.random_models import NAMES
+from autograder.pgm.by_hand.joint_tables import planted_table, random_i_map
+from autograder.pgm.drawing.random_models import NAMES
 
 
 def draw(

@@ -18,9 +18,9 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, random_dag
-from autograder.pgm.ancestry import barren_layers, without
-from autograder.pgm.model_graphs import dag_of
-from autograder.pgm.random_models import NAMES
+from autograder.pgm.drawing.model_graphs import dag_of
+from autograder.pgm.drawing.random_models import NAMES
+from autograder.pgm.structure.ancestry import barren_layers, without
 
 
 def draw(

@@ -18,9 +18,9 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import random_dag
-from autograder.pgm.ancestry import ancestors
-from autograder.pgm.model_graphs import dag_of
-from autograder.pgm.orderings import topological_steps
+from autograder.pgm.drawing.model_graphs import dag_of
+from autograder.pgm.structure.ancestry import ancestors
+from autograder.pgm.structure.orderings import topological_steps
 
 
 def draw(

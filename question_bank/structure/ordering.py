@@ -20,9 +20,9 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, UndirectedGraph, open_path, random_dag
-from autograder.pgm.model_graphs import cut_down, dag_of, state_counts
-from autograder.pgm.orderings import minimal_imap, oriented
-from autograder.pgm.parameters import table_rows, table_sizes
+from autograder.pgm.drawing.model_graphs import cut_down, dag_of, state_counts
+from autograder.pgm.structure.orderings import minimal_imap, oriented
+from autograder.pgm.structure.parameters import table_rows, table_sizes
 
 
 def draw(

@@ -18,8 +18,8 @@ from autograder.authoring import (
     prefer,
 )
 from autograder.pgm import random_dag
-from autograder.pgm.model_graphs import dag_of, state_counts
-from autograder.pgm.parameters import table_rows, table_sizes
+from autograder.pgm.drawing.model_graphs import dag_of, state_counts
+from autograder.pgm.structure.parameters import table_rows, table_sizes
 
 OTHER_OPTIONS = ["free-parameters-counted"]
 

@@ -20,9 +20,9 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import random_dag
-from autograder.pgm.ancestry import ancestors, generations
+from autograder.pgm.drawing.model_graphs import dag_of
 from autograder.pgm.graphs import Nodes
-from autograder.pgm.model_graphs import dag_of
+from autograder.pgm.structure.ancestry import ancestors, generations
 
 
 def draw(

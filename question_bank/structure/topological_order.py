@@ -20,10 +20,10 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, UndirectedGraph, paths_between, random_dag
-from autograder.pgm.ancestry import generations
-from autograder.pgm.model_graphs import sparse_dag_of
-from autograder.pgm.orderings import DirectedGraph, topological_steps
-from autograder.pgm.random_models import NAMES
+from autograder.pgm.drawing.model_graphs import sparse_dag_of
+from autograder.pgm.drawing.random_models import NAMES
+from autograder.pgm.structure.ancestry import generations
+from autograder.pgm.structure.orderings import DirectedGraph, topological_steps
 
 Change = Literal["either", "added", "reversed"]
 

@@ -22,9 +22,9 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import separated
-from autograder.pgm.cliques import common_neighbours, complete_sets, maximal_cliques
-from autograder.pgm.random_undirected import Piece, glued_graph
-from autograder.pgm.triangulation import chordless_cycles
+from autograder.pgm.drawing.random_undirected import Piece, glued_graph
+from autograder.pgm.structure.cliques import common_neighbours, complete_sets, maximal_cliques
+from autograder.pgm.structure.triangulation import chordless_cycles
 
 
 def draw(

@@ -20,11 +20,15 @@ from autograder.authoring import (
 )
 from autograder.authoring.draft import RedrawError
 from autograder.pgm import DAG, Graph, UndirectedGraph
-from autograder.pgm import triangulation as chordal
-from autograder.pgm.equivalence import colliders, v_structures
+from autograder.pgm.drawing.model_parts import connected_part
+from autograder.pgm.drawing.random_undirected import (
+    nearby_graph,
+    random_graph_where,
+    random_orientation,
+)
 from autograder.pgm.graphs import Nodes
-from autograder.pgm.model_parts import connected_part
-from autograder.pgm.random_undirected import nearby_graph, random_graph_where, random_orientation
+from autograder.pgm.structure import triangulation as chordal
+from autograder.pgm.structure.equivalence import colliders, v_structures
 
 MOST_SKELETONS = 50
 

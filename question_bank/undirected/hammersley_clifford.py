@@ -21,9 +21,14 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import UndirectedGraph
-from autograder.pgm.cliques import common_neighbours, maximal_cliques, missing_edges, uncovered
-from autograder.pgm.model_parts import connected_part
-from autograder.pgm.random_undirected import random_cover, random_graph_where, widened_cover
+from autograder.pgm.drawing.model_parts import connected_part
+from autograder.pgm.drawing.random_undirected import random_cover, random_graph_where, widened_cover
+from autograder.pgm.structure.cliques import (
+    common_neighbours,
+    maximal_cliques,
+    missing_edges,
+    uncovered,
+)
 
 
 def draw(

@@ -20,14 +20,18 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import Model, UndirectedGraph
-from autograder.pgm.cliques import maximal_cliques
-from autograder.pgm.junction_trees import clique_trees, has_running_intersection, separators
-from autograder.pgm.model_parts import connected_part, part_where
-from autograder.pgm.random_undirected import (
+from autograder.pgm.drawing.model_parts import connected_part, part_where
+from autograder.pgm.drawing.random_undirected import (
     Piece,
     glued_graph,
     random_calibrated_chain,
     randomly_triangulated,
+)
+from autograder.pgm.structure.cliques import maximal_cliques
+from autograder.pgm.structure.junction_trees import (
+    clique_trees,
+    has_running_intersection,
+    separators,
 )
 
 

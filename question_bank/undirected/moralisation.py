@@ -19,13 +19,13 @@ from autograder.authoring import (
     require,
     statement_draft,
 )
-from autograder.authoring.statements import model_statements
-from autograder.pgm import moralisation as moral
+from autograder.authoring.parts.statements import model_statements
 from autograder.pgm import open_path, random_dag
-from autograder.pgm.cliques import missing_edges
-from autograder.pgm.model_parts import part_where
+from autograder.pgm.drawing.model_parts import part_where
+from autograder.pgm.drawing.random_models import NAMES
 from autograder.pgm.paths import ends_with_paths
-from autograder.pgm.random_models import NAMES
+from autograder.pgm.structure import moralisation as moral
+from autograder.pgm.structure.cliques import missing_edges
 
 MISTAKES = {
     "moralised-before-pruning": moral.moralised_before_pruning,

@@ -24,10 +24,10 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import MarkovNetwork, Model, Potential
-from autograder.pgm.cliques import complete_sets
-from autograder.pgm.enumeration import count_assignments
-from autograder.pgm.model_parts import part_where
-from autograder.pgm.random_undirected import random_graph_where
+from autograder.pgm.by_hand.enumeration import count_assignments
+from autograder.pgm.drawing.model_parts import part_where
+from autograder.pgm.drawing.random_undirected import random_graph_where
+from autograder.pgm.structure.cliques import complete_sets
 
 MISREAD = "potentials-as-probabilities"
 

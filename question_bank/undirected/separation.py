@@ -15,10 +15,10 @@ from autograder.authoring import (
     pick_statements,
     statement_draft,
 )
-from autograder.authoring.statements import model_statements
+from autograder.authoring.parts.statements import model_statements
 from autograder.pgm import fallacies, random_graph
-from autograder.pgm.excerpts import sparse_excerpt
-from autograder.pgm.model_graphs import FEW_LOOPS, undirected_of
+from autograder.pgm.drawing.excerpts import sparse_excerpt
+from autograder.pgm.drawing.model_graphs import FEW_LOOPS, undirected_of
 from autograder.pgm.paths import ends_with_paths
 
 MISTAKES = {

@@ -21,10 +21,15 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import UndirectedGraph
-from autograder.pgm import triangulation as chordal
-from autograder.pgm.cliques import missing_edges
-from autograder.pgm.model_parts import connected_part
-from autograder.pgm.random_undirected import Piece, glued_graph, nearby_graph, random_graph_where
+from autograder.pgm.drawing.model_parts import connected_part
+from autograder.pgm.drawing.random_undirected import (
+    Piece,
+    glued_graph,
+    nearby_graph,
+    random_graph_where,
+)
+from autograder.pgm.structure import triangulation as chordal
+from autograder.pgm.structure.cliques import missing_edges
 
 
 def draw(

@@ -11,7 +11,11 @@ from support import autograder
 def test_the_demo_says_what_to_open_and_can_run_again(tmp_path):
     said = autograder("demo", cwd=tmp_path).stdout
     assert "9 graded, 1 in review, 2 missing, 1 file not used" in said
-    paths = [line.split()[-1] for line in said.partition("Open these:\n")[2].splitlines()]
+    paths = [
+        line.split()[-1]
+        for line in said.partition("Open these:\n")[2].partition("\n\n")[0].splitlines()
+    ]
+    assert said.endswith(" serve --course autograder-demo\n")
     assert len(paths) == 5
     assert all((tmp_path / path).is_file() for path in paths)
     assert autograder("demo", cwd=tmp_path).stdout == said

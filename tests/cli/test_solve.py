@@ -16,8 +16,8 @@ from autograder.pgm import (
     random_network,
     read_model,
 )
+from autograder.pgm.by_hand.worked_elimination import worked_elimination
 from autograder.pgm.queries import parse_query
-from autograder.pgm.worked_elimination import worked_elimination
 from autograder.rng import Rng
 
 AWKWARD = """

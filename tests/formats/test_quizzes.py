@@ -24,8 +24,8 @@ from autograder.formats.quiz.gaps import Abilities
 from autograder.formats.quiz.gaps import gap as gap_for
 from autograder.question import Part
 from autograder.workflow.export.quizzes import draw_pools
-from autograder.workflow.plan import plan
-from autograder.workflow.settings import MOST_QUESTIONS
+from autograder.workflow.folder.plan import plan
+from autograder.workflow.folder.settings import MOST_QUESTIONS
 
 TARGETS = ("moodle-xml", "qti")
 

@@ -16,7 +16,7 @@ from support import code_cell, markdown_cell
 
 from autograder.grading.cells import UnusableError, read_cells
 from autograder.grading.reading import read_typed
-from autograder.grading.responses import find_responses
+from autograder.grading.responses import find_responses, variant_codes
 
 NOISE = [
     *("%%time\nx = 1", "%matplotlib inline", "!pip install pgmpy", "name = input()", "def f(:"),
@@ -181,7 +181,8 @@ def test_any_bytes_are_read_or_refused(released, edits):
     for position, length, replacement in edits:
         content[position % len(content) : position % len(content) + length] = replacement
     with suppress(UnusableError):
-        assert set(find_responses(read_cells(bytes(content))).variants) <= {released.variant().code}
+        find_responses(cells := read_cells(bytes(content)))
+        assert set(variant_codes(cells)) <= {released.variant().code}
 
 
 def test_what_notebook_tools_write_though_json_forbids_it(released):

@@ -81,7 +81,7 @@ def test_a_wrong_method_is_named_whatever_its_code_and_its_smallest_case_is_draw
     assert (mark.status, mark.mistakes) == ("partial", ["collider-as-chain"])
     page = room.hw1.feedback("s1").read_text(encoding="utf-8")
     case = page.partition("smallest case")[2].partition("mistake:")[0]
-    assert case.count("<circle") == 3
+    assert case.count("<rect") == 3
 
 
 def test_a_blank_copy_of_the_cell_and_another_name_do_no_harm(room):

@@ -8,10 +8,15 @@ import pytest
 from oracles import brute_force
 
 from autograder.pgm import DAG, BayesianNetwork, Variable, random_dag, random_network
-from autograder.pgm import elimination_orders as orders
-from autograder.pgm.enumeration import diagnostic_queries, enumerate_terms, mass, variables_of
-from autograder.pgm.estimation import Dirichlet
-from autograder.pgm.sampling import ancestral_sample, greedy_assignment, inverse_cdf
+from autograder.pgm.by_hand import elimination_orders as orders
+from autograder.pgm.by_hand.enumeration import (
+    diagnostic_queries,
+    enumerate_terms,
+    mass,
+    variables_of,
+)
+from autograder.pgm.by_hand.estimation import Dirichlet
+from autograder.pgm.by_hand.sampling import ancestral_sample, greedy_assignment, inverse_cdf
 from autograder.rng import Rng
 
 

@@ -6,11 +6,12 @@ from itertools import product
 import pytest
 from scipy import stats
 
-from autograder.pgm import DAG, Statement, conjugate_priors, exponential_families, separated
-from autograder.pgm.estimation import Dirichlet
-from autograder.pgm.mixtures import Mixture, Normal, free_parameters
-from autograder.pgm.plate_models import MODELS, blanket_members
-from autograder.pgm.plates import PlateDiagram, ancestral_paths
+from autograder.pgm import DAG, Statement, separated
+from autograder.pgm.by_hand.estimation import Dirichlet
+from autograder.pgm.families import conjugate_priors, exponential_families
+from autograder.pgm.families.mixtures import Mixture, Normal, free_parameters
+from autograder.pgm.families.plate_models import MODELS, blanket_members
+from autograder.pgm.families.plates import PlateDiagram, ancestral_paths
 from autograder.reals import exp
 
 HALF = Fraction(1, 2)

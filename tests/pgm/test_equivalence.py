@@ -4,7 +4,7 @@ from itertools import combinations, product
 import pytest
 
 from autograder.pgm import DAG
-from autograder.pgm.equivalence import (
+from autograder.pgm.structure.equivalence import (
     Reason,
     compelled_edges,
     equivalence_class,

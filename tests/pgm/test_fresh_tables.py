@@ -13,7 +13,7 @@ from autograder.pgm import (
     Variable,
     read_model,
 )
-from autograder.pgm.fresh_tables import with_fresh_tables
+from autograder.pgm.drawing.fresh_tables import with_fresh_tables
 from autograder.rng import Rng
 
 WEATHER = Model.of(

@@ -5,7 +5,7 @@ import pytest
 from scipy import linalg, stats
 
 from autograder.errors import InputError
-from autograder.pgm.gaussians import Gaussian, determinant, identity, inverse, rational
+from autograder.pgm.families.gaussians import Gaussian, determinant, identity, inverse, rational
 
 
 def test_determinants_and_inverses_are_exact():

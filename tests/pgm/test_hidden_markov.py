@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from autograder.pgm import DAG, random_network
-from autograder.pgm.hidden_markov import HMM, sole_leaders
+from autograder.pgm.families.hidden_markov import HMM, sole_leaders
 from autograder.rng import Rng
 
 HALVES = [Fraction(1, 2)] * 2

@@ -6,8 +6,13 @@ import pytest
 from oracles.probability import cells_that_factorise, mass
 
 from autograder.errors import InputError
-from autograder.pgm.joint_diagnosis import DiagnosticTest
-from autograder.pgm.joint_tables import JointTable, planted_table, random_i_map, random_table
+from autograder.pgm.by_hand.joint_diagnosis import DiagnosticTest
+from autograder.pgm.by_hand.joint_tables import (
+    JointTable,
+    planted_table,
+    random_i_map,
+    random_table,
+)
 from autograder.rng import Rng
 
 EXCLUSIVE_OR = JointTable(dict.fromkeys("ABC", "01"), ["1/4", 0, 0, "1/4", 0, "1/4", "1/4", 0])

@@ -8,7 +8,7 @@ from oracles.independence import subsets
 from autograder.answers import NodeSet
 from autograder.errors import InputError
 from autograder.pgm import DAG, random_dag, random_graph, separated
-from autograder.pgm.separators import markov_blanket, minimal_separators
+from autograder.pgm.structure.separators import markov_blanket, minimal_separators
 from autograder.rng import Rng
 
 

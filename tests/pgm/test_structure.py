@@ -6,9 +6,9 @@ from oracles.structure import smallest_parents
 
 from autograder.errors import InputError
 from autograder.pgm import DAG, free_parameters, random_dag
-from autograder.pgm.ancestry import ancestors, barren_layers, generations, without
-from autograder.pgm.orderings import minimal_imap, oriented, topological_steps
-from autograder.pgm.parameters import table_sizes
+from autograder.pgm.structure.ancestry import ancestors, barren_layers, generations, without
+from autograder.pgm.structure.orderings import minimal_imap, oriented, topological_steps
+from autograder.pgm.structure.parameters import table_sizes
 from autograder.rng import Rng
 
 ALARM = DAG("BEAJM", ["BA", "EA", "AJ", "AM"])

@@ -8,16 +8,16 @@ from oracles.undirected import maximal_subsets, subsets
 
 from autograder.errors import InputError
 from autograder.pgm import Statement, UndirectedGraph, random_dag, random_graph, separated
-from autograder.pgm.cliques import maximal_cliques, missing_edges
-from autograder.pgm.junction_trees import clique_trees, has_running_intersection
-from autograder.pgm.moralisation import marriages, pruned
-from autograder.pgm.random_undirected import (
+from autograder.pgm.drawing.random_undirected import (
     Piece,
     glued_graph,
     random_graph_where,
     random_orientation,
 )
-from autograder.pgm.triangulation import (
+from autograder.pgm.structure.cliques import maximal_cliques, missing_edges
+from autograder.pgm.structure.junction_trees import clique_trees, has_running_intersection
+from autograder.pgm.structure.moralisation import marriages, pruned
+from autograder.pgm.structure.triangulation import (
     chordless_cycles,
     is_triangulated,
     made_of_triangles,

@@ -159,10 +159,12 @@ def test_practice_follows_a_mistake_until_it_is_mended(practising, visit):
     assert "parent-states-added" in shown(page).parts[0].mistakes
     for _ in range(2):
         answer()
+        expect(page.get_by_role("heading", level=1)).to_contain_text("all right")
         page.reload()
         expect(page.get_by_text("another go")).to_have_count(0)
         page.goto(f"{practising}/practice/parameters")
     answer()
+    expect(page.get_by_text("Mastered")).to_be_visible()
     page.get_by_role("link", name="Practice").click()
     expect(page.get_by_text("1 of 7 mastered")).to_be_visible()
     assert page.request.get(f"{practising}/staff").status == 404

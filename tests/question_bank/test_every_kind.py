@@ -18,8 +18,8 @@ from autograder import api
 from autograder.answers import Function, Matrix, Number, Written, YesNo
 from autograder.answers.function import Outcome
 from autograder.exact import rounded
-from autograder.workflow.draw import substance
-from autograder.workflow.stored import encode
+from autograder.workflow.folder.stored import encode
+from autograder.workflow.setting.draw import substance
 
 KINDS = {kind.name: kind for kind in api.all_kinds()}
 DIGESTS = Path(__file__).with_name("digests")

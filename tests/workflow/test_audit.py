@@ -4,7 +4,7 @@ import pytest
 from support import autograder
 
 from autograder import api
-from autograder.authoring import Draft, kind
+from autograder.authoring import Ask, Count, Draft
 from autograder.pgm import DAG, UndirectedGraph
 from autograder.workflow.audit.shapes import shape
 
@@ -19,12 +19,12 @@ def draw(rng):
 
 
 @pytest.fixture
-def audit_of(tmp_path, monkeypatch):
+def audit_of(room):
     def audit_of(name, source):
-        (tmp_path / f"{name}.py").write_text(source)
-        (tmp_path / f"{name}.md").write_text("# Mistake: rare\n")
-        monkeypatch.setitem(kind._sources(), name, tmp_path / f"{name}.py")
-        return api.audit_kind(name)[0]
+        (room.root / "questions").mkdir()
+        (room.root / f"questions/{name}.py").write_text(source)
+        (room.root / f"questions/{name}.md").write_text("# Mistake: rare\n")
+        return api.audit_kind(name, course=room.course)[0]
 
     return audit_of
 
@@ -52,7 +52,14 @@ def test_an_exemption_is_reported_with_its_reason(audit_of):
 def test_shapes_ignore_names_and_nothing_else():
     def of(edges, observed, graph=DAG):
         given = {"nodes": "ABC", "edges": [tuple(edge) for edge in edges], "observed": [observed]}
-        return shape(Draft(given=given | {"nodes": list("ABC")}, work=0, graph=graph("ABC", edges)))
+        return shape(
+            Draft(
+                Ask("", Count(0)),
+                given=given | {"nodes": list("ABC")},
+                work=0,
+                graph=graph("ABC", edges),
+            )
+        )
 
     chain = of(["AB", "BC"], "B")
     assert chain == of(["AB", "CA"], "A")

@@ -10,8 +10,8 @@ from lms_files import SYSTEMS, Person, Upload
 from support import autograder, tree
 
 from autograder import api
+from autograder.workflow.marking.standing import Standing
 from autograder.workflow.online.desk import Desk
-from autograder.workflow.standing import Standing
 
 GONE = Person("00417735", "Zelda Quixote", "zquixote@example.edu")
 CLASS = [

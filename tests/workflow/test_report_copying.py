@@ -12,11 +12,11 @@ from autograder.grading.marking import mark_variant
 from autograder.grading.marks import Result, total
 from autograder.grading.reading import Reading
 from autograder.question import Part, Question, Slot
-from autograder.workflow.grade import opened
-from autograder.workflow.record import load_variant
+from autograder.workflow.folder.record import load_variant
+from autograder.workflow.marking.grade import opened
+from autograder.workflow.marking.results import Row, Summary, save_result
 from autograder.workflow.report.gather import gather
 from autograder.workflow.report.key_index import KeyIndex, keys_of
-from autograder.workflow.results import Row, Summary, save_result
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/copying.py"))
 

@@ -8,4 +8,4 @@ def test_the_weekly_sets_generate_and_cover_the_bank(room):
         assignment = room.course.assignment(path.stem)
         api.generate(assignment, ["html"])
         asked |= {q.slot.kind for q in next(api.show(assignment)).variant.questions}
-    assert asked == {kind.name for kind in api.all_kinds()}
+    assert asked - {"fixed"} == {kind.name for kind in api.all_kinds()}

@@ -193,8 +193,8 @@ def decisions(name: str, student: str | None, as_json: bool, course: str | None)
 def erase(student: str, yes: bool, course: str | None, jobs: int | None) -> None:
     """Erase all that the course holds about a student. It cannot be undone."""
     from autograder.cli.summaries import printable
-    from autograder.workflow.course import Course
     from autograder.workflow.erase import erase
+    from autograder.workflow.folder.course import Course
 
     opened = Course.open(course)
     if not yes:

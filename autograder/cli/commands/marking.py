@@ -39,8 +39,8 @@ def grade(
     submissions/, and all that is there gets marked, so late work is just another run.
     """
     from autograder.cli import summaries
-    from autograder.workflow.grade import update
-    from autograder.workflow.results import results_of
+    from autograder.workflow.marking.grade import update
+    from autograder.workflow.marking.results import results_of
 
     assignment = open_assignment(course, name)
     summary = update(assignment, paths, workers=workers_for(jobs, cluster))
@@ -68,7 +68,7 @@ def show(
 
     After grading, each answer is shown as it was typed, as it was read, and with its mark.
     """
-    from autograder.workflow.show import show
+    from autograder.workflow.marking.show import show
     from autograder.workflow.views import shown_json
 
     assignment = open_assignment(course, name)
@@ -93,7 +93,7 @@ def check(notebook: str, as_json: bool) -> None:
     to go to staff.
     """
     from autograder.cli import summaries
-    from autograder.workflow.check import check
+    from autograder.workflow.marking.check import check
 
     checked = check(notebook)
     if as_json:

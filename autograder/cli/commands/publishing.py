@@ -51,7 +51,7 @@ def generate(
     again after adding students or editing dates and points.
     """
     from autograder.cli import summaries
-    from autograder.workflow.generate import DEFAULT_FORMATS, generate
+    from autograder.workflow.setting.generate import DEFAULT_FORMATS, generate
 
     assignment, chosen = open_assignment(course, name), split_formats(formats) or DEFAULT_FORMATS
     written = generate(
@@ -83,7 +83,7 @@ def regenerate(
     tools.
     """
     from autograder.cli import summaries
-    from autograder.workflow.generate import regenerate, verify
+    from autograder.workflow.setting.generate import regenerate, verify
 
     assignment, workers = open_assignment(course, name), workers_for(jobs)
     differences = verify(assignment, student=student, workers=workers) if redraw else []
@@ -110,8 +110,8 @@ def reprint(
     It looks through the record of every assignment, replaced variants included.
     """
     from autograder.cli import summaries
-    from autograder.workflow.course import Course
-    from autograder.workflow.reprint import reprint
+    from autograder.workflow.folder.course import Course
+    from autograder.workflow.setting.reprint import reprint
 
     chosen = split_formats(formats) or ["pdf"]
     summaries.reprinted(reprint(Course.open(course), " ".join(code), chosen, out=out))

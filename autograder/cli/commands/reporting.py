@@ -58,7 +58,7 @@ def gradebook(out: str | None, course: str | None, jobs: int | None) -> None:
 
     Work that is missing, excused or in review is named so, and is never a zero.
     """
-    from autograder.workflow.course import Course
+    from autograder.workflow.folder.course import Course
     from autograder.workflow.report.gradebook import gradebook
 
     book = gradebook(Course.open(course), out, workers=workers_for(jobs))

@@ -22,7 +22,7 @@ def serve(port: int, host: str, course: str | None) -> None:
     """
     from autograder.portal.app import serve
     from autograder.portal.site import Site
-    from autograder.workflow.course import Course
+    from autograder.workflow.folder.course import Course
     from autograder.workflow.online.links import change_links, write_links
 
     opened = Course.open(course)
@@ -53,7 +53,7 @@ def links(
     address: str, staff: tuple[str, ...], revoke: tuple[str, ...], course: str | None
 ) -> None:
     """Write everyone's personal link to the portal, for a mail merge."""
-    from autograder.workflow.course import Course
+    from autograder.workflow.folder.course import Course
     from autograder.workflow.online.links import change_links, write_links
 
     opened = Course.open(course)

@@ -11,8 +11,8 @@ from click import IntRange, argument, option
 from autograder.errors import InputError
 
 if TYPE_CHECKING:
-    from autograder.workflow.course import Assignment, Course
-    from autograder.workflow.workers import Workers
+    from autograder.workflow.folder.course import Assignment, Course
+    from autograder.workflow.parallel.workers import Workers
 
 assignment_argument = argument("name", metavar="ASSIGNMENT")
 course_option = option(
@@ -37,20 +37,20 @@ FORMATS = "Any of notebook, latex, pdf, large-print and html, with commas betwee
 
 
 def open_assignment(course: str | None, name: str) -> "Assignment":
-    from autograder.workflow.course import Course
+    from autograder.workflow.folder.course import Course
 
     return Course.open(course).assignment(name)
 
 
 def any_course(folder: str | None) -> "Course | None":
     """For commands that need none, but use the kinds and models of one."""
-    from autograder.workflow.course import Course
+    from autograder.workflow.folder.course import Course
 
     return Course.open(folder) if folder else Course.nearest()
 
 
 def workers_for(jobs: int | None, cluster: str = "") -> "Workers":
-    from autograder.workflow.workers import Workers
+    from autograder.workflow.parallel.workers import Workers
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if not sys.stderr.isatty():

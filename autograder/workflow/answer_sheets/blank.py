@@ -18,11 +18,11 @@ from autograder.lms.archives import OWN_FILE
 from autograder.lms.roster import Student
 from autograder.lms.spreadsheets import write_workbook
 from autograder.question import Release
-from autograder.workflow.course import Assignment
-from autograder.workflow.record import load_variant
-from autograder.workflow.results import csv_text
-from autograder.workflow.submissions import content_digest
-from autograder.workflow.workers import Workers
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.folder.record import load_variant
+from autograder.workflow.marking.results import csv_text
+from autograder.workflow.marking.submissions import content_digest
+from autograder.workflow.parallel.workers import Workers
 
 
 def write_sheets(assignment: Assignment, release: Release, workers: Workers) -> list[Path]:

@@ -10,10 +10,10 @@ from autograder.lms.answer_sheets import Cell, Layout, SheetRow, Tables, read_an
 from autograder.lms.roster import normal_id
 from autograder.workflow.answer_sheets.labels import Labels
 from autograder.workflow.answer_sheets.order import turns
-from autograder.workflow.cache import digest, recall, remember
-from autograder.workflow.course import Assignment
-from autograder.workflow.matching import Unmatched
-from autograder.workflow.submissions import Submission, content_of
+from autograder.workflow.folder.cache import digest, recall, remember
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.marking.matching import Unmatched
+from autograder.workflow.marking.submissions import Submission, content_of
 
 
 @dataclass(eq=False)

@@ -11,8 +11,8 @@ from autograder.lms.directory import Directory
 from autograder.lms.identity import name_words
 from autograder.lms.roster import Student
 from autograder.lms.spreadsheets import bare
-from autograder.workflow.matching import is_letter, other_assignment
-from autograder.workflow.record import Owners
+from autograder.workflow.folder.record import Owners
+from autograder.workflow.marking.matching import is_letter, other_assignment
 
 _NUMBER = re.compile(r"[\d.,]+(?:E[+-]?\d+)?", re.IGNORECASE)
 _WHOLE = re.compile(r"(\d+)[.,]0+")

@@ -17,8 +17,8 @@ from autograder.grading.reading import Reading, distinct
 from autograder.lms.answer_sheets import POINTS, Cell
 from autograder.lms.spreadsheets import DATE, bare
 from autograder.question import Part, Variant
-from autograder.workflow.attempts import Entered
-from autograder.workflow.scores import read_score
+from autograder.workflow.marking.attempts import Entered
+from autograder.workflow.marking.scores import read_score
 
 _DASH = re.compile("[-‐‑‒–—―−－]{1,3}")
 _DATE = re.compile(

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from autograder.lms.answer_sheets import POINTS, Cell
 from autograder.workflow.answer_sheets.entries import Entry
 from autograder.workflow.answer_sheets.labels import Labels
-from autograder.workflow.attempts import Entered, Work
 from autograder.workflow.decisions.log import Assign
-from autograder.workflow.matching import is_letter, row_id
+from autograder.workflow.marking.attempts import Entered, Work
+from autograder.workflow.marking.matching import is_letter, row_id
 
 Precedence = Callable[[Entry, Entry], bool]
 

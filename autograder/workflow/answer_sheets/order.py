@@ -9,9 +9,9 @@ from msgspec import Struct
 from autograder.files import write_atomically
 from autograder.lms.archives import OWN_FILE
 from autograder.question import FORMAT
-from autograder.workflow.course import Assignment
-from autograder.workflow.stored import load, readable
-from autograder.workflow.submissions import Submission
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.folder.stored import load, readable
+from autograder.workflow.marking.submissions import Submission
 
 
 class _Order(Struct):

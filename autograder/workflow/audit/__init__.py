@@ -13,10 +13,10 @@ from autograder.files import write_atomically
 from autograder.formats import html
 from autograder.question import Slot
 from autograder.workflow.audit.measures import LEAST_CAUGHT, LEAST_DISTINCT, Report, measure
-from autograder.workflow.course import Assignment, Course, Location
-from autograder.workflow.plan import plan
-from autograder.workflow.sample import bank_of
-from autograder.workflow.workers import ONE_PROCESS, Workers
+from autograder.workflow.folder.course import Assignment, Course, Location
+from autograder.workflow.folder.plan import plan
+from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
+from autograder.workflow.setting.sample import bank_of
 
 VARIANTS = 400
 

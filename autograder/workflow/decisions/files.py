@@ -5,8 +5,8 @@ from pathlib import Path
 
 from autograder.errors import InputError, unknown
 from autograder.lms.roster import normal_id
-from autograder.workflow.standing import Standing
-from autograder.workflow.submissions import Submission, arrivals, content_digest, take_in
+from autograder.workflow.marking.standing import Standing
+from autograder.workflow.marking.submissions import Submission, arrivals, content_digest, take_in
 
 
 def named_files(standing: Standing, text: str, student: str | None) -> list[Submission]:

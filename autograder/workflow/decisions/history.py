@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from autograder.exact import trimmed
 from autograder.formats.shells import moment
-from autograder.workflow.course import Assignment
 from autograder.workflow.decisions.log import (
     Amend,
     Assign,
@@ -18,10 +17,11 @@ from autograder.workflow.decisions.log import (
     read_log,
 )
 from autograder.workflow.decisions.pseudonyms import students_behind
-from autograder.workflow.record import load_release
-from autograder.workflow.register import registered
-from autograder.workflow.schedule import schedule
-from autograder.workflow.students import student_id
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.folder.record import load_release
+from autograder.workflow.folder.register import registered
+from autograder.workflow.folder.schedule import schedule
+from autograder.workflow.folder.students import student_id
 
 
 class Line(NamedTuple):

@@ -15,8 +15,8 @@ from msgspec import Struct
 
 from autograder.errors import InputError
 from autograder.files import write_atomically
-from autograder.workflow.course import Assignment
-from autograder.workflow.stored import check_version, decoder, encode
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.folder.stored import check_version, decoder, encode
 
 _MERGE_MARKER = re.compile(rb"<{7}|={7}|>{7}|\|{7}")
 

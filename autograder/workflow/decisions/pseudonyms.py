@@ -4,8 +4,8 @@ import hmac
 from collections.abc import Iterable, Sequence
 
 from autograder.errors import InputError
-from autograder.workflow.course import Assignment
 from autograder.workflow.decisions.log import Decision, Personal
+from autograder.workflow.folder.course import Assignment
 
 
 class Pseudonyms:

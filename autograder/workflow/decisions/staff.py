@@ -12,7 +12,6 @@ from autograder.answers import UnreadableError
 from autograder.errors import InputError, unknown
 from autograder.question import FORMAT, Variant
 from autograder.workflow.answer_sheets.entries import Entries
-from autograder.workflow.course import Assignment
 from autograder.workflow.decisions.files import named_files
 from autograder.workflow.decisions.log import (
     Amend,
@@ -25,16 +24,17 @@ from autograder.workflow.decisions.log import (
     append,
 )
 from autograder.workflow.decisions.pseudonyms import Pseudonyms, students_behind
-from autograder.workflow.grade import mark_class, opened
-from autograder.workflow.matching import row_id
-from autograder.workflow.record import load_variant
-from autograder.workflow.results import Row, load_result
-from autograder.workflow.scores import read_score
-from autograder.workflow.settings import local_time
-from autograder.workflow.standing import Standing
-from autograder.workflow.students import no_version
-from autograder.workflow.submissions import Submission
-from autograder.workflow.workers import ONE_PROCESS, Workers
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.folder.record import load_variant
+from autograder.workflow.folder.settings import local_time
+from autograder.workflow.folder.students import no_version
+from autograder.workflow.marking.grade import mark_class, opened
+from autograder.workflow.marking.matching import row_id
+from autograder.workflow.marking.results import Row, load_result
+from autograder.workflow.marking.scores import read_score
+from autograder.workflow.marking.standing import Standing
+from autograder.workflow.marking.submissions import Submission
+from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 
 LONGEST_REASON = 2000
 

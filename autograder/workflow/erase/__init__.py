@@ -10,18 +10,18 @@ from autograder.errors import InputError, unknown
 from autograder.files import file_name, write_atomically
 from autograder.lms.directory import Directory
 from autograder.lms.roster import Student, roster_without
-from autograder.workflow.course import Assignment, Course
 from autograder.workflow.decisions.log import Personal, Withdraw, read_log, remove
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
 from autograder.workflow.erase.shared_files import Subject, erase_submissions, sheet_without
-from autograder.workflow.grade import opened, update
+from autograder.workflow.folder.course import Assignment, Course
+from autograder.workflow.folder.record import release_path, save_release
+from autograder.workflow.folder.register import registered, save_register
+from autograder.workflow.marking.grade import opened, update
+from autograder.workflow.marking.standing import Standing
 from autograder.workflow.online.links import keys_path, load_keys, save_keys
 from autograder.workflow.online.regrades import regrade_folder
-from autograder.workflow.publish import withdraw
-from autograder.workflow.record import release_path, save_release
-from autograder.workflow.register import registered, save_register
-from autograder.workflow.standing import Standing
-from autograder.workflow.workers import ONE_PROCESS, Workers
+from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
+from autograder.workflow.setting.publish import withdraw
 
 
 class Erased(NamedTuple):

@@ -12,9 +12,9 @@ from autograder.lms.directory import Directory, Identity
 from autograder.lms.origins import Origins
 from autograder.lms.roster import Student
 from autograder.lms.systems import export_of
+from autograder.workflow.marking.standing import Standing
+from autograder.workflow.marking.submissions import Submission, content_of, stored_path
 from autograder.workflow.online.store import folder
-from autograder.workflow.standing import Standing
-from autograder.workflow.submissions import Submission, content_of, stored_path
 
 
 class Subject(NamedTuple):

@@ -3,9 +3,9 @@
 from importlib import import_module
 
 from autograder.errors import InputError, unknown
-from autograder.workflow.course import Assignment
 from autograder.workflow.export.request import Exported, Request
-from autograder.workflow.workers import ONE_PROCESS, Workers
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 
 _MODULES = {
     **dict.fromkeys(("canvas", "moodle", "blackboard", "brightspace"), "grades"),

@@ -7,13 +7,13 @@ from pathlib import Path
 from autograder.errors import InputError
 from autograder.files import file_name, write_zip
 from autograder.formats.shells import moment
-from autograder.workflow.course import Assignment
 from autograder.workflow.decisions.log import append
 from autograder.workflow.decisions.staff import Staff
 from autograder.workflow.export.request import Exported, Request
-from autograder.workflow.grade import mark_class, opened
-from autograder.workflow.standing import Standing
-from autograder.workflow.workers import Workers
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.marking.grade import mark_class, opened
+from autograder.workflow.marking.standing import Standing
+from autograder.workflow.parallel.workers import Workers
 
 
 def withheld(standing: Standing) -> str:

@@ -10,13 +10,13 @@ from autograder.exact import trimmed
 from autograder.files import write_atomically
 from autograder.lms.directory import Identity
 from autograder.lms.gradesheets import Grade, fill_in
-from autograder.workflow.course import Assignment
 from autograder.workflow.export.feedback import withheld, write_archive
 from autograder.workflow.export.request import Exported, Request
-from autograder.workflow.grade import mark_class, opened
-from autograder.workflow.results import Row, Summary
-from autograder.workflow.standing import Standing
-from autograder.workflow.workers import Workers
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.marking.grade import mark_class, opened
+from autograder.workflow.marking.results import Row, Summary
+from autograder.workflow.marking.standing import Standing
+from autograder.workflow.parallel.workers import Workers
 
 
 def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:

@@ -17,18 +17,18 @@ from autograder.exact import trimmed
 from autograder.files import write_zip
 from autograder.grading.responses import find_responses
 from autograder.question import FORMAT, Part, Release, Variant
-from autograder.workflow.addresses import refuse_unreachable
-from autograder.workflow.cache import digest
-from autograder.workflow.course import Assignment
+from autograder.workflow.export.addresses import refuse_unreachable
 from autograder.workflow.export.request import Exported, Request, refuse_exam
-from autograder.workflow.grade import opened
+from autograder.workflow.folder.cache import digest
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.folder.record import load_variant
+from autograder.workflow.folder.stored import encode
 from autograder.workflow.hosted import results
 from autograder.workflow.hosted.bundle import BUNDLE, Bundle, hashed, place_of
 from autograder.workflow.hosted.verdict import marked
-from autograder.workflow.record import load_variant
-from autograder.workflow.standing import Standing
-from autograder.workflow.stored import encode
-from autograder.workflow.workers import Workers
+from autograder.workflow.marking.grade import opened
+from autograder.workflow.marking.standing import Standing
+from autograder.workflow.parallel.workers import Workers
 
 _LIBRARIES = ("filelock", "jinja2", "markupsafe", "msgspec")
 """All that `hosted` imports, directly or not."""

@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.hashes import SHA512
 from cryptography.hazmat.primitives.kdf.pbkdf2 import PBKDF2HMAC
 
 from autograder.lms.roster import Student
-from autograder.workflow.addresses import folded
+from autograder.workflow.export.addresses import folded
 
 ITERATIONS = 5000
 """Under 2 ms. No count that an export can afford would keep a graphics card from a short id."""

@@ -12,9 +12,7 @@ from autograder.files import remove_unfinished, write_atomically
 from autograder.formats import html
 from autograder.formats.shells import moment
 from autograder.lms.roster import Student
-from autograder.workflow.addresses import folded, named, refuse_unreachable
-from autograder.workflow.cache import digest
-from autograder.workflow.course import Assignment
+from autograder.workflow.export.addresses import folded, named, refuse_unreachable
 from autograder.workflow.export.feedback import record_release, withheld
 from autograder.workflow.export.lockers import (
     ITERATIONS,
@@ -27,10 +25,12 @@ from autograder.workflow.export.lockers import (
     pointing,
 )
 from autograder.workflow.export.request import Exported, Request, refuse_exam
-from autograder.workflow.grade import mark_class, opened
-from autograder.workflow.publish import SUFFIXES
-from autograder.workflow.standing import Standing
-from autograder.workflow.workers import Workers
+from autograder.workflow.folder.cache import digest
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.marking.grade import mark_class, opened
+from autograder.workflow.marking.standing import Standing
+from autograder.workflow.parallel.workers import Workers
+from autograder.workflow.setting.publish import SUFFIXES
 
 _LOCKER = re.compile(r"[0-9a-f]{32}\.js")
 

@@ -8,12 +8,12 @@ from autograder.formats.quiz import moodle, qti
 from autograder.formats.quiz.markup import Rendered
 from autograder.question import Question, Release
 from autograder.rng import Rng
-from autograder.workflow.course import Assignment
-from autograder.workflow.draw import draw_questions
 from autograder.workflow.export.request import Exported, Request, refuse_exam
-from autograder.workflow.plan import plan
-from autograder.workflow.stored import encode
-from autograder.workflow.workers import ONE_PROCESS, Workers
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.folder.plan import plan
+from autograder.workflow.folder.stored import encode
+from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
+from autograder.workflow.setting.draw import draw_questions
 
 MOST_VARIANTS = 1000
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.errors import InputError
-from autograder.workflow.course import Assignment, Location
-from autograder.workflow.schedule import schedule
+from autograder.workflow.folder.course import Assignment, Location
+from autograder.workflow.folder.schedule import schedule
 
 
 class Request(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Literal
 from msgspec import Struct
 
 from autograder.question import Variant
-from autograder.workflow.addresses import folded
 from autograder.workflow.decisions.log import Amend
-from autograder.workflow.stored import load
+from autograder.workflow.export.addresses import folded
+from autograder.workflow.folder.stored import load
 
 BUNDLE = "assignment.json"
 _REMEDY = "Export the autograder again."

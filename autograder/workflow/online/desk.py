@@ -16,12 +16,12 @@ from autograder.grading.marks import Result
 from autograder.grading.reading import Reading, defines, definitions, read_typed
 from autograder.grading.responses import Sheet, variant_codes
 from autograder.question import Variant
-from autograder.workflow.check import CheckedPart, checked_part
+from autograder.workflow.folder.record import load_variant
+from autograder.workflow.marking.check import CheckedPart, checked_part
+from autograder.workflow.marking.results import load_result
+from autograder.workflow.marking.standing import Standing
+from autograder.workflow.marking.submissions import content_digest
 from autograder.workflow.online.store import Kept, keep, kept
-from autograder.workflow.record import load_variant
-from autograder.workflow.results import load_result
-from autograder.workflow.standing import Standing
-from autograder.workflow.submissions import content_digest
 
 MOST_ATTEMPTS = 200
 MOST_STORED = 256 * 2**20

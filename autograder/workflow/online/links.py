@@ -16,9 +16,9 @@ from autograder.files import write_privately
 from autograder.formats import html
 from autograder.lms.directory import Directory
 from autograder.question import FORMAT
-from autograder.workflow.course import Course
-from autograder.workflow.results import csv_text
-from autograder.workflow.stored import load, readable
+from autograder.workflow.folder.course import Course
+from autograder.workflow.folder.stored import load, readable
+from autograder.workflow.marking.results import csv_text
 
 Role = Literal["student", "staff"]
 

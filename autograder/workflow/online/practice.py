@@ -19,7 +19,7 @@ from autograder.grading.marks import Mark
 from autograder.grading.reading import Reading
 from autograder.question import FORMAT, Question, Slot
 from autograder.rng import Rng
-from autograder.workflow.stored import encode, load
+from autograder.workflow.folder.stored import encode, load
 
 MASTERY = 3
 """Questions of a kind that have to be wholly right in a row."""

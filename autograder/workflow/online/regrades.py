@@ -11,9 +11,9 @@ from autograder.errors import InputError
 from autograder.files import file_name, write_durably
 from autograder.grading.marks import Result
 from autograder.question import FORMAT
-from autograder.workflow.course import Assignment
 from autograder.workflow.decisions.log import Override
-from autograder.workflow.stored import encode, load
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.folder.stored import encode, load
 
 LONGEST_REQUEST = 2000
 

@@ -11,13 +11,13 @@ from autograder.grading.marks import Mark, Result
 from autograder.grading.reading import read_typed
 from autograder.lms.roster import Student
 from autograder.question import Part, Question, Variant
-from autograder.workflow.attempts import Work
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
+from autograder.workflow.folder.record import load_variant
+from autograder.workflow.marking.attempts import Work
+from autograder.workflow.marking.results import Summary, load_result
+from autograder.workflow.marking.standing import Standing
+from autograder.workflow.marking.submissions import Submission, content_of
 from autograder.workflow.online.regrades import Regrade, regrades
-from autograder.workflow.record import load_variant
-from autograder.workflow.results import Summary, load_result
-from autograder.workflow.standing import Standing
-from autograder.workflow.submissions import Submission, content_of
 
 FILES = "files"
 """In place of a part, where it is open which attempt counts or whether one does."""

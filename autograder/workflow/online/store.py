@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from autograder.files import file_name, write_durably
 from autograder.lms.identity import Identity, Origin
-from autograder.workflow.course import Assignment
+from autograder.workflow.folder.course import Assignment
 
 _TIME = "%Y%m%dT%H%M%S.%fZ"
 _NAME = re.compile(r"(\d{8}T\d{6}\.\d{6}Z)\.(?:ipynb|form\.json)")

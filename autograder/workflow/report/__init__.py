@@ -1,11 +1,11 @@
 """The class report: `gather` makes plain data of the results, and `render` shows it."""
 
-from autograder.workflow.course import Assignment
-from autograder.workflow.grade import mark_class, opened
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.marking.grade import mark_class, opened
+from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 from autograder.workflow.report.data import ClassReport
 from autograder.workflow.report.gather import gather
 from autograder.workflow.report.render import report_json, report_page
-from autograder.workflow.workers import ONE_PROCESS, Workers
 
 __all__ = ["ClassReport", "report", "report_json", "report_page"]
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from autograder.document import Document
-from autograder.workflow.matching import Unmatched
+from autograder.workflow.marking.matching import Unmatched
 
 
 class Distribution(Struct):

@@ -6,7 +6,10 @@ from functools import partial
 from typing import get_args
 
 from autograder.grading.marks import Status
-from autograder.workflow.record import load_variant
+from autograder.workflow.folder.record import load_variant
+from autograder.workflow.marking.results import Row, Summary
+from autograder.workflow.marking.standing import Standing
+from autograder.workflow.parallel.workers import Workers
 from autograder.workflow.report.copying import Sheet, likely_copying, other_versions
 from autograder.workflow.report.data import ClassReport, Copying, Late, OtherVersion, Waiting
 from autograder.workflow.report.items import Items
@@ -14,9 +17,6 @@ from autograder.workflow.report.key_index import KeyIndex, Place, Value
 from autograder.workflow.report.mistakes import Mistakes
 from autograder.workflow.report.papers import Paper, read_paper, variant_keys
 from autograder.workflow.report.statistics import distribution
-from autograder.workflow.results import Row, Summary
-from autograder.workflow.standing import Standing
-from autograder.workflow.workers import Workers
 
 
 class _Class:

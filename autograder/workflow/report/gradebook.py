@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from autograder.errors import InputError
 from autograder.lms.roster import Student
-from autograder.workflow.course import Assignment, Course, Location
-from autograder.workflow.grade import mark_class, opened
-from autograder.workflow.record import release_path
-from autograder.workflow.results import as_cell, write_csv
-from autograder.workflow.workers import ONE_PROCESS, Workers
+from autograder.workflow.folder.course import Assignment, Course, Location
+from autograder.workflow.folder.record import release_path
+from autograder.workflow.marking.grade import mark_class, opened
+from autograder.workflow.marking.results import as_cell, write_csv
+from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 
 _WHO = ("student", "name", "email")
 _TOTALS = ("total", "max", "percent", "missing", "excused", "review")

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from autograder.workflow.course import Assignment
-from autograder.workflow.record import load_variant
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.folder.record import load_variant
+from autograder.workflow.marking.results import Row, load_result
 from autograder.workflow.report.data import CommonMistake, Example
 from autograder.workflow.report.key_index import Place
 from autograder.workflow.report.papers import Paper, marked_questions
-from autograder.workflow.results import Row, load_result
 
 EXAMPLES = 6
 """The commonest mistakes get one, and so does the commonest of each kind."""

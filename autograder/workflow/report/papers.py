@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from autograder.grading.marks import Mark, Result
 from autograder.question import Question, Variant
-from autograder.workflow.course import Assignment
-from autograder.workflow.record import load_variant
+from autograder.workflow.folder.course import Assignment
+from autograder.workflow.folder.record import load_variant
+from autograder.workflow.marking.results import Row, load_result
 from autograder.workflow.report.key_index import Place, Value, Wrong, keys_of, wrong_answers
-from autograder.workflow.results import Row, load_result
 
 
 class Answered(NamedTuple):

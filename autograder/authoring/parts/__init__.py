@@ -1,0 +1,1 @@
+"""Parts of questions that several kinds share."""

@@ -1,0 +1,1 @@
+"""Continuous distributions and the named families of models."""

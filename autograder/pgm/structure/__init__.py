@@ -1,0 +1,1 @@
+"""What a graph alone says: ancestry, cliques, separators, equivalence and sizes."""

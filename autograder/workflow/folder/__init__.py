@@ -1,0 +1,1 @@
+"""The course folder: its settings, its roster and the record that it stores."""

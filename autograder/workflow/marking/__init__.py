@@ -1,0 +1,1 @@
+"""Marking a class: from the files that are handed in to each student's result."""

@@ -1,0 +1,1 @@
+"""Running a step for each student: on this machine's cores, or on a cluster."""

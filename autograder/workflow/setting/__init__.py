@@ -1,0 +1,1 @@
+"""Setting an assignment: drawing variants, and writing handouts and keys."""
