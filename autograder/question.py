@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from autograder.answers import Answer
 from autograder.document import Document
 from autograder.errors import InputError, unknown
+from autograder.exact import exact_sum
 
 FORMAT: Final = 1
 """The version of the stored formats."""
@@ -131,7 +132,7 @@ class Variant(Struct, frozen=True, gc=False):
 
     @property
     def points(self) -> Fraction:
-        return sum((question.slot.points for question in self.questions), Fraction(0))
+        return exact_sum([question.slot.points for question in self.questions])
 
 
 class Cover(Struct, frozen=True, gc=False):
@@ -167,7 +168,9 @@ class Release(Struct, frozen=True):
 
     def priced(self, variant: Variant) -> Variant:
         """The variant at this release's points."""
-        slots = repriced([question.slot for question in variant.questions], self.slots)
+        if (own := [question.slot for question in variant.questions]) == self.slots:
+            return variant
+        slots = repriced(own, self.slots)
         questions = [replace(q, slot=s) for q, s in zip(variant.questions, slots, strict=True)]
         return replace(variant, questions=questions)
 

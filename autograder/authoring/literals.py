@@ -1,7 +1,7 @@
 """Data as Python source, for a notebook or a function's arguments."""
 
-import json
 from fractions import Fraction
+from json.encoder import encode_basestring
 from typing import Any
 
 from autograder.exact import exact_text
@@ -12,7 +12,7 @@ def python_literal(value: Any, indent: str = "", in_list: bool = False) -> str:
     if isinstance(value, Fraction):
         return exact_text(value)
     if not isinstance(value, dict | list | tuple):
-        return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
+        return encode_basestring(value) if isinstance(value, str) else repr(value)
     inner = indent + "    "
     if isinstance(value, dict):
         items = [f"{python_literal(k)}: {python_literal(item, inner)}" for k, item in value.items()]

@@ -1,5 +1,6 @@
 """A picture of a graph. Lengths are whole tenths of a point, from the top left corner."""
 
+from functools import lru_cache
 from itertools import pairwise
 from math import dist
 from typing import Literal
@@ -56,6 +57,7 @@ class Figure(Struct, frozen=True, array_like=True, gc=False, tag="figure"):
     caption: str = ""
 
 
+@lru_cache(maxsize=1024)
 def stretch_for(name: str) -> int:
     """It is worked out without a font, so that it is the same on every machine."""
     if sign := symbol(name):
@@ -72,6 +74,8 @@ def _hundredths_of_size(character: str) -> int:
 
 def spine(centre: Point, stretch: int) -> list[Point]:
     """The centres of circles that together cover a node."""
+    if not stretch:
+        return [centre]
     steps = -(-stretch // (RADIUS // 2))
     return [(centre[0] + stretch * n // (steps or 1), centre[1]) for n in range(-steps, steps + 1)]
 

@@ -1,6 +1,7 @@
 """Names such as `Z1`, `mu` and `x_n`, which are shown as symbols: Z₁, μ and xₙ."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _GREEK = dict(
@@ -35,6 +36,7 @@ class Symbol(NamedTuple):
         return [base + ending for base in (self.base, self.letter) for ending in endings]
 
 
+@lru_cache(maxsize=1024)
 def symbol(name: str) -> Symbol | None:
     """None for a name that is shown as words."""
     found = _SYMBOL.fullmatch(name)

@@ -60,7 +60,9 @@ def _shells(overrides: Path | None) -> Shells:
     return Shells(overrides, {"document": html}, autoescape=True)
 
 
-def html(document: Document, media: Media = _OF_A_PAGE) -> Markup:
+def html(document: Document | Markup, media: Media = _OF_A_PAGE) -> Markup:
+    if isinstance(document, Markup):
+        return document
     return Markup("\n".join([_block(block, media) for block in document]))
 
 

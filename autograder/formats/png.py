@@ -1,5 +1,6 @@
 """A figure as a PNG, the one kind of picture that every notebook viewer shows."""
 
+import zlib
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from io import BytesIO
@@ -45,7 +46,7 @@ def png(figure: Figure) -> bytes:
         canvas.paste(stamp, _pixel((vertex.x - RADIUS - vertex.stretch, vertex.y - RADIUS)), mask)
     picture, encoded = canvas.reduce(_OVERSAMPLING), BytesIO()
     picture.putpalette(_GREYS)  # With a palette, Pillow skips the row filters, which are slow.
-    picture.save(encoded, "PNG", compress_level=3)
+    picture.save(encoded, "PNG", compress_type=zlib.Z_RLE)
     return encoded.getvalue()
 
 

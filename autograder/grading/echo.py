@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from autograder.grading.cells import Cell
 
 PART = r"q\d{1,4}[a-z]?"
+MENTION = re.compile(r"[qQ]\d")
 ECHO = re.compile(
     rf"""^show_answer\(\s*["']({PART})["'],\s*\1,\s*["']([\w /]+)["']"""
     r"(?:,\s*(\[[^\]]{0,5000}\]))?,?\s*\)(?: *#.*)?$",

@@ -8,6 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from autograder.exact import exact_sum
+
 Status = Literal["graded", "missing", "excused", "review"]
 
 
@@ -55,4 +57,8 @@ class Result(Struct, gc=False):
 
 
 def total(marks: Iterable[Mark]) -> Fraction:
-    return sum([mark.score for mark in marks if mark.score], Fraction(0))
+    return exact_sum([mark.score for mark in marks])
+
+
+def worth(marks: Iterable[Mark]) -> Fraction:
+    return exact_sum([mark.points for mark in marks])

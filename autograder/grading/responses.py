@@ -12,13 +12,12 @@ from msgspec import Struct
 from autograder import variant_code
 from autograder.answers.base import LONGEST_ANSWER
 from autograder.grading.cells import Cell
-from autograder.grading.echo import ECHO, PART, saved_values
+from autograder.grading.echo import ECHO, MENTION, PART, saved_values
 from autograder.grading.effects import effects
 from autograder.grading.essays import Essays, find_essays
 from autograder.grading.lines import STRING, Line, logical_lines
 from autograder.grading.strays import find_strays
 
-_MENTION = re.compile(r"[qQ]\d")
 _DYNAMIC = re.compile(r"exec|globals|locals|vars")
 _PROSE_MENTION = re.compile(r"[qQ]\d+_?[a-zA-Z]?[*`\s]*=")
 _VARIANT = re.compile(rf"Variant ({variant_code.PATTERN})\b")
@@ -103,12 +102,12 @@ def _restored(cell: Cell) -> Cell:
 
 
 def _may_answer(code: str) -> bool:
-    return bool(_MENTION.search(code) or _DYNAMIC.search(code))
+    return bool(MENTION.search(code) or _DYNAMIC.search(code))
 
 
 def _impersonal(source: str) -> str:
     """Without the line that echoes the answer and names the variant, cells recur across a class."""
-    return ECHO.sub("", source)
+    return _VARIANT.sub("", ECHO.sub("", source))
 
 
 def _settle_computed(responses: dict[str, Response], cells: Sequence[Cell]) -> None:
@@ -155,7 +154,7 @@ def _without_dots(text: str) -> str:
     return "" if text in _NO_ANSWER else text
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=2048)
 def _in_code(source: str) -> tuple[tuple[str, Role, str], ...]:
     findings: list[tuple[str, Role, str]] = []
     for line, following in pairwise([*logical_lines(source), Line("", "", False)]):

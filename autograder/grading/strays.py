@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from autograder.grading.cells import Cell
-from autograder.grading.echo import PART
+from autograder.grading.echo import MENTION, PART
 
 _ANCHOR = re.compile(rf'^(?:show_answer\("({PART})"|({PART}) = \.\.\.)', re.MULTILINE)
 _LABELLED = re.compile(r'(q\d{1,4}[a-z]?)\b["*`$ ]*(?:==?|:|<-|,|is\b)(.*)', re.IGNORECASE)
@@ -18,7 +18,9 @@ _MOST_LINES = 20
 def find_strays(cells: Sequence[Cell], answered: Collection[str]) -> Iterator[tuple[str, str]]:
     """Parts that are not among `answered`, with text near their cell or after their name."""
     anchors = [
-        {echo or dots for echo, dots in _ANCHOR.findall(source)} if "q" in source else set()
+        {echo or dots for echo, dots in _ANCHOR.findall(source)}
+        if "q" in source and ("show_answer" in source or "..." in source)
+        else set()
         for _, source, _ in cells
     ]
     known = set().union(*anchors)
@@ -33,7 +35,7 @@ def find_strays(cells: Sequence[Cell], answered: Collection[str]) -> Iterator[tu
                 if not following.source.startswith(("**(", "## Question")):
                     lines += [line for line in _lines(following.source) if not _label(line)]
             yield from ((name, _bare(re.split("[=:]", line)[-1])) for line in lines)
-        if not names or not names.issubset(answered):
+        if (not names or not names.issubset(answered)) and MENTION.search(source):
             for line in _lines(source, comments=not is_code):
                 for name, text in _LABELLED.findall(line):
                     if name.lower() not in answered:

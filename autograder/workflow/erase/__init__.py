@@ -14,8 +14,9 @@ from autograder.workflow.decisions.log import Personal, Withdraw, read_log, remo
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
 from autograder.workflow.erase.shared_files import Subject, erase_submissions, sheet_without
 from autograder.workflow.folder.course import Assignment, Course
-from autograder.workflow.folder.record import release_path, save_release
+from autograder.workflow.folder.record import load_variant, release_path, save_release
 from autograder.workflow.folder.register import registered, save_register
+from autograder.workflow.folder.stored import readable
 from autograder.workflow.marking.grade import opened, update
 from autograder.workflow.marking.standing import Standing
 from autograder.workflow.online.links import keys_path, load_keys, save_keys
@@ -67,7 +68,18 @@ def _from_assignment(standing: Standing, who: Student) -> list[str]:
         else [p for p in variants.glob("*.json") if standing.owners.of(p.stem) == who.id]
     )
     subject = Subject(who, {path.stem for path in own}, Directory(standing.roster))
+    borrowed = {
+        attempt.variant
+        for student, attempts in standing.matcher.attempts.items()
+        if student != who.id
+        for attempt in attempts
+    }
     kept = erase_submissions(standing, subject)
+    for path in [path for path in own if path.stem in borrowed]:
+        # Another student's work is marked against it.
+        variant = replace(load_variant(assignment, path.stem), student="an erased student")
+        write_atomically(path, readable(variant, levels=5) + b"\n")
+        own.remove(path)
     for path in assignment.folder("sheets").glob("[!.]*"):
         if path.is_file() and (content := sheet_without(path.name, path.read_bytes(), subject)):
             write_atomically(path, content)
@@ -76,7 +88,10 @@ def _from_assignment(standing: Standing, who: Student) -> list[str]:
     _remove(*[results / own for own in ("grades.csv", "unmatched.csv", "report.html")])
     _remove(assignment.marks(who.id), assignment.feedback(who.id), assignment.runs(who.id))
     _remove(
-        *[assignment.cache(name) for name in ("held.json", "sheets", "graded", "written", "drawn")]
+        *[
+            assignment.cache(name)
+            for name in ("held.json", "sheets", "pages", "graded", "written", "drawn")
+        ]
     )
     _remove(assignment.folder("exports"), regrade_folder(assignment, who.id))
     if not release.has_versions:

@@ -19,14 +19,14 @@ encode = msgspec.json.Encoder(enc_hook=str).encode
 _VERSION = re.compile(rb'\s*\{(?:"type":\s*"\w+",)?\s*"format":\s*(\d{1,9})')
 
 
-@lru_cache(maxsize=256)
-def _fraction(_type: type, text: str) -> Fraction:
+@lru_cache(maxsize=1024)
+def fraction(_type: type, text: str) -> Fraction:
     return Fraction(text)
 
 
 @cache
 def decoder(schema: Any) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(schema, dec_hook=_fraction)
+    return msgspec.json.Decoder(schema, dec_hook=fraction)
 
 
 def readable(value: Any, levels: int, indent: bytes = b"\n") -> bytes:

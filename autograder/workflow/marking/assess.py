@@ -12,7 +12,7 @@ from autograder.errors import InputError
 from autograder.formats import html
 from autograder.grading.forms import sheet_of
 from autograder.grading.marking import mark_variant
-from autograder.grading.marks import Mark, Result, Status, total
+from autograder.grading.marks import Mark, Result, Status, total, worth
 from autograder.grading.reading import Reading
 from autograder.grading.sandbox import Sandbox
 from autograder.grading.sheets import read_attempts
@@ -81,8 +81,10 @@ def assess(
     ]
     if len(overrides) < len(work.overrides):
         holds.append("An override was made on another variant: withdraw it.")
-    score, most = total(marks), sum([mark.points for mark in marks], Fraction(0))
-    penalty = min(score, most * rules.schedule.penalty(work.days_late))
+    score, most = total(marks), worth(marks)
+    penalty = (
+        min(score, most * rules.schedule.penalty(work.days_late)) if work.days_late else Fraction(0)
+    )
     is_open = holds or work.holds or any(mark.status == "review" for mark in marks)
     result = Result(
         work.student.id,
@@ -101,7 +103,7 @@ def assess(
         (
             question,
             total(own),
-            sum(mark.points for mark in own),
+            worth(own),
             list(zip(question.parts, own, strict=True)),
         )
         for question, own in zip(variant.questions, by_question, strict=True)

@@ -20,7 +20,8 @@ from autograder.lms.roster import Student
 from autograder.workflow.answer_sheets.order import record_turn
 from autograder.workflow.folder.cache import Journal, digest, folder_digest, stamp
 from autograder.workflow.folder.course import Assignment, Location
-from autograder.workflow.folder.record import load_variant, variant_path
+from autograder.workflow.folder.pages import load_for_html
+from autograder.workflow.folder.record import variant_path
 from autograder.workflow.marking.assess import FAILURE, Rules, assess, unmarked
 from autograder.workflow.marking.attempts import Work
 from autograder.workflow.marking.matching import Unmatched
@@ -152,7 +153,7 @@ def _grade_student(
         contents = _contents(assignment, work) if task.contents is None else task.contents
         sandbox = dataclasses.replace(sandbox, memory=assignment.runs(student), jobs=[])
         result, page = assess(
-            work, load_variant(assignment, work.variant), contents, rules, sandbox
+            work, load_for_html(assignment, work.variant), contents, rules, sandbox
         )
         outputs.append(assignment.feedback(student))
         write_atomically(outputs[-1], page)

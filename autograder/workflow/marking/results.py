@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from autograder.exact import trimmed
 from autograder.files import file_name, write_atomically
-from autograder.grading.marks import Result, Status, total
+from autograder.grading.marks import Result, Status, total, worth
 from autograder.lms.roster import Student, normal_id
 from autograder.question import FORMAT
 from autograder.workflow.folder.course import Assignment
@@ -47,9 +47,7 @@ class Row(Struct, gc=False, array_like=True):
 
     @classmethod
     def of(cls, result: Result, feedback: dict[str, str], sandbox: str) -> "Row":
-        pending = sum(
-            [mark.points for mark in result.marks if mark.status == "review"], Fraction(0)
-        )
+        pending = worth([mark for mark in result.marks if mark.status == "review"])
         questions = [total(marks) for _, marks in groupby(result.marks, lambda mark: mark.question)]
         standing = result.student, result.status, result.variant, result.score, result.max
         return cls(

@@ -19,6 +19,7 @@ from autograder.formats.pdf import Source, compile_all, find_pdflatex
 from autograder.question import Release, Variant
 from autograder.workflow.folder.cache import Journal, digest, folder_digest, stamp
 from autograder.workflow.folder.course import Assignment
+from autograder.workflow.folder.pages import set_as_html
 from autograder.workflow.folder.record import load_variant, variant_path
 from autograder.workflow.parallel.workers import Luggage, Workers
 from autograder.workflow.setting.marking_guide import marking_guide
@@ -196,8 +197,9 @@ def _publish_batch(job: _Job, batch: Sequence[tuple[str, str]]) -> list[Publishe
         files.outputs.append(course.relative(path))
 
     for files, (code, name) in zip(published, batch, strict=True):
-        variant = job.release.priced(load_variant(job.assignment, code))
-        for path, content in _for_screens(job, variant):
+        drawn = load_variant(job.assignment, code)
+        variant = job.release.priced(drawn)
+        for path, content in _for_screens(job, drawn):
             write(files, path, content)
         owner = f"{'Version' if variant.is_version else 'Student'} {variant.student}"
         owner += f" ({name})" if name else ""
@@ -232,15 +234,19 @@ def _unset(where: str, letters: Sequence[str]) -> list[str]:
     ]
 
 
-def _for_screens(job: _Job, variant: Variant) -> Iterator[tuple[Path, bytes | str]]:
-    assignment, cover, student = job.assignment, job.release.cover, variant.student
+def _for_screens(job: _Job, drawn: Variant) -> Iterator[tuple[Path, bytes | str]]:
+    assignment, cover, student = job.assignment, job.release.cover, drawn.student
     overrides = assignment.course.templates
     if "notebook" in job.formats:
-        yield assignment.handout(student, ".ipynb"), notebook(cover, variant, overrides)
+        yield (
+            assignment.handout(student, ".ipynb"),
+            notebook(cover, job.release.priced(drawn), overrides),
+        )
     pages = {"handout.html": assignment.handout} if "html" in job.formats else {}
     # A notebook's key is a page: it is for reading, and cannot be handed out by mistake.
     if job.keys and ("html" in job.formats or "notebook" in job.formats):
         pages["key.html"] = assignment.key
+    variant = pages and job.release.priced(set_as_html(assignment, drawn))
     for template, place in pages.items():
         yield place(student, ".html"), html.page(template, overrides, cover=cover, variant=variant)
 
