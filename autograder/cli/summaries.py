@@ -125,6 +125,8 @@ def decided(outcome: "Decided", dry_run: bool) -> None:
     _list(heading, lines, "; --json lists them all")
     if not lines:
         print("No score or status changes.")
+    for note in outcome.notes:
+        print(note)
 
 
 def history(lines: Sequence["Line"]) -> None:

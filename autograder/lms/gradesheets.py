@@ -31,6 +31,10 @@ class Filled(NamedTuple):
     """The maximum that scores were scaled to, if there is one."""
     changed: int
     """How many students' cells differ from the export's."""
+    replaced: list[Identity]
+    """Those who had another score."""
+    kept: list[Identity]
+    """Those who have a score, but a cell that none replaces."""
 
 
 def fill_in(
@@ -57,15 +61,18 @@ def fill_in(
         position, fresh = export.new_column(title, trimmed(out_of, 5) if out_of else "")
         heading = fresh[table.header.line]
     point = _decimal_mark(export)
-    cells = {}
+    cells, replaced, kept = {}, [], []
     for row, grade in graded:
         old = row.cells[position] if target else ""
         new = export.excused if grade.excused else _score(grade, out_of)
         same = number(new) is not None and number(new) == number(old)
-        if new and not same and old.upper() not in export.kept:
+        if old.upper() in export.kept:
+            kept += [export.identity(row)] * (not grade.excused)
+        elif new and not same:
             cells[row.line] = new.replace(".", point)
+            replaced += [export.identity(row)] * (number(old) is not None)
     content = table.with_cells(position, fresh | cells, insert=not target)
-    return Filled(content, path.suffix or ".csv", heading, out_of, len(cells))
+    return Filled(content, path.suffix or ".csv", heading, out_of, len(cells), replaced, kept)
 
 
 def _read(system: str, path: Path) -> Export:

@@ -10,6 +10,8 @@ from msgspec import Struct
 Key = tuple[str, str]
 """A scheme and a value: `sis` for the institution's number, `login`, `email`, or a system's own."""
 
+_UNSEEN = ("Zs", "Zl", "Zp", "Cc", "Cf")
+
 
 class Identity(NamedTuple):
     keys: tuple[Key, ...]
@@ -54,3 +56,11 @@ def name_words(name: str) -> list[str]:
         letters = unicodedata.normalize("NFKD", name)
         name = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return re.findall(r"[^\W_]+", name.casefold())
+
+
+def folded(text: str) -> str:
+    """Without case, spaces or Unicode form. templates/pickup/pickup.js does the same."""
+    letters = [
+        c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) not in _UNSEEN
+    ]
+    return unicodedata.normalize("NFKC", "".join(letters).lower().upper().lower())

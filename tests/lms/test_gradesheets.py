@@ -35,7 +35,7 @@ def test_only_the_graded_cells_change(fill, system):
     assert (filled.suffix, filled.changed) == (".xls", 1 + (system == "canvas"))
     assert filled.out_of == (None if system == "moodle" else 10)
     assert "HW1 " in filled.column
-    assert fill(system, filled.content) == filled._replace(changed=0)
+    assert fill(system, filled.content) == filled._replace(changed=0, replaced=[])
 
 
 def test_the_offline_worksheet(fill):

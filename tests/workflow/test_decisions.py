@@ -233,3 +233,82 @@ def test_only_what_has_changed_is_marked_again(marked):
     (marked.course.templates / "feedback.html").write_text("Ours")
     api.grade(marked.hw1)
     assert {marked.hw1.feedback(s).read_text() for s in ("s1", "s2")} == {"Ours"}
+
+
+def apart(room, ours, theirs):
+    """As if two assistants decided without knowing of each other, and then merged."""
+    room.hw1.log.parent.mkdir(exist_ok=True)
+    room.hw1.log.touch()
+    common, first = room.hw1.log.read_text(), ours(staff(room, "Ada")).decisions[0]
+    merged = room.hw1.log.read_text()
+    room.hw1.log.write_text(common)
+    theirs(staff(room, "Bob"))
+    room.hw1.log.write_text(merged + room.hw1.log.read_text().removeprefix(common))
+    return first
+
+
+def test_a_withdrawal_in_the_middle_of_a_chain_leaves_one_decision(marked):
+    def in_force():
+        return [line.what for line in api.history(marked.hw1) if line.in_force]
+
+    staff(marked).override("s2", "q2", 0, reason="First")
+    (middle,) = staff(marked).override("s2", "q2", 1, reason="Second").decisions
+    last = apart(
+        marked,
+        lambda ada: ada.override("s2", "q2", 2, reason="Third"),
+        lambda bob: bob.withdraw(middle.id),
+    )
+    assert (in_force(), standing(marked)["s2"]) == (["q2 gets 2 of 2"], ("graded", 13, 14))
+    staff(marked).withdraw(last.id)
+    assert in_force() == ["q2 gets 0 of 2"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "statuses"),
+    [
+        (("amend", "q1", "drop"), ("amend", "q1", "credit"), "review review missing"),
+        (("amend", "q1", "drop"), ("amend", "q1", "drop"), "graded graded missing"),
+        (("assign", "two.ipynb", "s2"), ("assign", "two.ipynb", "s3"), "review review review"),
+        (("assign", "two.ipynb", "s2"), ("ignore", "two.ipynb"), "review review missing"),
+        (("extend", "s3", "2030-02-07"), ("excuse", "s3"), "review graded review"),
+    ],
+)
+def test_merged_decisions_that_differ_go_to_review(marked, ours, theirs, statuses):
+    def deciding(method, *arguments):
+        return lambda assistant: getattr(assistant, method)(*arguments)
+
+    first = apart(marked, deciding(*ours), deciding(*theirs))
+    assert [status for status, _, _ in standing(marked).values()] == statuses.split()
+    staff(marked).withdraw(first.id)
+    assert "review" not in [standing(marked)[student][0] for student in ("s2", "s3")]
+
+
+def test_a_question_that_was_replaced_can_still_be_amended(marked):
+    marked.edit('kind = "parameters"', 'kind = "cliques"')
+    marked.generate(replace=True)
+    said = autograder("amend", "hw1", "q4", "--credit", "--dry-run", cwd=marked.root).stdout
+    assert "amend 'former q4'" in said
+    assert not staff(marked, dry_run=True).amend("q2", "credit").notes
+    with pytest.raises(api.InputError, match="former q4"):
+        staff(marked).amend("former q2", "credit")
+    staff(marked).amend("former q4a", "accept", "entries-counted")
+    assert standing(marked)["s2"] == ("graded", 14, 14)
+
+
+def test_a_dry_run_takes_no_file_in(marked):
+    path = marked.hand_in(marked.notebook("s3"), "new.ipynb")
+    with pytest.raises(api.InputError, match="has not been taken in"):
+        staff(marked, dry_run=True).assign(str(path), "s3")
+    assert standing(marked)["s3"][0] == "missing"
+
+
+def test_an_extension_says_if_the_keys_are_out(marked):
+    assert not staff(marked).extend("s3", days=1).notes
+    staff(marked).release()
+    assert "goes to review" in staff(marked).extend("s3", days=2).notes[0]
+
+
+def test_a_late_add_is_told_from_a_stranger(released):
+    released.enrol("s1", "s4")
+    with pytest.raises(api.InputError, match="s4 has no variant yet"):
+        released.variant("s4")

@@ -98,3 +98,14 @@ def test_a_student_who_has_left_the_roster_and_a_copy_of_their_work(released):
     assert [path.name for path in released.root.glob("submissions/hw1/*/*")] == ["s2.ipynb"]
     with pytest.raises(api.InputError, match="no student 's1'"):
         api.erase(released.course, "s1")
+
+
+def test_work_on_the_erased_students_variant_keeps_its_mark(released):
+    released.hand_in(released.notebook("s1", q2="[]"), "s2.ipynb")
+    released.hand_in(b"PK, cut short", "s3.xlsx")
+    released.grade()
+    api.Staff(released.hw1).assign("s2.ipynb", "s2")
+    api.erase(released.course, "s1")
+    result = api.grade(released.hw1).students[0]
+    assert (result.student, result.status, result.score) == ("s2", "graded", 12)
+    assert list(traces(tree(released.root, "releases"), ['"s1"'])) == []

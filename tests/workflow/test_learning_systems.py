@@ -269,3 +269,58 @@ def test_an_id_outlives_a_change_of_roster(room):
     assert room.variant("007").student == "u007"
     results = download(room, "canvas", Upload(JOSE, json.dumps(room.notebook("u0104"))))
     assert results["u007"].status == "review"
+
+
+def test_moodles_last_time_costs_an_earlier_attempt_nothing_unseen(room):
+    begin(room, "moodle", course="[late]\npercent_per_day = 10")
+    first = upload(room, JOSE, time=DUE)
+    second = upload(room, JOSE, answers={"q2": "[]"}, time=DUE + DAY)
+    for name, attempt in (("first", first), ("second", second)):
+        room.hand_in(lms_files.worksheet(CLASS, [attempt]), f"{name}.csv")
+        files = download(room, "moodle", attempt, name=f"{name}.zip")["007"].files
+    (name,) = [name for name in files if name.startswith("first")]
+    api.Staff(room.hw1).assign(name, "007")
+    result = room.grade()[0]["007"]
+    assert (result.status, "assign --time" in result.note) == ("review", True)
+    api.Staff(room.hw1).assign(name, "007", handed_in=DUE)
+    assert brief(room.grade()[0]["007"]) == ("graded", 10)
+
+
+def test_an_export_says_what_it_replaces_and_leaves_out(room):
+    def notes(system, scores):
+        (sheet := room.root / "now.csv").write_bytes(
+            lms_files.grade_export(system, CLASS, scores=scores)
+        )
+        request = api.Request(system, into=sheet, missing_as_zero=True)
+        return "\n".join(api.export(room.hw1, request).notes)
+
+    begin(room, "canvas")
+    download(room, "canvas", upload(room, JOSE))
+    api.Staff(room.hw1).excuse(ANA.id)
+    assert "copy of roster.csv" in "".join(api.export(room.hw1, api.Request("canvas")).notes)
+    said = notes("canvas", {(JOSE.id, "HW1"): "EX", (KIM.id, "HW1"): "4"})
+    assert "scores that the file had for 0102." in said
+    assert "excused or not assigned: 007." in said
+    room.edit("points = 4", 'points = 4\n[[question]]\nkind = "cliques"')
+    room.generate(replace=True)
+    said = notes("moodle", {})
+    assert "to be excused in the system: 0104." in said
+    assert "out of 11.\nBut they are out of 10 for 007." in said
+
+
+def test_work_that_is_newer_than_moodles_worksheet_is_noted(room):
+    begin(room, "moodle")
+    room.hand_in(lms_files.worksheet(CLASS), "worksheet.csv")
+    assert "worksheet has no time" in download(room, "moodle", upload(room, JOSE))["007"].note
+
+
+def test_assigning_a_groups_file_takes_it_from_no_member(room):
+    begin(room, "gradescope")
+    members = "".join(f"  - :sid: '{student.id}'\n" for student in (JOSE, KIM, LEE))
+    room.hand_in(f"submission_1:\n  :submitters:\n{members}".encode(), "submission_metadata.yml")
+    room.hand_in(room.notebook(JOSE.id), "submission_1/hw1.ipynb")
+    assert room.grade()[0][KIM.id].status == "review"
+    api.Staff(room.hw1).assign("hw1.ipynb", KIM.id)
+    assert list(map(brief, room.grade()[0].values())) == [*[("graded", 10)] * 3, ("missing", 0)]
+    api.Staff(room.hw1).assign("hw1.ipynb", ANA.id)
+    assert list(map(brief, room.grade()[0].values())) == [*[("missing", 0)] * 3, ("graded", 10)]

@@ -8,14 +8,8 @@ import pytest
 
 from autograder import api
 from autograder.answers import Matrix, Probability
-from autograder.grading.marking import mark_variant
-from autograder.grading.marks import Result, total
-from autograder.grading.reading import Reading
 from autograder.question import Part, Question, Slot
-from autograder.workflow.folder.record import load_variant
-from autograder.workflow.marking.grade import opened
-from autograder.workflow.marking.results import Row, Summary, save_result
-from autograder.workflow.report.gather import gather
+from autograder.workflow.marking.results import csv_text
 from autograder.workflow.report.key_index import KeyIndex, keys_of
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/copying.py"))
@@ -81,31 +75,21 @@ def test_every_entry_of_a_matrix_must_match():
     assert index.holders(wrong) == {1}
 
 
-def sat(exam, student, variant, answers):
-    readings = {
-        name: Reading((answers[name],), answer.read(answers[name])) if answers else Reading()
-        for name, answer in variant.answers.items()
-    }
-    marks = [mark for own in mark_variant(variant, readings) for mark in own]
-    result = Result(student, "graded", variant.code, total(marks), variant.points, marks)
-    save_result(exam, result)
-    return Row.of(result, {}, "")
-
-
-def test_shared_versions(room):
+def test_shared_versions_from_a_typed_answer_sheet(room):
     """Version B is much harder, nobody is recorded with D, and one student answers D."""
     room.enrol(*[f"s{n}" for n in range(25)])
     room.hw1.file.write_text('versions = 4\n[[question]]\nkind = "posterior"\ncount = 2\n')
     room.generate("html")
-    with opened(room.hw1, api.Workers()) as standing:
-        versions = {v: load_variant(room.hw1, c) for v, c in standing.release.variants.items()}
-        keys = {v: {n: a.key_text() for n, a in own.answers.items()} for v, own in versions.items()}
-        rows = [
-            sat(room.hw1, f"s{n}", versions[letter], {} if letter == "B" else keys[letter])
-            for n, letter in enumerate("ABC" * 8)
-        ]
-        rows.append(sat(room.hw1, "s24", versions["A"], keys["D"]))
-        report = gather(standing, Summary(rows, []), api.Workers())
+    keys = {letter: room.keys(letter) for letter in "ACD"}
+    keys["B"] = dict.fromkeys(keys["A"], "0")
+    sat = [(letter, letter) for letter in "ABC" * 8] + [("A", "D")]
+    rows = [
+        [f"s{n}", room.variant(recorded).code, *keys[answered].values()]
+        for n, (recorded, answered) in enumerate(sat)
+    ]
+    room.hand_in(csv_text([["id", "version", *keys["A"]], *rows]).encode(), "answers.csv")
+    room.grade()
+    report = api.report(room.hw1)
     assert (report.versions, report.copying) == (list("ABCD"), [])
     assert [(e.student, e.own, e.other) for e in report.other_version] == [("s24", "A", "D")]
     assert [(c.of, c.differs) for c in report.comparisons] == [

@@ -110,7 +110,10 @@ def assign(
 def amend(
     staff: "Staff", question: str, drop: bool, credit: bool, accept: str | None, reason: str
 ) -> "Decided":
-    """Repair a flawed question or part, such as q3 or q3a."""
+    """Repair a flawed question or part, such as q3 or q3a.
+
+    After `generate --replace`, one that only the replaced variants have is 'former q3'.
+    """
     if drop + credit + bool(accept) != 1:
         raise InputError("Give one of --drop, --credit and --accept ANSWER.")
     return staff.amend(

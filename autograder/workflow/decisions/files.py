@@ -9,11 +9,18 @@ from autograder.workflow.marking.standing import Standing
 from autograder.workflow.marking.submissions import Submission, arrivals, content_digest, take_in
 
 
-def named_files(standing: Standing, text: str, student: str | None) -> list[Submission]:
+def named_files(
+    standing: Standing, text: str, student: str | None, *, dry_run: bool
+) -> list[Submission]:
     """By its id, the end of its name, or its path. For no student, a pattern may name several."""
     if Path(text).is_file():
         digest = content_digest(Path(text).read_bytes())
         if all(file.digest != digest for file in standing.files):
+            if dry_run:
+                raise InputError(
+                    f"{text} has not been taken in, and a dry run keeps nothing. Run "
+                    f"`autograder grade {standing.assignment.name}` on it first."
+                )
             for arrival in arrivals(standing.assignment, [text]):
                 take_in(standing.assignment.folder("submissions"), arrival)
                 standing.look_again()

@@ -5,18 +5,21 @@ Lines may come in any order, as after a merge.
 """
 
 import re
-from collections.abc import Collection, Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Sequence
 from datetime import datetime
 from fractions import Fraction
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from autograder.errors import InputError
 from autograder.files import write_atomically
-from autograder.workflow.folder.course import Assignment
 from autograder.workflow.folder.stored import check_version, decoder, encode
+
+if TYPE_CHECKING:  # The Gradescope zip imports this module, and has none of a course's libraries.
+    from autograder.workflow.folder.course import Assignment
 
 _MERGE_MARKER = re.compile(rb"<{7}|={7}|>{7}|\|{7}")
 
@@ -109,7 +112,7 @@ Decision = Override | Assign | Amend | Extend | Release | Withdraw
 D = TypeVar("D", bound=Entry)
 
 
-def read_log(assignment: Assignment) -> list[Decision]:
+def read_log(assignment: "Assignment") -> list[Decision]:
     """In order of time."""
     path, decisions = assignment.log, dict[str, Decision]()
     lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines() if path.exists() else []
@@ -129,22 +132,39 @@ def in_force(log: Sequence[Decision]) -> list[Decision]:
     """Withdrawing a decision brings back the one that it replaced."""
     withdrawn = {entry.decision for entry in log if isinstance(entry, Withdraw)}
     standing = [entry for entry in log if entry.id not in withdrawn]
-    replaced = {earlier for entry in standing for earlier in entry.replaces}
+    by_id, replaced = {entry.id: entry for entry in log}, set[str]()
+    for entry in standing:
+        # After a merge, what it replaced may be withdrawn. It then replaces what that one did.
+        chain = list(entry.replaces)
+        for id_ in chain:
+            if (earlier := by_id.get(id_)) and earlier.matter & entry.matter:
+                replaced.add(id_)
+            if earlier and id_ in withdrawn:
+                chain += [older for older in earlier.replaces if older not in chain]
     return [e for e in standing if e.id not in replaced and not isinstance(e, Withdraw)]
+
+
+def disputes(decisions: Sequence[D], ruling: Callable[[D], Hashable]) -> list[list[D]]:
+    """Those in force that settle one matter differently, as they can after a merge."""
+    by_matter = defaultdict[Hashable, list[D]](list)
+    for decision in decisions:
+        for matter in sorted(decision.matter, key=str):
+            by_matter[matter].append(decision)
+    return [same for same in by_matter.values() if len(set(map(ruling, same))) > 1]
 
 
 def of_type(decisions: Sequence[Decision], wanted: type[D]) -> list[D]:
     return [decision for decision in decisions if isinstance(decision, wanted)]
 
 
-def remove(assignment: Assignment, ids: Collection[str]) -> None:
+def remove(assignment: "Assignment", ids: Collection[str]) -> None:
     """Only erasing a student takes lines out of the log."""
     lines = assignment.log.read_bytes().splitlines(keepends=True)
     gone = [f'"id":"{id_}"'.encode() for id_ in ids]
     write_atomically(assignment.log, b"".join(x for x in lines if not any(g in x for g in gone)))
 
 
-def append(assignment: Assignment, decisions: Sequence[Decision]) -> None:
+def append(assignment: "Assignment", decisions: Sequence[Decision]) -> None:
     """The caller holds the course's lock."""
     path = assignment.log
     before = path.read_bytes() if path.exists() else b""

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import re
 import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -27,7 +28,7 @@ from autograder.workflow.decisions.pseudonyms import Pseudonyms, students_behind
 from autograder.workflow.folder.course import Assignment
 from autograder.workflow.folder.record import load_variant
 from autograder.workflow.folder.settings import local_time
-from autograder.workflow.folder.students import no_version
+from autograder.workflow.folder.students import no_variant, no_version
 from autograder.workflow.marking.grade import mark_class, opened
 from autograder.workflow.marking.matching import row_id
 from autograder.workflow.marking.results import Row, load_result
@@ -48,6 +49,7 @@ class Decided(NamedTuple):
     decisions: list[Decision]
     changes: list[Change]
     """Of each student whose score or status is another for it."""
+    notes: Sequence[str] = ()
 
 
 class Staff:
@@ -108,7 +110,7 @@ class Staff:
             who = standing.student(student)
             if not standing.release.has_versions:
                 _variant(standing, student, standing.drawn_for(who.id))
-            (chosen,) = named_files(standing, file, who.id)
+            (chosen,) = named_files(standing, file, who.id, dry_run=self._dry_run)
             if chosen.refusal:
                 raise InputError(f"{chosen.name} cannot be graded. {chosen.refusal}")
             others = {other.digest for other in standing.work(who).files} | {chosen.digest}
@@ -124,7 +126,8 @@ class Staff:
     def ignore(self, files: str, *, reason: str = "") -> Decided:
         """These files, named by a pattern such as `*.pdf`, are nobody's submission."""
         with opened(self._assignment, self._workers) as standing:
-            ids = dict.fromkeys(file.id for file in named_files(standing, files, None))
+            found = named_files(standing, files, None, dry_run=self._dry_run)
+            ids = dict.fromkeys(file.id for file in found)
             return self.decide(standing, [Assign(**self._entry(reason), file=id_) for id_ in ids])
 
     def amend(
@@ -135,9 +138,16 @@ class Staff:
         *,
         reason: str = "",
     ) -> Decided:
-        """To accept, `answer` is another answer or the name of a mistake."""
+        """To accept, `answer` is another answer or the name of a mistake.
+
+        `former q2` is a question that only replaced variants have.
+        """
         with opened(self._assignment, self._workers) as standing:
             codes = list(dict.fromkeys(standing.release.variants.values()))
+            former = _former_questions(standing)
+            if found := re.fullmatch(r"\s*former\s*(.*)", question, re.IGNORECASE):
+                question = found[1]
+                codes = _codes_with(former, question)
             asked, parts = _variant(standing, "", next(iter(codes), "")).find(question)
             letter = "" if question.strip().lower() in (asked.id, asked.number) else parts[0].letter
             if action == "accept":
@@ -152,7 +162,13 @@ class Staff:
                 action=action,
                 answer=answer,
             )
-            return self.decide(standing, [decision])
+            names = " or ".join(f"'former {id_}'" for id_ in former)
+            is_new = not found and any(
+                all(q.slot.identity != identity for q in _variant(standing, "", code).questions)
+                for code in {codes[0] for own in former.values() for codes in own.values()}
+            )
+            note = f"Some handed in a variant from before this question. For theirs, amend {names}."
+            return self.decide(standing, [decision])._replace(notes=[note] * is_new)
 
     def extend(
         self, student: str, until: str | datetime | None = None, *, days: int = 0, reason: str = ""
@@ -178,7 +194,9 @@ class Staff:
         who = standing.student(student)
         code = standing.drawn_for(who.id) or standing.work(who).variant
         decision = Extend(**self._entry(reason, who.id), variant=code, until=until)
-        return self.decide(standing, [decision])
+        note = "Marks and solutions have been released, so what comes in now goes to review."
+        is_out = bool(until and standing.calendar.release)
+        return self.decide(standing, [decision])._replace(notes=[note] * is_out)
 
     def release(self, *, reason: str = "") -> Decided:
         """Let marks and solutions go to students. What comes in afterwards goes to review."""
@@ -236,9 +254,32 @@ class Staff:
 
 def _variant(standing: Standing, student: str, code: str) -> Variant:
     if not code:
-        name = standing.assignment.name
-        raise InputError(f"{student} has no variant yet. Run `autograder generate {name}` first.")
+        raise no_variant(standing.assignment, student)
     return standing.release.priced(load_variant(standing.assignment, code))
+
+
+def _former_questions(standing: Standing) -> dict[str, dict[str, list[str]]]:
+    """The codes of the variants that are marked on questions since replaced, by id and identity."""
+    current, codes = (
+        {s.identity for s in standing.release.slots},
+        standing.release.variants.values(),
+    )
+    former: dict[str, dict[str, list[str]]] = {}
+    marked = {work.variant for work in map(standing.work, standing.roster) if work.variant}
+    for code in sorted(marked.difference(codes)):
+        for question in load_variant(standing.assignment, code).questions:
+            if (identity := question.slot.identity) not in current:
+                former.setdefault(question.id, {}).setdefault(identity, []).append(code)
+    return former
+
+
+def _codes_with(former: dict[str, dict[str, list[str]]], name: str) -> list[str]:
+    id_ = "q" + re.sub(r"\D", "", name)
+    if id_ not in former:
+        raise InputError(unknown("question", f"former {name}", [f"former {q}" for q in former]))
+    if len(former[id_]) > 1:
+        raise InputError(f"Several questions have been {id_}. Use `override` for each student.")
+    return next(iter(former[id_].values()))
 
 
 def _code_of_notebook(standing: Standing, file: Submission, student: str) -> str:

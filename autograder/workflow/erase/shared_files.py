@@ -47,10 +47,13 @@ def erase_submissions(standing: Standing, subject: Subject) -> list[str]:
                 kept.append(file.name)
         elif file.record and file.record.system == "brightspace":
             changes[file.stored][file.place] = None  # A list of names, on which nothing rests.
-        elif (file.record or file.is_sheet) and (
-            content := _without(file, content_of(course, file), subject)
-        ):
-            changes[file.stored][file.place] = content
+        elif file.record or file.is_sheet:
+            try:
+                if content := _without(file, content_of(course, file), subject):
+                    changes[file.stored][file.place] = content
+            except InputError:
+                if not (own or origin):  # A classmate's damaged upload is nobody's to repair.
+                    raise
     close_archives()
     for stored, own_changes in changes.items():
         path = stored_path(course, stored)
@@ -100,4 +103,4 @@ def sheet_without(name: str, content: bytes, subject: Subject) -> bytes | None:
     try:
         return answer_sheets.without(name, content, is_own)
     except InputError as error:
-        raise InputError(f"{error} Then erase again.") from None
+        raise InputError(f"{name}: {error} Then erase again.") from None

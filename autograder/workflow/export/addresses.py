@@ -1,20 +1,10 @@
 """Knowing students by their e-mail addresses, where there is no roster to look in."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 
 from autograder.errors import InputError
+from autograder.lms.identity import folded
 from autograder.lms.roster import Student
-
-_UNSEEN = ("Zs", "Zl", "Zp", "Cc", "Cf")
-
-
-def folded(text: str) -> str:
-    """Without case, spaces or Unicode form. templates/pickup/pickup.js does the same."""
-    letters = [
-        c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) not in _UNSEEN
-    ]
-    return unicodedata.normalize("NFKC", "".join(letters).lower().upper().lower())
 
 
 def named(students: Sequence[str]) -> str:

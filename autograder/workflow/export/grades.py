@@ -1,6 +1,7 @@
 """Grades, filled into the instructor's own export from a learning system."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
@@ -10,6 +11,7 @@ from autograder.exact import trimmed
 from autograder.files import write_atomically
 from autograder.lms.directory import Identity
 from autograder.lms.gradesheets import Grade, fill_in
+from autograder.workflow.export.addresses import named
 from autograder.workflow.export.feedback import withheld, write_archive
 from autograder.workflow.export.request import Exported, Request
 from autograder.workflow.folder.course import Assignment
@@ -64,26 +66,51 @@ def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
     path = request.folder(assignment) / f"{request.to}-grades{filled.suffix}"
     write_atomically(path, filled.content)
     notes = [f"Filled in {filled.changed} cells of the column {filled.column}."]
-    most = {grade.out_of for grade in grades.values() if grade and not grade.excused}
-    if most and not filled.out_of:
-        notes.append(
-            f"It gives no maximum, so scores are as they are, out of {trimmed(max(most))}."
-        )
-    if filled.out_of and most - {filled.out_of}:
-        notes.append(
-            f"Scores are scaled from {trimmed(max(most))} points to its {trimmed(filled.out_of)}."
-        )
+    notes += _scaling(grades, filled.out_of)
+    replaced, kept = (
+        [standing.directory.candidates(identity)[0].id for identity in identities]
+        for identities in (filled.replaced, filled.kept)
+    )
+    if replaced:
+        notes.append(f"It replaces the scores that the file had for {named(replaced)}.")
     left = {
         "in review": [who for who, row in rows.items() if row.status == "review"],
         "missing" + " (see --missing-as-zero)" * (not request.missing_as_zero): [
             who for who, row in rows.items() if row.status == "missing" and not grades[who]
         ],
+        "as the file has them excused or not assigned": kept,
+        "to be excused in the system": [
+            who for who, row in rows.items() if row.status == "excused" and request.to != "canvas"
+        ],
         "not in that file": [who for who in rows if grades[who] and who not in found],
     }
-    notes += [f"Left out, {why}: {_some(students)}." for why, students in left.items() if students]
+    notes += [f"Left out, {why}: {named(students)}." for why, students in left.items() if students]
+    if not request.into:
+        notes.append(
+            "It is a copy of roster.csv, whose other grades are uploaded too. If any has changed "
+            "since, name a fresh export with --into FILE."
+        )
     if withheld(standing):
         notes.append("Some may still hand in, so keep this column hidden from students for now.")
     return Exported({"Grades": path}, notes)
+
+
+def _scaling(grades: Mapping[str, Grade | None], out_of: Fraction | None) -> list[str]:
+    """After `generate --replace`, students may have different maxima."""
+    by_most = defaultdict[Fraction, list[str]](list)
+    for who, grade in grades.items():
+        if grade and not grade.excused:
+            by_most[grade.out_of].append(who)
+    if set(by_most) <= {out_of}:
+        return []
+    if out_of:
+        maxima = " or ".join(map(trimmed, sorted(by_most)))
+        return [f"Scores are scaled from {maxima} points to its {trimmed(out_of)}."]
+    usual, *others = sorted(by_most, key=lambda most: -len(by_most[most]))
+    return [
+        f"It gives no maximum, so scores are as they are, out of {trimmed(usual)}.",
+        *[f"But they are out of {trimmed(most)} for {named(by_most[most])}." for most in others],
+    ]
 
 
 def _grade(standing: Standing, row: Row, missing_as_zero: bool) -> Grade | None:
@@ -117,9 +144,5 @@ def _add_feedback(
         exported.files["Feedback"] = path
         if others := [row.student for row in graded if row.student not in places]:
             exported.notes.append(
-                f"No feedback, as they handed in some other way: {_some(others)}."
+                f"No feedback, as they handed in some other way: {named(others)}."
             )
-
-
-def _some(students: Sequence[str]) -> str:
-    return ", ".join(students[:10]) + f" and {len(students) - 10} more" * (len(students) > 10)

@@ -30,7 +30,7 @@ from autograder.workflow.marking.grade import opened
 from autograder.workflow.marking.standing import Standing
 from autograder.workflow.parallel.workers import Workers
 
-_LIBRARIES = ("filelock", "jinja2", "markupsafe", "msgspec")
+_LIBRARIES = ("msgspec",)
 """All that `hosted` imports, directly or not."""
 _LAYERS = ("answers", "document", "formats", "grading", "lms", "workflow")
 

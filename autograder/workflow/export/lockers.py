@@ -14,8 +14,8 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA512
 from cryptography.hazmat.primitives.kdf.pbkdf2 import PBKDF2HMAC
 
+from autograder.lms.identity import folded
 from autograder.lms.roster import Student
-from autograder.workflow.export.addresses import folded
 
 ITERATIONS = 5000
 """Under 2 ms. No count that an export can afford would keep a graphics card from a short id."""

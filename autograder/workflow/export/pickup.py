@@ -11,8 +11,9 @@ from autograder.errors import InputError
 from autograder.files import remove_unfinished, write_atomically
 from autograder.formats import html
 from autograder.formats.shells import moment
+from autograder.lms.identity import folded
 from autograder.lms.roster import Student
-from autograder.workflow.export.addresses import folded, named, refuse_unreachable
+from autograder.workflow.export.addresses import named, refuse_unreachable
 from autograder.workflow.export.feedback import record_release, withheld
 from autograder.workflow.export.lockers import (
     ITERATIONS,

@@ -24,7 +24,9 @@ def student_id(assignment: Assignment, release: Release, text: str) -> str:
             return student.id if student else letter
         known = [*release.variants, *[student.id for student in roster]]
         raise InputError(f"{assignment.name}: {unknown('student or version', text, known)}")
-    if not student or student.id not in release.variants:
+    if student and student.id not in release.variants:
+        raise no_variant(assignment, student.id)
+    if not student:
         raise InputError(f"{assignment.name}: {unknown('student', text, release.variants)}")
     return student.id
 
@@ -39,6 +41,12 @@ def select(assignment: Assignment, release: Release, student: str | None) -> dic
     if not (result and result.variant):
         raise no_version(assignment, who, result.note if result else "")
     return {load_owner(assignment, result.variant): result.variant}
+
+
+def no_variant(assignment: Assignment, student: str) -> InputError:
+    return InputError(
+        f"{student} has no variant yet. Run `autograder generate {assignment.name}` first."
+    )
 
 
 def no_version(assignment: Assignment, student: str, doubt: str) -> InputError:

@@ -6,9 +6,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from autograder.lms.identity import folded
 from autograder.question import Variant
 from autograder.workflow.decisions.log import Amend
-from autograder.workflow.export.addresses import folded
 from autograder.workflow.folder.stored import load
 
 BUNDLE = "assignment.json"

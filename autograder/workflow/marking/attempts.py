@@ -78,10 +78,10 @@ def settle(
     schedule = calendar.schedule
     if len({extension.until for extension in extensions}) > 1:
         work.holds.append("Two extensions differ: extend again.")
-    work.excused = any(extension.until is None for extension in extensions[-1:])
+    work.excused = {extension.until for extension in extensions} == {None}
     deadline = (extensions[-1].until if extensions else None) or schedule.due
     work.files = [attempt.file for attempt in attempts]
-    attempts = _without_those_passed_over(work, attempts)
+    everything, attempts = attempts, _without_those_passed_over(work, attempts)
     rank = _ranking(attempts, schedule)
     usable = [attempt for attempt in attempts if attempt.variant]
     last = max(map(rank, usable), default=None)
@@ -97,6 +97,21 @@ def settle(
     if counted := [attempt for attempt in usable if rank(attempt) == last]:
         _count(work, counted, usable)
         _time(work, counted, usable, deadline, calendar)
+        if work.days_late and any(_may_bear_anothers_time(a, everything) for a in counted):
+            work.holds.append(
+                "Moodle gives only the time of the last attempt. Say when the one that counts "
+                "came, with `assign --time`."
+            )
+
+
+def _may_bear_anothers_time(attempt: Attempt, attempts: Sequence[Attempt]) -> bool:
+    if attempt.assigned and attempt.assigned.handed_in:
+        return False
+    by_moodle = [a for a in attempts if a.origin and a.origin.system == "moodle"]
+    together = {a.file.digest for a in by_moodle if a.file.stored == attempt.file.stored}
+    return attempt in by_moodle and any(
+        a.variant and a.file.digest not in together for a in by_moodle
+    )
 
 
 def _without_those_passed_over(work: Work, attempts: Sequence[Attempt]) -> Sequence[Attempt]:
@@ -185,6 +200,10 @@ def _time(
         work.notes.append(f"Late: handed in {moment(schedule.on_the_clock(time))}.")
     elif work.late:
         work.notes.append("Marked late by the learning system, with no time: no penalty is taken.")
+    elif deadline and not time and any(map(_is_on_a_worksheet, counted)):
+        work.notes.append(
+            "Moodle's worksheet has no time for it. If that is old, hand in a new one."
+        )
     if all(attempt.assigned for attempt in counted):
         return
     if work.late and any(is_late(attempt) is False for attempt in usable):
@@ -193,6 +212,11 @@ def _time(
         work.holds.append("It may have come after the keys were out.")
     elif time and deadline and time >= schedule.closes(deadline):
         work.holds.append("It came when late work was no longer taken.")
+
+
+def _is_on_a_worksheet(attempt: Attempt) -> bool:
+    who = attempt.origin.who if attempt.origin and attempt.origin.system == "moodle" else ()
+    return any("email" in dict(identity.keys) for identity in who)
 
 
 def _after_the_keys(

@@ -115,8 +115,11 @@ class Matcher:
                 if decision.variant in owners
                 else next(iter(owners), decision.variant)
             )
-            if student:
-                self.attempts[student].append(Attempt(file, origin, variant, "", decision))
+            # A group's file stays the work of its other members.
+            group = (origin and self._by_system(origin, student)) or []
+            others = [s for s in group if student in group and s not in self.choices]
+            for member in filter(None, [student, *others]):
+                self.attempts[member].append(Attempt(file, origin, variant, "", decision))
             return ""
         code, owner = next(iter(owners.items()), ("", ""))
         letter, owner = (owner, "") if self._has_versions and is_letter(owner) else ("", owner)

@@ -17,6 +17,7 @@ from autograder.workflow.decisions.log import (
     Extend,
     Override,
     Release,
+    disputes,
     in_force,
     of_type,
     read_log,
@@ -56,7 +57,7 @@ class Standing:
         release = next(iter(of_type(self.decisions, Release)), None)
         contents = frozenset(release.files if release else ())
         self.calendar = Calendar(self.schedule, self.schedule.over(until), release, contents)
-        self._forget("matcher", "entries")
+        self._forget("matcher", "entries", "_disputed")
 
     def look_again(self) -> None:
         """After a file was taken in."""
@@ -118,6 +119,20 @@ class Standing:
         """The student's own variant. With versions, only their work tells which they sat."""
         return "" if self.release.has_versions else self.release.variants.get(student, "")
 
+    @cached_property
+    def _disputed(self) -> dict[str | None, list[str]]:
+        """What staff disagree on, for each student and, under None, for the whole class."""
+        holds = defaultdict[str | None, list[str]](list)
+        for amendments in disputes(self.amendments, lambda amendment: amendment.action):
+            ids = " and ".join(amendment.id for amendment in amendments)
+            holds[None].append(f"The amendments {ids} differ: withdraw one.")
+        assigned = of_type(self.decisions, Assign)
+        for choices in disputes(assigned, lambda d: (d.file, d.student, d.handed_in)):
+            ids = " and ".join(choice.id for choice in choices)
+            for student in filter(None, (self.behind.get(choice.student) for choice in choices)):
+                holds[student].append(f"The decisions {ids} on files differ: withdraw one.")
+        return dict(holds)
+
     def work(self, student: Student) -> Work:
         overrides = self.overrides(student.id)
         work = Work(student, self.drawn_for(student.id), overrides)
@@ -131,4 +146,7 @@ class Standing:
         settle(work, attempts, self.extensions(student.id), self.calendar)
         if rows:
             merge(work, rows, self.entries.labels, choice)
+        work.holds += dict.fromkeys(self._disputed.get(student.id, []))
+        if work.counted or overrides:
+            work.holds += self._disputed.get(None, [])
         return work
