@@ -16,7 +16,12 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 bench: .venv/installed .venv-peers/installed
-	$(BIN)/python benchmarks/compare.py --peers .venv-peers/bin/python
+	$(BIN)/python benchmarks/compare.py --peers .venv-peers/bin/python --chart docs/speed.png
+	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/kinds.py
+	$(BIN)/python benchmarks/printing.py
+	$(BIN)/python benchmarks/portal_load.py
+	$(MAKE) bench-solver
 
 bench-solver: .venv-peers/installed
 	.venv-peers/bin/python -W ignore::FutureWarning benchmarks/solver.py $(BENCH_FLAGS)

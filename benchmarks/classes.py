@@ -1,5 +1,7 @@
 """The courses that the benchmarks run on."""
 
+import csv
+import json
 import sys
 from pathlib import Path
 
@@ -20,3 +22,14 @@ def make_course(folder, students, kinds):
         f"opens = 2020-01-01\ndue = 2100-01-01\n{questions}"
     )
     return folder
+
+
+def grade(course, path):
+    """The cost of grading the simulated class, whose scores are checked."""
+    cost = run([AUTOGRADER, "grade", "hw", path], folders=[course])
+    expected = json.loads((course / "expected.json").read_text())
+    with (course / "results/hw/grades.csv").open() as grades:
+        for row in csv.DictReader(grades):
+            assert abs(float(row["score"]) - expected.pop(row["student"])) < 1e-3, row
+    assert not expected
+    return cost
