@@ -1,6 +1,7 @@
 """Writes the catalogue from the bank: `make catalogue`."""
 
 import base64
+import json
 import re
 import shutil
 from itertools import count, groupby
@@ -28,20 +29,30 @@ INDEX = """\
 Each topic's page shows every kind with its options, an example and the mistakes that it recognises.
 `make catalogue` writes these pages from the bank.
 
+`model` and `tables` are for
+[your own networks](topics/own-questions.md#ask-about-your-own-network).
+A convention takes its value from [`course.toml`](../course/course.toml) unless the question
+sets it.
+Three more kinds, `fixed`, `choice` and `number`, hold
+[your own question for everyone](topics/own-questions.md#write-one-question-for-everyone).
+
 | Topic | Kind | Asks |
 |---|---|---|
 """
 
 
+def option_row(name, option):
+    default = "none" if option.default in ("", None) else f"`{json.dumps(option.default)}`"
+    meaning = option.description + " (a convention)" * (name in CONVENTIONS)
+    values = option.allowed.removeprefix('"" or ').removeprefix("a whole number from ")
+    return f"| `{name}` | {meaning} | {values} | {default} |"
+
+
 def entry(kind):
     (question,) = api.sample(kind.name)
     yield f"## {kind.name}\n\n{kind.description}"
-    if rows := [
-        f"| `{name}` | `{str(option.default).lower()}` | {option.description}: {option.allowed}"
-        f"{' (set by the course)' if name in CONVENTIONS else ''} |"
-        for name, option in kind.options.items()
-    ]:
-        yield "\n".join(["| Option | Default | Meaning |", "|---|---|---|", *rows])
+    if rows := [option_row(name, option) for name, option in kind.options.items()]:
+        yield "\n".join(["| Option | Meaning | Values | Default |", "|---|---|---|---|", *rows])
     yield f"`given` holds {', '.join(f'`{field}`' for field in question.given)}."
     for criterion, reason in kind.exempt.items():
         yield f"**Exempt from the audit's bound on `{criterion}`.** {reason}"
@@ -54,7 +65,8 @@ def entry(kind):
             yield f"> {escape(part.answer.display_key())}"
         for name, mistake in part.mistakes.items():
             explained.setdefault(name, (f" on ({part.letter})" if part.letter else "", mistake))
-    yield "### Mistakes"
+    if kind.mistakes:
+        yield "### Mistakes"
     for name in kind.mistakes:
         where, mistake = explained.get(name, ("", None))
         yield f"**`{name}`**{where}. {markdown(mistake.explanation) if mistake else ''}".strip()

@@ -471,7 +471,7 @@ def test_the_stories():
 
 
 def test_the_examples_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/topics/models.md").read_text(encoding="utf-8")
     examples = [tomllib.loads(text) for text in re.findall(r"```toml\n(.*?)```", manual, re.S)]
     models = [model_from_table(table, "manual") for table in examples[:3]]
     assert models[0].states["Season"] == ("spring", "summer", "autumn", "winter")

@@ -12,7 +12,10 @@ from support import autograder, cell_of, code_cell, markdown_cell
 
 from autograder import api
 
-GUIDE = (Path(__file__).parents[2] / "docs/own-questions.md").read_text(encoding="utf-8")
+GUIDE = "".join(
+    (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    for page in ("topics/own-questions.md", "authors.md")
+)
 
 
 def blocks(language):
