@@ -8,23 +8,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice
-from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from autograder.errors import InputError
 from autograder.files import write_zip
+from autograder.lms.tables import decoded_lines, find_header, split_line
 
 LARGEST_UNPACKED = 256 * 2**20
 MOST_CELLS = 10_000_000
-LAST_HEADER_ROW = 50
 DATE = (
     "The spreadsheet has made a date or a time of it. Format the cell as text, and type it again."
 )
 
 _ALWAYS_UNPACKED, _MOST_SHRINKING = 8 * 2**20, 100
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ARITHMETIC = re.compile(r"=[-+*/^()\d.,% ]+")
 _ERROR = re.compile(r"#+|#[^\s#]+[!?]|#N/[AD]|#NV|Err:\d+")
 _LITERALS = re.compile(r'"[^"]*"|[\\_*].')
@@ -71,20 +69,11 @@ def bare(text: str) -> str:
 
 def text_lines(content: bytes, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Line]:
     """From the first line that `is_header` accepts, which also tells the separator."""
-    from charset_normalizer import from_bytes
-
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf)
-    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default="")
-    lines = io.StringIO(str(text), newline="").readlines()
-    for start, line in enumerate(lines[:LAST_HEADER_ROW]):
-        for separator in ",;\t|":
-            if is_header(header := _split(line, separator)):
-                return _records(lines, start, separator, len(header))
-    return iter(())
-
-
-def _split(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
+    lines, _ = decoded_lines(content)
+    if not (found := find_header(lines, is_header)):
+        return iter(())
+    header, separator = found
+    return _records(lines, header.line - 1, separator, header.width)
 
 
 def _records(lines: list[str], at: int, separator: str, width: int) -> Iterator[Line]:
@@ -92,7 +81,7 @@ def _records(lines: list[str], at: int, separator: str, width: int) -> Iterator[
     while at < len(lines):
         rest = map(lines.__getitem__, range(at, len(lines)))
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
-        cells, taken, problem = _split(lines[at], separator), 1, ""
+        cells, taken, problem = split_line(lines[at], separator), 1, ""
         try:
             cells, taken = next(reader), reader.line_num
         except csv.Error:

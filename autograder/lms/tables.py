@@ -98,26 +98,43 @@ def read_table(name: str, content: bytes, is_header: Callable[[list[str]], bool]
 
     Empty rows and repeats of the header are left out. `name` is for messages.
     """
-    from charset_normalizer import from_bytes
-
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{name} is a workbook or a zip, not text. Save it as CSV UTF-8.")
+    lines, encoding = decoded_lines(content)
+    if not encoding:
+        raise InputError(f"{name} is not text. Save it as CSV UTF-8.")
+    if not (found := find_header(lines, is_header)):
+        return None
+    header, separator = found
+    mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
+    rows = list(_rows(name, lines, header, separator))
+    return Table(name, header, rows, separator, lines, mark, _MARKS.get(mark, encoding))
+
+
+def decoded_lines(content: bytes) -> tuple[list[str], str]:
+    """The lines and their encoding. Both are empty if it is not text."""
+    from charset_normalizer import from_bytes
+
     readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf)
     # Their own ranking would take some good UTF-8 for Windows text.
     text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if text is None:
-        raise InputError(f"{name} is not text. Save it as CSV UTF-8.")
-    mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
-    lines = io.StringIO(str(text), newline="").readlines()
+        return [], ""
+    return io.StringIO(str(text), newline="").readlines(), text.encoding
+
+
+def find_header(lines: list[str], is_header: Callable[[list[str]], bool]) -> tuple[Row, str] | None:
+    """The first line that `is_header` accepts, and the separator with which it does."""
     for number, line in enumerate(lines[:_LAST_HEADER_LINE], start=1):
         for separator in _SEPARATORS:
-            cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
-            if is_header(cells := [cell.strip() for cell in cells]):
-                header = Row(number, cells, number, len(cells))
-                rows = list(_rows(name, lines, header, separator))
-                encoding = _MARKS.get(mark, text.encoding)
-                return Table(name, header, rows, separator, lines, mark, encoding)
+            if is_header(cells := split_line(line, separator)):
+                return Row(number, cells, number, len(cells)), separator
     return None
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
 
 
 def misfit(name: str, line: int, separator: str) -> InputError:
