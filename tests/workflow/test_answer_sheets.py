@@ -197,6 +197,24 @@ def test_points_settle_a_part(exam):
         assert f"answers.csv, {exam.cell('q3 points')}" in results["s1"].note
 
 
+def test_points_out_of_the_maximum_are_not_taken_for_a_fraction(tmp_path):
+    exam = made(tmp_path, "exam = true", '\n[[question]]\nkind = "written"\npoints = 4')
+    typed = zip(exam.blank(), ("3/4", "4 / 4", "7/2"), strict=True)
+    results = exam.take(exam.as_csv([row | {"q1 points": text} for row, text in typed]))
+    assert outcome(results) == [("review", 0), ("review", 0), ("graded", 3.5)]
+    assert exam.cell("q1 points") in results["s1"].note
+
+
+def test_a_number_may_come_with_its_working(exam):
+    rows = exam.rows()
+    keys = [Fraction(row["q2c"]) for row in rows]
+    rows[0]["q2c"] = f"p(A=1 | B) = {keys[0] / 2} x 2 ≈ {float(keys[0]):.4f}"
+    rows[1]["q2c"] = f"{keys[1]} = {float(keys[1]) + 0.01:.4f}"
+    rows[2]["q2c"] = "p = 1/1000 = 0,001"
+    results = exam.take(exam.as_csv(rows))
+    assert [mark(results, "q2c", s).status for s in results] == ["correct", "review", "wrong"]
+
+
 def test_written_and_code_parts_need_points_and_nothing_is_run(tmp_path):
     questions = [f'[[question]]\nkind = "{kind}"\n' for kind in ("code_moralise", "written")]
     exam = made(tmp_path, "exam = true\n", "".join(questions))

@@ -31,6 +31,9 @@ _MONTH = re.compile(
     r"(?:\d{1,2}[-./ ]+)?[^\W\d]{3,10}\.?[-/ ]+\d{2,4}|\d{1,2}[-./ ]+[^\W\d]{3,10}\.?"
 )
 _ROUNDED = re.compile(r"(-?\d{1,20}(?:[.,]\d{1,20})?)(?: ?(%)|(E\+\d\d))")
+_OUT_OF = re.compile(r"[\d.,]+ */ *(\d{1,9}(?:[.,]\d{1,9})?)")
+_LABEL = re.compile(r"^[^\W\d_](?:\([^()]*\))? *[=≈]")
+_TIMES = re.compile(r"(?<=[\d)]) +[xX] +(?=[\d.(])")
 # TRUE and FALSE, as spreadsheets in other languages save them.
 _TRUE = "wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda pravda igaz истина"
 _FALSE = "falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis ложь"
@@ -131,12 +134,22 @@ def _score(cells: Sequence[Cell], worth: Fraction, name: str, choices: str) -> F
             # Typed into a cell that is formatted so, one point becomes 1%.
             if "%" in text or _is_dash(cell):
                 raise InputError(f"Type a number from 0 to {trimmed(worth)}, or leave it empty.")
+            if (total := _OUT_OF.fullmatch(text)) and _is_maximum(total[1], worth):
+                raise InputError(
+                    f"It may be a fraction, or points out of {trimmed(worth)}. Type the points "
+                    "alone, such as 1 or 0.5."
+                )
             scores.add(worth if text == "0" and not worth else read_score(text, worth, name))
         except InputError as error:
             raise InputError(f"{cell}. {error}") from None
     if len(scores) > 1:
         raise InputError(_difference(cells, choices))
     return scores.pop()
+
+
+def _is_maximum(text: str, worth: Fraction) -> bool:
+    """Out of one point, both readings agree."""
+    return worth != 1 and trimmed(Fraction(text.replace(",", "."))) == trimmed(worth)
 
 
 def _reading(part: Part, cells: Sequence[Cell], choices: str) -> Reading:
@@ -166,9 +179,7 @@ def _value(part: Part, cell: Cell) -> Any:
     if isinstance(answer, Written):
         return text
     try:
-        value = answer.read(
-            _BOOLEANS.get(text.lower(), text) if isinstance(answer, YesNo) else text
-        )
+        value = _read(answer, text)
     except UnreadableError:
         if _DATE.fullmatch(text) or (isinstance(answer, Numeric) and _MONTH.fullmatch(text)):
             raise UnreadableError(DATE) from None
@@ -178,6 +189,20 @@ def _value(part: Part, cell: Cell) -> Any:
         if not any(answer.same(value, meant) for meant in (answer.key_value(), *known)):
             raise UnreadableError(doubt)
     return value
+
+
+def _read(answer: Answer, text: str) -> Any:
+    """On paper a number also comes as `p = 0.4 x 0.6 = 0.24`."""
+    if isinstance(answer, YesNo):
+        return answer.read(_BOOLEANS.get(text.lower(), text))
+    if not isinstance(answer, Numeric):
+        return answer.read(text)
+    sides = re.split("[=≈]", _TIMES.sub(" * ", _LABEL.sub("", text)).removeprefix("≈"))
+    *steps, last = [answer.read(side.strip()) for side in sides]
+    credit = answer.mark(last).credit
+    if not all(answer.same(last, step) and answer.mark(step).credit == credit for step in steps):
+        raise UnreadableError("Its sides are not equal.")
+    return last
 
 
 def _reformatted(answer: Numeric, text: str, value: Fraction) -> str:
