@@ -34,6 +34,8 @@ _PAGE_HEIGHT = {"a4": 705, "letter": 655}
 _WIDTH, _BESIDE_A_BOX = 472, 320
 _LINE, _CHARACTER, _GAP = 13.6, 5.0, 5
 _HEADING = 25
+_RESERVE = 30
+"""For a question that is taller than every trial draw."""
 _WORKING = {
     "yes/no": 15,
     "choice": 15,
@@ -45,6 +47,7 @@ _WORKING = {
     "function": 0,
     "written": 0,
 }
+_LONG_BOXES = {"function": 290, "written": 230}
 _USUAL_WORKING, _LEAST_WORKING, _MOST_WORKING = 65, 70, 300
 _MARKUP = re.compile(r"\\(?:text|math\w+|left|right|[,;!])|(?<=\\[a-zA-Z])[a-zA-Z]+|[\\{}_^ ]")
 
@@ -55,6 +58,13 @@ class Spread(NamedTuple):
     questions: list[Question]
     pages: int
     """More than one only for a question that leaves no room for working on its own."""
+
+    def spare(self, paper: str) -> int:
+        """What is left of the page for each box that holds a proof or code."""
+        boxes = sum(part.answer.shape in _LONG_BOXES for q in self.questions for part in q.parts)
+        rooms = [_room(question, paper) for question in self.questions]
+        left = _PAGE_HEIGHT[paper] - sum(room.question + room.working for room in rooms)
+        return max(left - _RESERVE, 0) // max(boxes, 1)
 
 
 def room_for(draws: Iterable[Question]) -> Room:
@@ -68,8 +78,7 @@ def room_for(draws: Iterable[Question]) -> Room:
 def spreads(questions: Sequence[Question], paper: str) -> list[Spread]:
     page, planned, left = _PAGE_HEIGHT[paper], list[Spread](), 0
     for question in questions:
-        # A record from before rooms were kept gets a page for each question.
-        room = question.slot.room or Room(page - _LEAST_WORKING, _LEAST_WORKING)
+        room = _room(question, paper)
         if room.question + room.working <= left:
             planned[-1].questions.append(question)
         else:
@@ -78,6 +87,11 @@ def spreads(questions: Sequence[Question], paper: str) -> list[Spread]:
             left = page
         left -= room.question + room.working
     return planned
+
+
+def _room(question: Question, paper: str) -> Room:
+    """A record from before rooms were kept gets a page for each question."""
+    return question.slot.room or Room(_PAGE_HEIGHT[paper] - _LEAST_WORKING, _LEAST_WORKING)
 
 
 def _working(question: Question) -> int:
@@ -99,9 +113,7 @@ def _part(part: Part) -> float:
         )
         box = 28 * rows
     else:
-        box = {"function": 290, "written": 230, "choice": 20, "assignment": 34}.get(
-            answer.shape, 48
-        )
+        box = {**_LONG_BOXES, "choice": 20, "assignment": 34}.get(answer.shape, 48)
     return _document(part.prompt, _WIDTH - 22) + box
 
 
