@@ -198,7 +198,8 @@ def test_large_print_is_the_same_variant_in_at_least_16_points(individual, tmp_p
 
 def test_the_code_on_a_page_reprints_a_replaced_exam(individual, tmp_path):
     room, code = copy_of(individual, tmp_path), codes(individual)["s1"]
-    room.edit('"open_path"', '"parameters"')
+    ask(room, 'exam = true\nintro = "Next year."', "posterior", "parameters")
+    room.edit("points = 6", "points = 7")
     room.generate("latex", replace=True)
     assert not list(room.root.glob("*/hw1/**/*.pdf"))
     for name in ("roster.csv", "seed.txt", "assignments/hw1.toml"):
@@ -208,6 +209,27 @@ def test_the_code_on_a_page_reprints_a_replaced_exam(individual, tmp_path):
     originals = {path.name: path for path in individual.root.glob("*/hw1/s1/*.pdf")}
     reprints = {p.name: p.read_bytes() for p in (room.root / "exports/hw1" / code).iterdir()}
     assert reprints == {name: path.read_bytes() for name, path in originals.items()}
+
+
+def test_a_cover_that_was_changed_for_the_make_up_is_reprinted_too(room, tmp_path):
+    for head in ('versions = 2\nintro = "In May."', 'versions = 3\nintro = "In August."'):
+        ask(room, head, "parameters")
+        room.generate("latex")
+    for letter, months in {"A": ["August", "May"], "C": ["August"]}.items():
+        done = api.reprint(room.course, codes(room)[letter], ["latex"], out=tmp_path / letter)
+        texts = [path.read_text() for path in sorted(done.folder.rglob("hw1.tex"), reverse=True)]
+        assert [re.search(r"In (May|August)", text)[1] for text in texts] == months
+        assert len(done.notes) == len(months) - 1
+
+
+def test_the_box_for_a_proof_takes_what_is_left_of_its_page(room):
+    ask(room, "versions = 2", "written")
+    room.generate("latex")
+    (spare,) = {
+        re.search(r"78mm\+(\d+)pt", room.hw1.handout(letter, ".tex").read_text())[1]
+        for letter in "AB"
+    }
+    assert int(spare) > 150
 
 
 def test_a_wrong_code_is_explained(individual, versions):

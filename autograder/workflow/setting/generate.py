@@ -24,6 +24,7 @@ from autograder.workflow.folder.stored import encode
 from autograder.workflow.folder.students import select
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 from autograder.workflow.setting.draw import draw_questions, freeze_all, substance
+from autograder.workflow.setting.editions import keep_edition
 from autograder.workflow.setting.paper import for_paper
 from autograder.workflow.setting.publish import (
     check_formats,
@@ -95,6 +96,7 @@ def _generate(
     written = sorted({*before.formats, *formats})
     release = structs.replace(release, formats=written, variants=variants)
     enrol(roster, assignment.course.register)
+    keep_edition(assignment, before, release)
     save_release(assignment, release)
     notes = publish_changes(
         assignment, release, [variants[s] for s in students], formats, workers, keys

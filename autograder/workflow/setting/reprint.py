@@ -11,6 +11,7 @@ from autograder.errors import InputError
 from autograder.workflow.folder.course import Assignment, Course, Location
 from autograder.workflow.folder.record import load_release, load_variant, variant_path
 from autograder.workflow.parallel.workers import ONE_PROCESS
+from autograder.workflow.setting.editions import editions_of
 from autograder.workflow.setting.publish import check_formats, notes_on, publish
 
 
@@ -28,16 +29,25 @@ class Reprinted(NamedTuple):
 def reprint(
     course: Course, code: str, formats: Iterable[str] = ("pdf",), *, out: Location | None = None
 ) -> Reprinted:
-    """It needs only the record. The files go to `out`, or to exports/ASSIGNMENT/CODE."""
+    """It needs only the record. The files go to `out`, or to exports/ASSIGNMENT/CODE.
+
+    The record cannot tell which cover went to the print shop, so earlier ones get subfolders.
+    """
     assignment, code = _find(course, code)
     release, variant = load_release(assignment), load_variant(assignment, code)
     folder = Path(out) if out else assignment.folder("exports") / code
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out a folder.")
-    alone = replace(release, variants={variant.student: code})
-    notes = notes_on(
-        publish(assignment, alone, [code], check_formats(formats), ONE_PROCESS, out=folder)
-    )
+    formats, notes = check_formats(formats), list[str]()
+    for age, edition in enumerate(editions_of(assignment, release, code)):
+        place = folder / f"earlier-{age}" if age else folder
+        alone = replace(edition, variants={variant.student: code})
+        notes += notes_on(publish(assignment, alone, [code], formats, ONE_PROCESS, out=place))
+        if age:
+            notes.append(
+                f"It was generated before with another cover, paper or points: see {place}."
+            )
+    notes = list(dict.fromkeys(notes))
     replaced = release.variants.get(variant.student) != code
     return Reprinted(assignment, code, variant.student, variant.is_version, replaced, folder, notes)
 
