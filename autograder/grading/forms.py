@@ -23,10 +23,14 @@ class _Form(Struct):
 def stored_form(
     answers: Mapping[str, str], essays: Mapping[str, str], cells: Sequence[Cell]
 ) -> bytes:
-    """Its `cells` are read as a notebook's are."""
+    """Its `cells` are read as a notebook's are. Outputs that nothing reads are left out."""
     listed = [
-        {"cell_type": "code" if is_code else "markdown", "source": source, "outputs": outputs}
-        for is_code, source, outputs in cells
+        {
+            "cell_type": "code" if cell.is_code else "markdown",
+            "source": cell.source,
+            "outputs": cell.outputs if any(cell.saved_output()) else [],
+        }
+        for cell in cells
     ]
     return msgspec.json.encode({"format": 1, "answers": answers, "essays": essays, "cells": listed})
 

@@ -1,6 +1,8 @@
 """The routes, each with who may use it, and the server."""
 
+import ctypes
 import socket
+import sys
 from collections.abc import Callable
 from importlib.resources import files
 from threading import Thread
@@ -24,6 +26,7 @@ STUDENT: tuple[Role, ...] = ("student",)
 STAFF: tuple[Role, ...] = ("staff",)
 ANYONE: tuple[Role, ...] = ("student", "staff")
 
+_M_MMAP_THRESHOLD = -3
 _TERM = 200 * 24 * 3600
 _ASSETS = {
     "style.css": "style.css",
@@ -115,6 +118,12 @@ def application(site: Site, local: Person | None = None) -> Starlette:
     return Starlette(routes=routes)
 
 
+def _give_memory_back() -> None:
+    """Left to itself, glibc keeps the room of a large upload in every thread that has read one."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, 2**20)
+
+
 def serve(
     site: Site, host: str, port: int, ready: Callable[[int], None], local: Person | None = None
 ) -> None:
@@ -136,6 +145,7 @@ def serve(
         timeout_graceful_shutdown=10,
         lifespan="off",
     )
+    _give_memory_back()
     Thread(target=lambda: site.practice, daemon=True).start()
     ready(listener.getsockname()[1])
     uvicorn.Server(config).run([listener])

@@ -15,6 +15,7 @@ from starlette.formparsers import MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
+from autograder.errors import InputError
 from autograder.portal.site import Site
 from autograder.portal.visit import Visit
 from autograder.workflow.online.links import Person, Role
@@ -117,6 +118,10 @@ class Guard:
                 response = refused(visit, refusal.status_code)
             except ClientDisconnect:
                 response = refused(visit, 408)
+            except InputError as error:  # A file of the course is broken.
+                logging.getLogger("autograder").error("%s", error)
+                is_staff = visit.person and visit.person.role == "staff"
+                response = refused(visit, 500, str(error) if is_staff else "")
             except Exception:  # The cause may name files or students, so only the log has it.
                 logging.getLogger("autograder").exception("A request failed.")
                 response = refused(visit, 500)
@@ -129,8 +134,8 @@ class Guard:
         return endpoint
 
 
-def refused(visit: Visit, status: int) -> Response:
-    words = _WORDS.get(status, "The request is not one that the portal's pages make.")
+def refused(visit: Visit, status: int, words: str = "") -> Response:
+    words = words or _WORDS.get(status, "The request is not one that the portal's pages make.")
     return visit.page("refused", status, course="Portal", words=words, signed_out=status == 401)
 
 

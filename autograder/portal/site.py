@@ -1,12 +1,15 @@
 """What the server knows of its course. It is read again when a file has changed."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from autograder.errors import InputError
 from autograder.files import file_name
 from autograder.workflow.folder.cache import stamp
 from autograder.workflow.folder.course import Assignment, Course
@@ -26,6 +29,7 @@ class Site:
     def __init__(self, course: Course | None, home: Path | None = None) -> None:
         self._course, self._home = course, home
         self._known: dict[str, tuple[object, Any]] = {}
+        self._turns: dict[str, Lock] = {}
 
     @property
     def has_course(self) -> bool:
@@ -37,9 +41,17 @@ class Site:
         return self._course
 
     def _current(self, name: str, paths: list[Path], read: Callable[[], T]) -> T:
+        """A slip in an edit must not stop hand-ins, so what was last read holds meanwhile."""
         stamps = [stamp(path) for path in paths]
         if (known := self._known.get(name)) is None or known[0] != stamps:
-            known = self._known[name] = stamps, read()
+            try:
+                value = read()
+            except InputError as error:
+                if known is None:
+                    raise
+                logging.getLogger("autograder").error("%s Until then, it stays as it was.", error)
+                value = known[1]
+            known = self._known[name] = stamps, value
         return cast(T, known[1])
 
     @cached_property
@@ -61,8 +73,13 @@ class Site:
                 sha256(person.token.encode()).digest(): person for person in people(self.course)
             }
 
-        known = self._current("people", [*self._class_files, keys_path(self.course)], read)
+        # Under a new name, as links that were revoked must not hold even if a file is broken.
+        known = self._current(f"people {stamp(keys_path(self.course))}", self._class_files, read)
         return known.get(sha256(token.encode(errors="replace")).digest())
+
+    def turn_of(self, person: Person) -> Lock:
+        """For one hand-in at a time, as a form builds on the attempt before it."""
+        return self._turns.setdefault(person.id, Lock())
 
     def assignments(self) -> Iterator[Assignment]:
         """Those that have been generated."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Lock
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -21,6 +22,7 @@ from autograder.workflow.online.review import FILES, Item
 from autograder.workflow.parallel.workers import ONE_PROCESS
 
 _ROWS_ON_A_PAGE = 500
+_deciding = Lock()
 
 
 def _assignment(visit: Visit, name: str) -> Assignment:
@@ -33,9 +35,7 @@ def home(visit: Visit) -> Response:
     rows, problems = [], []
     for assignment in visit.site.assignments():
         try:
-            rows.append(
-                (standing := visit.site.standing(assignment), is_open(standing, visit.time))
-            )
+            rows.append((standing := Standing(assignment), is_open(standing, visit.time)))
         except InputError as error:
             problems.append(str(error))
     return visit.page("staff", rows=rows, problem=" ".join(problems))
@@ -104,6 +104,7 @@ def item(visit: Visit, name: str, part: str, pseudonym: str, problem: str = "") 
             "item": own[0],
             "following": own[1 % len(own)],
             "left": len(own),
+            "seen": review.evidence(standing, own[0]),
             "problem": problem,
             "typed": visit.typed,
         }
@@ -119,15 +120,21 @@ def item(visit: Visit, name: str, part: str, pseudonym: str, problem: str = "") 
         )
 
 
-def _waiting(visit: Visit, name: str, part: str, pseudonym: str) -> Item | None:
-    with _queue(visit, name) as (_, items):
-        return next((item for item in items if item[:2] == (part, pseudonym)), None)
-
-
 def decide(visit: Visit, name: str, part: str, pseudonym: str) -> Response:
+    with _deciding:  # Of two colleagues, the second must find that the item is gone.
+        return _decide(visit, name, part, pseudonym)
+
+
+def _decide(visit: Visit, name: str, part: str, pseudonym: str) -> Response:
     staff, typed = Staff(_assignment(visit, name), visit.who.name), visit.typed
-    if not (waiting := _waiting(visit, name, part, pseudonym)):
-        words = "A colleague has just decided this, so your decision was not recorded."
+    with _queue(visit, name) as (standing, items):
+        waiting = next((item for item in items if item[:2] == (part, pseudonym)), None)
+        is_as_seen = waiting and typed.get("seen") == review.evidence(standing, waiting)
+    if not (waiting and is_as_seen):
+        words = (
+            "Your decision was not recorded: a colleague has just decided this, or the student "
+            "has handed in again."
+        )
         return visit.page(
             "refused", 409, words=words, onward=url("staff", name, "review", part, pseudonym)
         )

@@ -11,12 +11,9 @@ from autograder.errors import InputError
 from autograder.formats.notebook import notebook
 from autograder.portal.guard import LARGEST_UPLOAD, uploaded
 from autograder.portal.visit import Visit, download, redirect, url
-from autograder.workflow.export.feedback import record_release
-from autograder.workflow.marking.grade import opened
 from autograder.workflow.online.desk import Desk, Field, is_open
 from autograder.workflow.online.regrades import LONGEST_REQUEST, regrades, request_regrade
 from autograder.workflow.online.store import Kept
-from autograder.workflow.parallel.workers import ONE_PROCESS
 
 
 def _desk(visit: Visit, name: str) -> Desk:
@@ -69,14 +66,15 @@ def handout(visit: Visit, name: str, form: str) -> Response:
         return download(content, f"{name}.ipynb", "application/x-ipynb+json")
     if form != "pdf" or not (path := desk.assignment.handout(desk.student, ".pdf")).is_file():
         raise HTTPException(404)
-    return download(path.read_bytes(), f"{name}.pdf", "application/pdf")
+    return download(path, f"{name}.pdf", "application/pdf")
 
 
 def _handed_in(
-    name: str, hand_in: Callable[[], Kept], again: Callable[[str], Response]
+    visit: Visit, name: str, hand_in: Callable[[], Kept], again: Callable[[str], Response]
 ) -> Response:
     try:
-        attempt = hand_in()
+        with visit.site.turn_of(visit.who):
+            attempt = hand_in()
     except InputError as error:
         return again(f"Nothing was handed in. {error}")
     return redirect(url("a", name, "receipt", attempt.number))
@@ -85,6 +83,7 @@ def _handed_in(
 def upload(visit: Visit, name: str) -> Response:
     desk, content = _desk(visit, name), uploaded(visit, "notebook")
     return _handed_in(
+        visit,
         name,
         lambda: desk.hand_in_notebook(content),
         lambda problem: assignment(visit, name, problem),
@@ -97,7 +96,11 @@ def answers(visit: Visit, name: str, problem: str = "") -> Response:
     fields |= {
         n: Field(text, fields[n].in_notebook) for n, text in visit.typed.items() if n in fields
     }
-    return visit.page("answers", 400 if problem else 200, desk=desk, fields=fields, problem=problem)
+    attempts = visit.typed.get("attempts", len(desk.attempts))
+    status = 400 if problem else 200
+    return visit.page(
+        "answers", status, desk=desk, fields=fields, attempts=attempts, problem=problem
+    )
 
 
 def hand_in_answers(visit: Visit, name: str) -> Response:
@@ -108,7 +111,7 @@ def hand_in_answers(visit: Visit, name: str) -> Response:
             raise InputError("Your questions have been replaced. Check each answer against these.")
         return desk.hand_in_form(visit.typed)
 
-    return _handed_in(name, hand_in, lambda problem: answers(visit, name, problem))
+    return _handed_in(visit, name, hand_in, lambda problem: answers(visit, name, problem))
 
 
 def _attempt(desk: Desk, number: int) -> Kept:
@@ -124,21 +127,22 @@ def receipt(visit: Visit, name: str, number: int) -> Response:
 
 def own_file(visit: Visit, name: str, number: int) -> Response:
     path = _attempt(_desk(visit, name), number).path
-    return download(path.read_bytes(), f"{name}-attempt-{number}{path.suffix}")
+    return download(path, f"{name}-attempt-{number}{path.suffix}")
 
 
 def feedback(visit: Visit, name: str) -> Response:
-    if not (desk := _desk(visit, name)).result:
+    if (desk := _desk(visit, name)).is_updating:
+        return redirect(url("a", name))
+    if not desk.result:
         raise HTTPException(404)
-    if not desk.standing.calendar.release:
-        with opened(desk.assignment, ONE_PROCESS) as standing:
-            record_release(standing)
     page = desk.assignment.feedback(desk.student).read_text(encoding="utf-8")
     return visit.within(page, url("a", name), "Back, or ask for a regrade")
 
 
 def regrade(visit: Visit, name: str) -> Response:
-    if not (result := (desk := _desk(visit, name)).result):
+    if (desk := _desk(visit, name)).is_updating:
+        return assignment(visit, name, "Your request was not sent. Try again in a moment.")
+    if not (result := desk.result):
         raise HTTPException(404)
     try:
         request_regrade(

@@ -4,11 +4,12 @@ import hmac
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from starlette.datastructures import FormData
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
 from autograder.formats import html
 from autograder.portal.site import Site
@@ -64,6 +65,11 @@ def redirect(address: str) -> Response:
     return RedirectResponse(address, 303)
 
 
-def download(content: bytes, name: str, media_type: str = "application/octet-stream") -> Response:
-    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
-    return Response(content, media_type=media_type, headers={"Content-Disposition": disposition})
+def download(
+    content: bytes | Path, name: str, media_type: str = "application/octet-stream"
+) -> Response:
+    """A path is sent in pieces, so slow readers do not fill the memory."""
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+    if isinstance(content, Path):
+        return FileResponse(content, media_type=media_type, headers=headers)
+    return Response(content, media_type=media_type, headers=headers)

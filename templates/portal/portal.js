@@ -143,8 +143,11 @@ function polyline(points, name) {
 }
 
 for (const question of document.querySelectorAll("[data-question]")) {
-  const fields = [...question.querySelectorAll("[data-shape]")].filter((field) => field.dataset.shape in HINTS);
-  if (fields.length && question.querySelector("svg.graph rect")) new Picker(question, fields);
+  const drawn = [...question.querySelectorAll("svg.graph rect")].map((rect) => rect.nextElementSibling.textContent);
+  // An answer may be about other things than the picture's nodes, such as numbered cliques.
+  const isDrawn = (field) => field.dataset.nodes.replaceAll("_", "").split(" ").some((name) => drawn.includes(name));
+  const fields = [...question.querySelectorAll("[data-shape]")].filter((field) => field.dataset.shape in HINTS && isDrawn(field));
+  if (fields.length) new Picker(question, fields);
 }
 
 for (const field of document.querySelectorAll("[data-keys]")) {

@@ -219,3 +219,9 @@ def test_practice_is_not_the_courses_draw(portal):
     assert {
         student.get(f"/practice/{kind}").status_code for kind in ("fixed", "code_moralise")
     } == {404}
+
+
+def test_clicks_are_not_offered_for_what_is_not_in_the_picture(portal, visit):
+    page, _ = visit(portal.links()["s1"])
+    page.goto(f"{portal.address}/practice/junction_tree")
+    expect(page.locator("svg.graph:not(.pickable)")).to_have_count(1)

@@ -8,12 +8,14 @@ from contextlib import suppress
 
 import httpx
 from served import Portal, running
-from support import autograder
+from support import autograder, code_cell
 
 from autograder import api
 from autograder.portal.app import COURSE, PRACTICE, application
 from autograder.portal.guard import HAND_INS_A_MINUTE, LARGEST_UPLOAD
 from autograder.portal.site import Site
+from autograder.workflow.marking.standing import Standing
+from autograder.workflow.online.desk import Desk
 
 VALUES = {
     "name": "hw1",
@@ -233,3 +235,77 @@ def test_killed_in_a_rush_it_has_every_upload_that_got_a_receipt(room):
     grades = api.grade(room.hw1)
     assert not grades.unmatched
     assert {(r.status, r.score) for r in grades.students if r.marks} == {("graded", 14)}
+
+
+def test_two_tabs_keep_each_others_answers(portal):
+    room, student = portal.room, portal.sign_in("s1")
+    keys, code = room.keys(), room.variant().code
+    assert 'name="attempts" value="0"' in student.get("/a/hw1/answers").text
+
+    def send(attempts, *parts):
+        typed = {name: keys[name] * (name in parts) for name in keys}
+        student.send_form("/a/hw1/answers", variant=code, attempts=attempts, **typed)
+
+    def answered():
+        return [m.name for m in api.grade(room.hw1).students[0].marks if m.status == "correct"]
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(send, "000", ["q4a", "q4b", "q4c"]))
+    assert answered() == ["q4a", "q4b", "q4c"]
+    send("3", "q4a")
+    assert answered() == ["q4a"]
+
+
+def test_a_form_does_not_copy_the_notebooks_pictures(released):
+    notebook = released.notebook()
+    notebook["cells"].append(code_cell("1") | {"outputs": [{"data": {"image/png": "A" * 10**6}}]})
+    Desk(Standing(released.hw1), "s1").hand_in_notebook(json.dumps(notebook).encode())
+    assert Desk(Standing(released.hw1), "s1").hand_in_form({}).path.stat().st_size < 10**5
+
+
+def test_marks_follow_edits_and_a_broken_file_stops_no_hand_in(portal):
+    room, (first, second, staff) = portal.room, map(portal.sign_in, ("s1", "s2", "instructor"))
+    first.upload(content(room))
+    room.hand_in(room.notebook("s3"), "s2.ipynb")
+    room.grade()
+    api.Staff(room.hw1).assign("s2.ipynb", "s2")
+    room.edit("2030-01-31T23:59:00", "2021-01-31T23:59:00")
+    room.edit("points = 4 ", "points = 10 ")
+    assert "Marked: 20 of 20" in second.get("/").text
+    assert Standing(room.hw1).calendar.release
+    assert "Student s2" in second.get("/a/hw1/feedback").text
+    api.Staff(room.hw1).extend("s1", "2999-01-01")
+    sent = content(room)
+    assert "Attempt 2 was handed in" in first.upload(sent).text
+    for name in ("roster.csv", "course.toml", "assignments/hw1.toml"):
+        (room.root / name).write_text("broken = ")
+    assert "Attempt 3 was handed in" in first.upload(sent).text
+    assert "being brought up to date" in second.get("/a/hw1/feedback").text
+    assert "is not valid TOML" in staff.get("/staff/hw1").text
+
+
+def test_staff_decide_only_on_what_they_saw_and_see_no_names(portal):
+    room, student, staff = portal.room, portal.sign_in("s1"), portal.sign_in("instructor")
+
+    def first_item(name):
+        queue = staff.get(f"/staff/{name}/review").text
+        return staff.get(re.search(r'href="(/staff/\w+/review/[^"]+)"', queue)[1])
+
+    def decide(page):
+        seen = re.search(r'name="seen" value="(\w+)"', page.text)[1]
+        return staff.send_form(page.url, seen=seen, score="0").status_code
+
+    student.upload(content(room, q4a="many"))
+    page = first_item("hw1")
+    student.upload(content(room, q4a="'twelve or so'"))
+    assert (decide(page), list(api.history(room.hw1))) == (409, [])
+    assert decide(first_item("hw1")) == 200
+
+    (room.root / "roster.csv").write_text("id,name\ns1,Ann Alpha\ns2,Bob Beta\n")
+    exam = room.course.assignment("final")
+    exam.file.write_text('versions = 2\n[[question]]\nkind = "parameters"')
+    api.generate(exam, ["notebook"])
+    api.grade(exam, [room.hand_in(b"id,name,version,q1a\ns1,bob beta,,1\n", "typed.csv")])
+    text = first_item("final").text
+    assert "typed.csv, cell B2" in text
+    assert not re.search(r"(?i)\bs[12]\b|Beta", text)

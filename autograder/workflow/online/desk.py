@@ -1,7 +1,7 @@
 """One student's dealings with one assignment: fetching it, handing in, and the receipt."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from autograder.workflow.marking.check import CheckedPart, checked_part
 from autograder.workflow.marking.results import load_result
 from autograder.workflow.marking.standing import Standing
 from autograder.workflow.marking.submissions import content_digest
+from autograder.workflow.online.shown import ready_to_show
 from autograder.workflow.online.store import Kept, keep, kept
 
 MOST_ATTEMPTS = 200
@@ -73,14 +74,32 @@ class Desk:
 
     @property
     def accepts(self) -> bool:
-        """A student who can see their solutions has handed in for the last time."""
+        """A student who can see their solutions has handed in for the last time, unless staff
+        have given them more time since.
+        """
         if not self.code or (self.due and self.now >= self.standing.schedule.closes(self.due)):
             return False
-        return not (self.standing.calendar.release and (self.attempts or self.result))
+        release, extensions = self.standing.calendar.release, self.standing.extensions(self.student)
+        if not release or self.now < release.time:
+            return True
+        is_extended = any(e.until and e.time > release.time for e in extensions[-1:])
+        return is_extended or not (self.attempts or self._saved_result())
 
     @cached_property
     def result(self) -> Result | None:
-        """Once it is released, final, and that of the last attempt."""
+        """Once it is released, final, up to date, and that of the last attempt."""
+        return self._saved_result() if self._was_graded and not self.is_updating else None
+
+    @cached_property
+    def _was_graded(self) -> bool:
+        return bool(self._saved_result())
+
+    @cached_property
+    def is_updating(self) -> bool:
+        """Whether there are marks, but they may be about to change."""
+        return self._was_graded and not ready_to_show(self.standing)
+
+    def _saved_result(self) -> Result | None:
         if not self.standing.calendar.keys_are_out(self.now):
             return None
         result = load_result(self.assignment, self.student)
@@ -102,10 +121,18 @@ class Desk:
         return self._keep(".ipynb", content)
 
     def hand_in_form(self, typed: Mapping[str, str]) -> Kept:
+        """`typed` may say how many `attempts` the form started from. If another tab has handed in
+        since, what is empty here was never cleared, and keeps that tab's answer.
+        """
+        is_behind = typed.get("attempts", "") not in ("", str(len(self.attempts)))
+        for last in self.attempts[-1:]:  # This one builds on it, even if it began a moment sooner.
+            self.now = max(self.now, last.time + timedelta(microseconds=1))
         before, (cells, _) = self.fields(), self._current
         answers, essays = dict[str, str](), dict[str, str]()
         for name, answer in self.variant.answers.items():
             text = typed.get(name, before[name].text).replace("\r\n", "\n").strip()
+            if is_behind and text == _field(answer, Reading(), None).text.strip():
+                text = before[name].text.strip()
             if len(text) > (
                 most := LONGEST_TEXT if isinstance(answer, Function | Written) else LONGEST_ANSWER
             ):
@@ -139,6 +166,11 @@ class Desk:
             if variant_codes(cells) == [self.code]:
                 return cells, forms.sheet_of(content, attempt.path.name)
         return [], None
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether the last attempt is of questions that the student no longer has."""
+        return bool(self.attempts) and not self._current[1]
 
     def fields(self) -> dict[str, Field]:
         """What the form starts from."""

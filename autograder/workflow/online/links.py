@@ -38,6 +38,7 @@ class Keys(Struct):
     """Each member's name, with a random text that goes into their link."""
     renewed: dict[str, str] = {}
     """The same for students whose first link was revoked."""
+    address: str = "http://127.0.0.1:8000"
 
 
 def keys_path(course: Course) -> Path:
@@ -49,13 +50,14 @@ def load_keys(course: Course) -> Keys:
     return load(keys_path(course), Keys, remedy)
 
 
-def change_links(course: Course, *, staff: Iterable[str] = (), revoke: Iterable[str] = ()) -> None:
+def change_links(course: Course, *, staff: Iterable[str] = (), revoke: Iterable[str] = (), address: str = "") -> None:
     """Add staff, or revoke links. A student then has a new one; a member of staff has none."""
     path = keys_path(course)
     path.parent.mkdir(exist_ok=True)
     with FileLock(path.with_name(".lock")):
         first = Keys(FORMAT, secrets.token_hex(32), {"instructor": secrets.token_hex(8)})
         keys = load_keys(course) if path.exists() else first
+        keys.address = address or keys.address
         for name in revoke:
             if keys.staff.pop(name, None) is None:
                 if not (student := Directory(roster := course.roster()).find(name)):
@@ -93,8 +95,9 @@ def link(address: str, person: Person) -> str:
     return f"{address.rstrip('/')}/in/{person.token}"
 
 
-def write_links(course: Course, address: str, local: bool = False) -> Path:
+def write_links(course: Course, address: str = "", local: bool = False) -> Path:
     """As CSV for a mail merge or, with `local`, as a page to click on."""
+    address = address or load_keys(course).address
     if not re.fullmatch(r"https?://[^/\s?#]+/?", address):
         raise InputError(
             f"{address!r} is not an address such as https://pgm.example.edu, with no path."
@@ -105,6 +108,7 @@ def write_links(course: Course, address: str, local: bool = False) -> Path:
         page = html.page("portal/links.html", None, course=course.settings().title, rows=rows[:50])
         write_privately(folder / "open.html", page.encode())
         return folder / "open.html"
+    change_links(course, address=address)
     for role, name in (("staff", "staff-links.csv"), ("student", "links.csv")):
         own = [
             [person.id, person.name, person.email, url]

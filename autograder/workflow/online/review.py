@@ -12,6 +12,7 @@ from autograder.grading.reading import read_typed
 from autograder.lms.roster import Student
 from autograder.question import Part, Question, Variant
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
+from autograder.workflow.folder.cache import digest
 from autograder.workflow.folder.record import load_variant
 from autograder.workflow.marking.attempts import Work
 from autograder.workflow.marking.results import Summary, load_result
@@ -55,6 +56,14 @@ def order(item: Item) -> tuple[int, str, str]:
     return int(item.question[1:]) if item.part != FILES else 0, item.part, item.pseudonym
 
 
+def evidence(standing: Standing, item: Item) -> str:
+    """It changes with the work, so that nobody decides on what they have not seen."""
+    work = standing.work(item.student)
+    return digest(
+        [f.digest for f in work.files] if item.part == FILES else work.evidence(item.part)
+    )
+
+
 def _open_parts(work: Work, result: Result) -> list[str]:
     parts = [
         m.name
@@ -77,6 +86,8 @@ class Marking(NamedTuple):
     """The question's other parts, from which this one may follow."""
     code: list[str]
     """The notebook's own code, if the answer is computed."""
+    cell: str
+    """Its place on an answer sheet, by which the paper can be found."""
 
 
 class Version(NamedTuple):
@@ -94,15 +105,16 @@ def marking(standing: Standing, item: Item) -> Marking:
     variant = standing.release.priced(load_variant(standing.assignment, result.variant))
     question, (part,) = variant.find(item.part)
     marks = {mark.name: mark for mark in result.marks if mark.question == question.id}
-    code = []
-    for file in standing.work(item.student).counted[:1]:
+    code, work = [], standing.work(item.student)
+    for file in work.counted[:1]:
         if _is_notebook(file):
             sheet = sheet_of(content_of(standing.assignment.course, file), file.stored)
             if read_typed(variant.answers, sheet)[item.part].needs_run:
                 code = [
                     cell for cell in sheet.code if not cell.startswith(("# given", "# Run this"))
                 ]
-    return Marking(question, part, marks.pop(item.part), list(marks.values()), code)
+    cell = work.entered.layout.where(item.part, work.entered.row) if work.entered else ""
+    return Marking(question, part, marks.pop(item.part), list(marks.values()), code, cell)
 
 
 def _is_notebook(file: Submission) -> bool:
@@ -129,10 +141,13 @@ def versions(standing: Standing, item: Item) -> Iterator[Version]:
 
 
 def reasons(standing: Standing, item: Item) -> list[str]:
-    """Why the files are in review, without the names of files or students."""
+    """Why the files are in review, without the names of students or of their files."""
     work = standing.work(item.student)
     texts = [*work.doubts, *work.holds] or ["Nothing says which file counts, and they differ."]
-    for number, file in sorted(enumerate(work.files, start=1), key=lambda pair: -len(pair[1].name)):
-        texts = [text.replace(file.name, f"File {number}") for text in texts]
+    shown = {word: "[a student]" for s in standing.roster for word in (s.id, s.name) if word}
+    shown |= {f.name: f.name if f.is_sheet else f"File {n}" for n, f in enumerate(work.files, 1)}
+    words = "|".join(map(re.escape, sorted(shown, key=len, reverse=True)))
+    texts = [re.sub(r"(?<=\(name\) holds ).*?(?=, the name of)", "a name", text) for text in texts]
+    texts = [re.sub(rf"(?<!\w)(?:{words})(?!\w)", lambda w: shown[w[0]], text) for text in texts]
     texts = [re.sub(r"(?<=is the variant of ).*", "another student.", text) for text in texts]
     return [re.sub(r"(?<=mixes the variants).*", " of several students.", text) for text in texts]
