@@ -100,14 +100,16 @@ def test_feedback_comes_only_when_keys_may_go_out(room, address, browser):
     room.hand_in(room.notebook("s1"), "a.ipynb")
     room.hand_in(room.notebook("s3", q1a="perhaps"), "b.ipynb")
     room.grade()
-    assert "held back" in export(room).notes[1]
+    assert "held back" in export(room, with_feedback=True).notes[1]
     page = browser.new_page()
     page.goto(address)
     assert ask(page, "s1", "ada@example.edu") == ["hw1.ipynb"]
     assert not room.hw1.log.exists()
 
     room.edit("2030", "2020")
-    assert "out of review: s3." in export(room).notes[1]
+    export(room)
+    assert ask(page, "s1", "ada@example.edu") == ["hw1.ipynb"]
+    assert "out of review: s3." in export(room, with_feedback=True).notes[1]
     assert '"release"' in room.hw1.log.read_text()
     assert ask(page, "s3", "alan@example.edu") == ["hw1.ipynb"]
     assert ask(page, "countess", "ada@example.edu") == ["hw1-feedback.html", "hw1.ipynb"]

@@ -118,11 +118,15 @@ def test_an_interrupted_run_goes_on_where_it_stopped(twins):
 def test_a_late_student_costs_only_their_own_files_and_an_edited_one_comes_back(released):
     before = tree(released.root, "handouts")
     untouched = released.hw1.handout("s2", ".ipynb").stat().st_ino
+    time.sleep(0.02)
     released.hw1.handout("s1", ".ipynb").write_text("tried out")
     released.enrol("s1", "s2", "s3", "s4")
     released.generate()
     assert released.hw1.handout("s2", ".ipynb").stat().st_ino == untouched
     assert tree(released.root, "handouts").items() > before.items()
+    released.edit("points = 4", "points = 5")
+    released.generate()
+    assert tree(released.root, "edited") == {"edited/hw1/s1/hw1.ipynb": b"tried out"}
 
 
 def test_students_who_draw_one_code_get_different_ones(room, monkeypatch):

@@ -122,6 +122,7 @@ def reprint(
 @option("--to", required=True, metavar="TARGET", help="See above.")
 @option("--into", metavar="FILE", help="The system's grade export. Default: roster.csv.")
 @option("--column", metavar="TITLE", help="Default: the one named like the assignment.")
+@option("--with-feedback", is_flag=True, help="Put released feedback into a pickup site.")
 @option("--missing-as-zero", is_flag=True, help="Give 0 for missing work.")
 @option(
     "--variants",

@@ -42,9 +42,9 @@ def serve(port: int, host: str, course: str | None) -> None:
 @command()
 @option(
     "--address",
-    default=f"http://{_LOOPBACK}:8000",
+    default="",
     metavar="URL",
-    help="Where students reach the portal.",
+    help="Where students reach the portal. It is remembered.",
 )
 @option("--staff", multiple=True, metavar="NAME", help="Give this member of staff a link.")
 @option("--revoke", multiple=True, metavar="ID", help="End a link. A student gets a new one.")
@@ -54,12 +54,14 @@ def links(
 ) -> None:
     """Write everyone's personal link to the portal, for a mail merge."""
     from autograder.workflow.folder.course import Course
-    from autograder.workflow.online.links import change_links, write_links
+    from autograder.workflow.online.links import change_links, load_keys, write_links
 
     opened = Course.open(course)
     change_links(opened, staff=staff, revoke=revoke)
     path = write_links(opened, address)
     print(f"Wrote {path} and, for staff, {path.with_name('staff-links.csv').name} beside it.")
+    if _LOOPBACK in load_keys(opened).address:
+        print("These work only on this machine. For a class, add --address https://YOUR.HOST.")
     print("Each link is a password: send it to its owner alone.")
 
 

@@ -96,7 +96,12 @@ def _from_assignment(standing: Standing, who: Student) -> list[str]:
     _remove(assignment.folder("exports"), regrade_folder(assignment, who.id))
     if not release.has_versions:
         withdraw(assignment, [who.id])
-        _remove(assignment.folder("handouts") / name, assignment.folder("keys") / name, *own)
+        _remove(
+            assignment.folder("handouts") / name,
+            assignment.folder("keys") / name,
+            assignment.folder("edited") / name,
+            *own,
+        )
         codes, names = (
             {k: v for k, v in d.items() if k != who.id} for d in (release.variants, release.names)
         )

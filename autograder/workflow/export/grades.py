@@ -136,7 +136,7 @@ def _add_feedback(
     path = request.folder(standing.assignment) / f"{request.to}-feedback.zip"
     path.unlink(missing_ok=True)
     if not places:
-        exported.notes.append("For feedback, use --to feedback or --to pickup.")
+        exported.notes.append("For feedback, use --to feedback or --to pickup --with-feedback.")
     elif reason := withheld(standing):
         exported.notes.append(reason)
     else:

@@ -61,7 +61,8 @@ def export(assignment: Assignment, request: Request, workers: Workers) -> Export
             iterations=ITERATIONS,
             **context,
         )
-        graded, note = _graded(standing, workers)
+        plain: tuple[set[str], str] = set(), "It holds no marks or solutions."
+        graded, note = _graded(standing, workers) if request.with_feedback else plain
         lockers = workers.map(partial(lockers_of, salt), roster, "Deriving keys", 20)
         # In the roster's order, the files' times would tell whose each is.
         deliveries = sorted(

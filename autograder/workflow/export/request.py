@@ -16,6 +16,8 @@ class Request(NamedTuple):
     """The learning system's grade export. By default, the roster."""
     column: str | None = None
     missing_as_zero: bool = False
+    with_feedback: bool = False
+    """In a pickup site, which has no real login."""
     variants: int = 30
     """In each pool of a quiz."""
 

@@ -2,11 +2,13 @@
 
 import os
 import secrets
+import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from filelock import FileLock
 
@@ -26,6 +28,16 @@ from autograder.workflow.folder.register import with_permanent_ids
 from autograder.workflow.folder.settings import CourseSettings, read_toml
 
 Location = str | os.PathLike[str]
+
+
+def _localised(content: bytes) -> bytes:
+    """A new course's deadlines are on this machine's clocks."""
+    from tzlocal import get_localzone_name
+
+    with suppress(LookupError, ValueError, OSError), warnings.catch_warnings(action="ignore"):
+        zone = (get_localzone_name() or "UTC").removeprefix("Etc/")
+        return content.replace(b'time_zone = "UTC"', f'time_zone = "{ZoneInfo(zone)}"'.encode())
+    return content
 
 
 @dataclass(frozen=True)
@@ -67,7 +79,7 @@ class Course:
                 # A wheel leaves dotfiles out.
                 name = source.relative_to(sample).as_posix()
                 name = f".{name}" if name.startswith("git") else name
-                write_atomically(root / name, source.read_bytes())
+                write_atomically(root / name, _localised(source.read_bytes()))
         return cls(root)
 
     def settings(self) -> CourseSettings:

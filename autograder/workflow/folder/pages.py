@@ -59,7 +59,8 @@ def _source(assignment: Assignment, code: str) -> bytes:
 
 @cache
 def _decoder() -> msgspec.msgpack.Decoder[tuple[Variant, list[str]]]:
-    return msgspec.msgpack.Decoder(tuple[Variant, list[str]], dec_hook=fraction)
+    hook: Any = fraction
+    return msgspec.msgpack.Decoder(tuple[Variant, list[str]], dec_hook=hook)
 
 
 def _filled(bare: Variant, pages: list[Markup]) -> Variant:

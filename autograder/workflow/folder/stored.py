@@ -20,7 +20,7 @@ _VERSION = re.compile(rb'\s*\{(?:"type":\s*"\w+",)?\s*"format":\s*(\d{1,9})')
 
 
 @lru_cache(maxsize=1024)
-def fraction(_type: Any, text: Any) -> Fraction:
+def fraction(_type: type, text: str) -> Fraction:
     return Fraction(text)
 
 

@@ -50,7 +50,9 @@ def load_keys(course: Course) -> Keys:
     return load(keys_path(course), Keys, remedy)
 
 
-def change_links(course: Course, *, staff: Iterable[str] = (), revoke: Iterable[str] = (), address: str = "") -> None:
+def change_links(
+    course: Course, *, staff: Iterable[str] = (), revoke: Iterable[str] = (), address: str = ""
+) -> None:
     """Add staff, or revoke links. A student then has a new one; a member of staff has none."""
     path = keys_path(course)
     path.parent.mkdir(exist_ok=True)

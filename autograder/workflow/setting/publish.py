@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from math import ceil
+from os.path import basename
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from autograder.workflow.folder.course import Assignment
 from autograder.workflow.folder.pages import set_as_html
 from autograder.workflow.folder.record import load_variant, variant_path
 from autograder.workflow.parallel.workers import Luggage, Workers
+from autograder.workflow.setting.edits import note_written, put_aside_if_edited
 from autograder.workflow.setting.marking_guide import marking_guide
 
 SUFFIXES = {"notebook": ".ipynb", "latex": ".tex", "pdf": ".pdf", "html": ".html"}
@@ -82,6 +84,7 @@ def publish(
     *,
     keys: bool = True,
     out: Path | None = None,
+    whole_class: bool = False,
 ) -> Iterator[Published]:
     job = _Job(assignment, _common(release), formats, keys, out)
     names = _names(release)
@@ -99,7 +102,12 @@ def publish(
         lambda batch: (batch, [variant_path(assignment, code) for code, _ in batch]),
     )
     step = partial(_publish_batch, job)
-    return chain.from_iterable(workers.stream(step, batches, "Writing", share, luggage))
+    written: set[str] = set()
+    for files in chain.from_iterable(workers.stream(step, batches, "Writing", share, luggage)):
+        written.update(map(basename, files.outputs))
+        yield files
+    if whole_class:
+        note_written(assignment, written)
 
 
 def publish_changes(
@@ -122,7 +130,9 @@ def publish_changes(
     notes = journal.done(inputs)
     stale = [code for code in codes if code not in notes]
     with journal.adding() as add:
-        for code, outputs, own in publish(assignment, release, stale, formats, workers, keys=keys):
+        for code, outputs, own in publish(
+            assignment, release, stale, formats, workers, keys=keys, whole_class=True
+        ):
             notes[code] = add(code, inputs[code], outputs, own)
     return list(dict.fromkeys(note for code in codes for note in notes[code]))
 
@@ -162,13 +172,15 @@ def gather_for_printing(
 
 def withdraw(assignment: Assignment, students: Sequence[str]) -> None:
     """Remove the files of replaced variants, so that no key lies beside another's handout."""
-    for student in students:
-        for suffix in SUFFIXES.values():
-            assignment.handout(student, suffix).unlink(missing_ok=True)
-            assignment.key(student, suffix).unlink(missing_ok=True)
-        for suffix in (".tex", ".pdf"):
-            _large_print(assignment, student, suffix).unlink(missing_ok=True)
-            _markers_key(assignment, student, suffix).unlink(missing_ok=True)
+    places = (
+        assignment.handout,
+        assignment.key,
+        partial(_large_print, assignment),
+        partial(_markers_key, assignment),
+    )
+    for student, place, suffix in product(students, places, SUFFIXES.values()):
+        put_aside_if_edited(assignment, path := place(student, suffix))
+        path.unlink(missing_ok=True)
     if students:
         _withdraw_print_files(assignment)
 
@@ -193,6 +205,9 @@ def _publish_batch(job: _Job, batch: Sequence[tuple[str, str]]) -> list[Publishe
     places: list[tuple[Published, Path]] = []
 
     def write(files: Published, path: Path, content: bytes | str) -> None:
+        content = content.encode() if isinstance(content, str) else content
+        if not job.out:
+            put_aside_if_edited(job.assignment, path, content)
         write_atomically(job.placed(path), content)
         files.outputs.append(course.relative(path))
 

@@ -1,0 +1,27 @@
+"""Handouts and keys that someone has edited are put aside before they are written again."""
+
+import shutil
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+
+from autograder.files import replacing, write_atomically
+from autograder.workflow.folder.cache import stamp
+from autograder.workflow.folder.course import Assignment
+
+
+def note_written(assignment: Assignment, names: Iterable[str]) -> None:
+    """Every student's files of these names are now as we wrote them."""
+    for name in names:
+        write_atomically(assignment.cache(f"written-at/{name}"), b"")
+
+
+def put_aside_if_edited(assignment: Assignment, path: Path, new: bytes | None = None) -> None:
+    _, changed = stamp(path)
+    if not changed or changed <= (stamp(assignment.cache(f"written-at/{path.name}"))[1] or changed):
+        return
+    if path.read_bytes() != new:
+        folder = assignment.folder("edited") / path.parent.name
+        places = (folder / f"{path.stem}{f'-{n}' * (n > 1)}{path.suffix}" for n in count(1))
+        with replacing(next(place for place in places if not place.exists())) as scratch:
+            shutil.copyfile(path, scratch)
