@@ -153,6 +153,8 @@ def test_deadlines_and_extensions_apply_at_once(portal):
     assert "This is the attempt that counts" in student.upload(content(room)).text
     assert "with your extension" in student.get("/").text
     (result, *_) = api.grade(room.hw1).students
+    api.Staff(room.hw1).assign(result.files[0], "s1")
+    assert "Staff have settled" in student.get("/a/hw1/receipt/1").text
     assert (result.status, result.score, result.late) == ("graded", 14, False)
 
 

@@ -231,10 +231,7 @@ class Staff:
         if decisions and not self._dry_run:
             append(self._assignment, decisions)
         standing.decide([*log, *decisions])
-        after = mark_class(standing, self._workers).rows
-        if self._dry_run:
-            standing.decide(log)
-            mark_class(standing, self._workers)
+        after = mark_class(standing, self._workers, keep=not self._dry_run).rows
         changes = [
             Change(old, new)
             for new in after

@@ -110,7 +110,8 @@ def assess(
     ]
     context = {
         "cover": rules.release.cover,
-        "variant": variant,
+        # Staff may have let another's variant count, whose id must not show.
+        "variant": variant if variant.is_version else replace(variant, student=work.student.id),
         "result": result,
         "questions": questions,
     }

@@ -75,7 +75,10 @@ def _update(standing: Standing, paths: Iterable[Location], workers: Workers) -> 
     return mark_class(standing, workers, refused)
 
 
-def mark_class(standing: Standing, workers: Workers, refused: Iterable[Unmatched] = ()) -> Summary:
+def mark_class(
+    standing: Standing, workers: Workers, refused: Iterable[Unmatched] = (), keep: bool = True
+) -> Summary:
+    """Without `keep`, no result is changed."""
     assignment, course = standing.assignment, standing.assignment.course
     release = replace(standing.release, variants={}, formats=[], names={}, dropped=[])
     rules, sandbox = (
@@ -96,19 +99,19 @@ def mark_class(standing: Standing, workers: Workers, refused: Iterable[Unmatched
         if row.sandbox in ("", _ELSEWHERE) or row.sandbox == here()
     }
     tasks = _Tasks(standing, [student for student in standing.roster if student.id not in rows])
-    step = partial(_grade_student, assignment, rules, sandbox)
+    step = partial(_grade_student, assignment, rules, sandbox, keep)
     luggage = Luggage(course.root, lambda: [course.templates], partial(_packed, assignment))
     with journal.adding() as add:
         for row, outputs in workers.stream(step, tasks, "Marking", luggage=luggage):
             if workers.cluster and row.sandbox and row.status != "review":
                 row.sandbox = _ELSEWHERE
-            failed = FAILURE in row.note
-            rows[row.student] = (
-                row if failed else add(row.student, inputs[row.student], outputs, row)
-            )
+            if keep and FAILURE not in row.note:
+                row = add(row.student, inputs[row.student], outputs, row)
+            rows[row.student] = row
     unmatched = [*refused, *standing.unmatched]
     summary = Summary([rows[student.id] for student in standing.roster], unmatched)
-    save_summary(assignment, summary, standing.roster)
+    if keep:
+        save_summary(assignment, summary, standing.roster)
     return summary
 
 
@@ -145,7 +148,7 @@ def _packed(assignment: Assignment, task: _Task) -> tuple[_Task, list[Path]]:
 
 
 def _grade_student(
-    assignment: Assignment, rules: Rules, sandbox: Sandbox, task: _Task
+    assignment: Assignment, rules: Rules, sandbox: Sandbox, keep: bool, task: _Task
 ) -> tuple[Row, list[str]]:
     work, student = task.work, task.work.student.id
     outputs = [assignment.marks(student)]
@@ -156,10 +159,12 @@ def _grade_student(
             work, load_for_html(assignment, work.variant), contents, rules, sandbox
         )
         outputs.append(assignment.feedback(student))
-        write_atomically(outputs[-1], page)
+        if keep:
+            write_atomically(outputs[-1], page)
         outputs += assignment.runs(student).glob("*.json") if sandbox.jobs else ()
     else:
         result = unmarked(work, rules)
-    save_result(assignment, result)
+    if keep:
+        save_result(assignment, result)
     row = Row.of(result, work.feedback, sandbox.fingerprint() if sandbox.jobs else "")
     return row, list(map(assignment.course.relative, outputs))

@@ -16,6 +16,7 @@ from autograder.grading.marks import Result
 from autograder.grading.reading import Reading, defines, definitions, read_typed
 from autograder.grading.responses import Sheet, variant_codes
 from autograder.question import Variant
+from autograder.workflow.decisions.log import Assign, of_type
 from autograder.workflow.folder.record import load_variant
 from autograder.workflow.marking.check import CheckedPart, checked_part
 from autograder.workflow.marking.results import load_result
@@ -68,6 +69,13 @@ class Desk:
     @cached_property
     def variant(self) -> Variant:
         return self.standing.release.priced(load_variant(self.assignment, self.code))
+
+    @property
+    def staff_chose(self) -> bool:
+        """Whether staff have settled which file counts since the last attempt."""
+        standing, since = self.standing, self.attempts[-1].time
+        choices = [d for d in of_type(standing.decisions, Assign) if d.time > since]
+        return any(standing.behind.get(choice.student) == self.student for choice in choices)
 
     def is_late(self, time: datetime) -> bool:
         return bool(self.due and time >= self.standing.schedule.end(self.due))

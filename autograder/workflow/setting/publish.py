@@ -1,6 +1,6 @@
 """Writing handouts and keys from the record."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, product
 from math import ceil
@@ -172,7 +172,7 @@ def gather_for_printing(
 
 def withdraw(assignment: Assignment, students: Sequence[str]) -> None:
     """Remove the files of replaced variants, so that no key lies beside another's handout."""
-    places = (
+    places: tuple[Callable[[str, str], Path], ...] = (
         assignment.handout,
         assignment.key,
         partial(_large_print, assignment),
