@@ -31,7 +31,6 @@ _MONTH = re.compile(
     r"(?:\d{1,2}[-./ ]+)?[^\W\d]{3,10}\.?[-/ ]+\d{2,4}|\d{1,2}[-./ ]+[^\W\d]{3,10}\.?"
 )
 _ROUNDED = re.compile(r"(-?\d{1,20}(?:[.,]\d{1,20})?)(?: ?(%)|(E\+\d\d))")
-_OUT_OF = re.compile(r"[\d.,]+ */ *(\d{1,9}(?:[.,]\d{1,9})?)")
 _LABEL = re.compile(r"^[^\W\d_](?:\([^()]*\))? *[=≈]")
 _TIMES = re.compile(r"(?<=[\d)]) +[xX] +(?=[\d.(])")
 # TRUE and FALSE, as spreadsheets in other languages save them.
@@ -134,22 +133,12 @@ def _score(cells: Sequence[Cell], worth: Fraction, name: str, choices: str) -> F
             # Typed into a cell that is formatted so, one point becomes 1%.
             if "%" in text or _is_dash(cell):
                 raise InputError(f"Type a number from 0 to {trimmed(worth)}, or leave it empty.")
-            if (total := _OUT_OF.fullmatch(text)) and _is_maximum(total[1], worth):
-                raise InputError(
-                    f"It may be a fraction, or points out of {trimmed(worth)}. Type the points "
-                    "alone, such as 1 or 0.5."
-                )
             scores.add(worth if text == "0" and not worth else read_score(text, worth, name))
         except InputError as error:
             raise InputError(f"{cell}. {error}") from None
     if len(scores) > 1:
         raise InputError(_difference(cells, choices))
     return scores.pop()
-
-
-def _is_maximum(text: str, worth: Fraction) -> bool:
-    """Out of one point, both readings agree."""
-    return worth != 1 and trimmed(Fraction(text.replace(",", "."))) == trimmed(worth)
 
 
 def _reading(part: Part, cells: Sequence[Cell], choices: str) -> Reading:

@@ -84,7 +84,7 @@ class Staff:
                 raise no_version(self._assignment, work.student.id, " ".join(work.doubts))
             question, parts = _variant(standing, student, work.variant).find(part)
             each = question.points_per_part
-            own = read_score(str(score), each * len(parts), part) / len(parts)
+            own = read_score(score, each * len(parts), part) / len(parts)
             decisions = [
                 Override(
                     **self._entry(reason, work.student.id),
