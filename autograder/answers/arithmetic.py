@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from decimal import DecimalException
 from fractions import Fraction
+from functools import lru_cache
 from math import factorial
 
 from autograder import reals
@@ -31,7 +32,7 @@ _NUMERAL = re.compile(
 )
 _WITH_COMMAS = re.compile(r"(?<![\w.,])\d+(?:,\d+)+(?![.,])", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+")
-_PLAIN = re.compile(r"(\d{1,30})(?:/([1-9]\d{0,30}))?", re.ASCII)
+_PLAIN = re.compile(r"(-?\d{1,30})(?:/([1-9]\d{0,30})|\.(\d{1,30}))?", re.ASCII)
 _CALL = re.compile(r"[A-Za-z]\w* ?\(")
 
 _OPERATORS: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] = {
@@ -52,8 +53,23 @@ _TOO_LARGE = f"It makes a number of more than {MOST_DIGITS} digits."
 def evaluate(text: str, variables: Mapping[str, Fraction] | None = None) -> Fraction:
     """The exact value of text such as `0,375`, `37.5%`, `1 + 2*2^3` or `Fraction(3, 8)`."""
     if plain := _PLAIN.fullmatch(text):
-        return Fraction(int(plain[1]), int(plain[2] or 1))
-    values = {"pi": reals.PI, **(variables or {})}
+        whole, denominator, decimals = plain.groups("")
+        return Fraction(int(whole + decimals), int(denominator or 10 ** len(decimals)))
+    try:
+        tree, numerals = _parsed(text)
+        return _value(tree, {"pi": reals.PI, **(variables or {}), **numerals}, depth=0)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise UnreadableError(_EXPECTED) from None
+    except ZeroDivisionError:
+        raise UnreadableError("It divides by zero.") from None
+    except (DecimalException, OverflowError):
+        raise RefusedError("It has no real value, or one that is too large.") from None
+
+
+@lru_cache(maxsize=64)
+def _parsed(text: str) -> tuple[ast.expr, Mapping[str, Fraction]]:
+    """The expression with a name in place of each numeral, and the values of those names."""
+    values: dict[str, Fraction] = {}
 
     def name_numeral(numeral: re.Match[str]) -> str:
         # Python's parser would make 0.1 a float, and refuse 017.
@@ -76,15 +92,7 @@ def evaluate(text: str, variables: Mapping[str, Fraction] | None = None) -> Frac
     text = _RAISED.sub(lambda raised: f"**({raised[0].translate(_SUPERSCRIPTS)})", text)
     # In a call, as in Fraction(3,8) or Fraction("3/8"), commas and quotes are Python's.
     text = text.replace('"', "") if _CALL.search(text) else _WITH_COMMAS.sub(_without_commas, text)
-    try:
-        tree = ast.parse(_NUMERAL.sub(name_numeral, text), mode="eval")
-        return _value(tree.body, values, depth=0)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise UnreadableError(_EXPECTED) from None
-    except ZeroDivisionError:
-        raise UnreadableError("It divides by zero.") from None
-    except (DecimalException, OverflowError):
-        raise RefusedError("It has no real value, or one that is too large.") from None
+    return ast.parse(_NUMERAL.sub(name_numeral, text), mode="eval").body, values
 
 
 def _multiplied(factor: re.Match[str]) -> str:

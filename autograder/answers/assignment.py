@@ -100,6 +100,7 @@ def _scanner(known: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(rf"(?:{'|'.join(loose)})(?![^\s:=,;])|[:=]|[^\s:=,;]+", re.IGNORECASE)
 
 
+@lru_cache(maxsize=256)
 def _meant(word: str, known: tuple[str, ...], lacking: str) -> str:
     """Spaces and capitals count only where they tell two names apart."""
     for tidy in (_as_typed, lambda name: _as_typed(name).replace(" ", "").casefold()):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 
 from autograder.answers.base import AnswerType, UnreadableError, unquoted
 
@@ -17,6 +18,7 @@ _SYNONYMS = (
 _MEANING = {word: words[0] for words in _SYNONYMS for word in words}
 
 
+@lru_cache(maxsize=256)
 def _meaning(text: str) -> str:
     plain = " ".join(re.sub(r"[-_]", " ", text.casefold().strip('"(). ')).split())
     plain = re.sub(r"^(?:graph|a|an) (?=\w)| (?:connection|node)$", "", plain)

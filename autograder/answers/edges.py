@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from autograder.answers.base import UnreadableError, Verdict, unquoted
@@ -14,7 +15,7 @@ _BRACKETED = re.compile(r"(?:(?:frozen)?set\()?[\[({]([^][(){}]*)[\])}]\)?")
 _ARROW = re.compile(r"<-+|←|-*>|→|-+")
 
 
-def _groups(text: str, nodes: Nodes) -> list[tuple[str, list[str]]]:
+def _groups(text: str, nodes: Nodes) -> Sequence[tuple[str, Nodes]]:
     """Each group of nodes, in brackets or else between commas, with its text."""
     text = masked(text, nodes)
     inner = unwrapped(text, once=True)
@@ -30,8 +31,23 @@ def _groups(text: str, nodes: Nodes) -> list[tuple[str, list[str]]]:
     groups = [(piece, listed_nodes(piece, nodes, BETWEEN_STEPS, is_member)) for piece in pieces]
     flat = inner != text and pieces == inner.split(",")
     if flat and all(len(group) == 1 for _, group in groups):
-        return [(inner, [node for _, (node,) in groups])]  # One group, as in (A, B).
-    return [] if [group for _, group in groups] == [[]] else groups
+        return [(inner, tuple(node for _, (node,) in groups))]  # One group, as in (A, B).
+    return [] if [group for _, group in groups] == [()] else groups
+
+
+@lru_cache(maxsize=256)
+def _edges(text: str, nodes: Nodes) -> Groups:
+    edges = []
+    for piece, route in _groups(text, nodes):
+        arrows = _ARROW.findall(piece)
+        backward = [arrow[0] in "<←" for arrow in arrows]
+        if len(route) < 2 or (len(route) > 2 and len(arrows) < len(route) - 1):
+            raise UnreadableError("Expected a list of pairs of nodes.")
+        if any(backward) and len(arrows) != len(route) - 1:
+            raise UnreadableError("Expected one arrow between every two nodes.")
+        for n, edge in enumerate(pairwise(route)):
+            edges.append(edge[::-1] if any(backward) and backward[n] else edge)
+    return tuple(edges)
 
 
 class EdgeSet(OfNodes, frozen=True, tag="edge set"):
@@ -54,17 +70,7 @@ class EdgeSet(OfNodes, frozen=True, tag="edge set"):
         return f"a list of {pairs} such as {sample}, or [] for none"
 
     def parse(self, text: str) -> Groups:
-        edges = []
-        for piece, route in _groups(text, self.nodes):
-            arrows = _ARROW.findall(piece)
-            backward = [arrow[0] in "<←" for arrow in arrows]
-            if len(route) < 2 or (len(route) > 2 and len(arrows) < len(route) - 1):
-                raise UnreadableError("Expected a list of pairs of nodes.")
-            if any(backward) and len(arrows) != len(route) - 1:
-                raise UnreadableError("Expected one arrow between every two nodes.")
-            for n, edge in enumerate(pairwise(route)):
-                edges.append(edge[::-1] if any(backward) and backward[n] else edge)
-        return self._ordered(edges)
+        return self._ordered(_edges(text, self.nodes))
 
     def _ordered(self, edges: Iterable[Sequence[str]]) -> Groups:
         return tuple(sorted({tuple(edge if self.directed else sorted(edge)) for edge in edges}))

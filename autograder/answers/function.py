@@ -43,8 +43,9 @@ class Case(Struct, frozen=True, gc=False):
         return value is not None and self.expected.mark(value).credit == 1
 
     def agree(self, one: Outcome, other: Outcome) -> bool:
-        values = [self.result(one), self.result(other)]
-        return None not in values and self.expected.same(*values)
+        first = self.result(one)
+        second = first if one == other else self.result(other)
+        return first is not None and second is not None and self.expected.same(first, second)
 
 
 class Function(AnswerType, frozen=True, tag="function"):

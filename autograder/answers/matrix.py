@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import cycle, islice
 from typing import Any
 
 from autograder.answers.arithmetic import evaluate
 from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
 from autograder.answers.nodes import unwrapped
-from autograder.answers.numbers import Number
+from autograder.answers.numbers import Number, as_fraction
 
 Entries = tuple[Fraction, ...]
 """Row after row."""
@@ -43,12 +44,21 @@ def _rows(text: str, between: re.Pattern[str]) -> list[list[str]]:
     return [_split(_opened(row), between) for row in rows]
 
 
+@lru_cache(maxsize=256)
+def _entries(text: str, height: int, columns: int) -> Entries | None:
+    """None if the text has another shape."""
+    fitting = [[columns] * height, *[[height]] * (columns == 1)]
+    for between in _BETWEEN_ENTRIES:
+        rows = _rows(_opened(text), between)
+        if [len(row) for row in rows] in fitting:
+            return tuple([evaluate(entry) for row in rows for entry in row])
+    return None
+
+
 def flat(value: Iterable[Any]) -> Entries:
     """The entries of a list of numbers or of rows."""
     rows = [item if isinstance(item, Iterable) else [item] for item in value]
-    return tuple(
-        [Fraction(str(e)) if isinstance(e, float) else Fraction(e) for row in rows for e in row]
-    )
+    return tuple([as_fraction(entry) for row in rows for entry in row])
 
 
 class Matrix(AnswerType, frozen=True, tag="matrix"):
@@ -89,12 +99,8 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
     def parse(self, text: str) -> Entries:
         if "{" in text or _DECIMAL_COMMA.fullmatch(unquoted(text)):
             raise UnreadableError("Expected the entries in order, in square brackets.")
-        height = len(self.key) // self.columns
-        fitting = [[self.columns] * height, *[[height]] * (self.columns == 1)]
-        for between in _BETWEEN_ENTRIES:
-            rows = _rows(_opened(text), between)
-            if [len(row) for row in rows] in fitting:
-                return tuple([evaluate(entry) for row in rows for entry in row])
+        if (entries := _entries(text, len(self.key) // self.columns, self.columns)) is not None:
+            return entries
         raise UnreadableError(f"Expected {self.example.partition(', such')[0]}.")
 
     def evaluate(self, formula: str, variables: Mapping[str, Fraction]) -> Entries:
@@ -133,11 +139,8 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
         return any(Number(key, self.decimals).clearly_wrong(entry) for key, entry in pairs)
 
     def mark(self, value: Entries) -> Verdict:
-        off = [
-            n
-            for n, pair in enumerate(zip(value, self.key, strict=True))
-            if not self._entry.same(*pair)
-        ]
+        pairs, same = zip(value, self.key, strict=True), self._entry.same
+        off = [n for n, pair in enumerate(pairs) if not same(*pair)]
         if not 0 < 2 * len(off) <= len(self.key):
             return WRONG if off else RIGHT
         places = [

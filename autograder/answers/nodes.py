@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 
 from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
@@ -43,12 +44,13 @@ def _balanced(text: str) -> bool:
     return min(accumulate((c in "([{") - (c in ")]}") for c in text), default=0) >= 0
 
 
-def listed_nodes(text: str, nodes: Nodes, separators: str, is_member: bool = False) -> list[str]:
+@lru_cache(maxsize=1024)
+def listed_nodes(text: str, nodes: Nodes, separators: str, is_member: bool = False) -> Nodes:
     """`is_member` says that the text is only a piece of an answer."""
     whole, text = unquoted(text.strip()), unwrapped(masked(text, nodes))
     if text.lower() in _NOTHING:
         if not any(node.lower() == text.lower() for node in nodes):
-            return []
+            return ()
         if whole == text and not is_member:
             raise UnreadableError(f'Write ["{text}"] for that node, or [] for no nodes.')
     if brackets := re.search(r"[][(){}]", text):
@@ -65,7 +67,7 @@ def listed_nodes(text: str, nodes: Nodes, separators: str, is_member: bool = Fal
             raise UnreadableError(f"Expected only nodes, but found {word!r}.")
     if not listed:
         raise UnreadableError("Expected a list of nodes.")
-    return listed
+    return tuple(listed)
 
 
 def python_list(nodes: Sequence[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import Any
 
 from autograder.answers.arithmetic import evaluate
 from autograder.answers.base import RIGHT, WRONG, AnswerType, RefusedError, Verdict, unquoted
@@ -10,6 +11,13 @@ from autograder.exact import exact_text, is_unwieldy, rounded, terminates, trimm
 
 _LONGEST_SHOWN = 10**8
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+
+
+def as_fraction(number: Any) -> Fraction:
+    """A float means the decimal that it prints as."""
+    if isinstance(number, Fraction):
+        return number
+    return Fraction(number if isinstance(number, int) else str(number))
 
 
 def _exact_and_rounded(value: Fraction, places: int) -> str:
@@ -77,16 +85,24 @@ class Number(Numeric, frozen=True, tag="number"):
     def mark(self, value: Fraction) -> Verdict:
         if self.same(value, self.key):
             return RIGHT
-        if any(value == Fraction(rounded(self.key, fewer)) for fewer in range(2, self.decimals)):
+        fitting = [n for n in range(2, self.decimals) if 10**n % value.denominator == 0]
+        if any(value == Fraction(rounded(self.key, fewer)) for fewer in fitting):
             return WRONG._replace(remark=f"It is rounded too far: give {self.decimals} decimals.")
         return WRONG
 
     def same(self, value: Fraction, target: Fraction) -> bool:
         # Zero never passes for a small number, but float noise passes for zero.
-        return abs(value - target) < self.tolerance and (not target or value * target > 0)
+        same_sign = not target or value.numerator * target.numerator > 0
+        return same_sign and self._units_apart(value, target) < 1
 
     def clearly_wrong(self, value: Fraction | int) -> bool:
-        return abs(value - self.key) >= 2 * self.tolerance
+        return self._units_apart(value, self.key) >= 2
+
+    def _units_apart(self, one: Fraction | int, other: Fraction) -> int:
+        """Whole units of the last decimal. In integers, as subtracting fractions is slow."""
+        a, b, c, d = map(int, (one.numerator, one.denominator, other.numerator, other.denominator))
+        scale: int = 10**self.decimals
+        return abs(a * d - c * b) * scale // (b * d)
 
 
 class Probability(Number, frozen=True, tag="probability"):

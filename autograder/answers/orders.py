@@ -19,7 +19,7 @@ class NodeOrder(OfNodes, frozen=True, tag="order"):
     example = 'the nodes in order, such as ["X", "Y", "Z"]'
 
     def parse(self, text: str) -> Nodes:
-        return tuple(listed_nodes(text, self.nodes, BETWEEN_STEPS))
+        return listed_nodes(text, self.nodes, BETWEEN_STEPS)
 
     def write(self, value: Sequence[str]) -> str:
         return python_list(value)
