@@ -21,7 +21,8 @@ from autograder.authoring import conventions, models
 from autograder.authoring.draft import Ask, Draft, check_options, prefer, require
 from autograder.authoring.markup import prose
 from autograder.authoring.options import between, described
-from autograder.authoring.own_keys import Slips, decimals_for, typed_number
+from autograder.authoring.own_keys import Slips, typed_number
+from autograder.authoring.paper import decimals_for
 from autograder.authoring.parts.functions import Trial, function_draft
 from autograder.authoring.parts.statements import mixed_truths, pick_statements, statement_draft
 from autograder.authoring.parts.structure_parts import Claim, independence_parts

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from autograder.answers import Answer, Count, Matrix, NodeSet, Number, YesNo
 from autograder.answers.base import AnswerType
+from autograder.answers.numbers import as_fraction
 from autograder.errors import InputError
 
 MOST_PARTS = 26
@@ -69,16 +70,13 @@ class Ask:
         for name, given in (mistakes or {}).items():
             is_matrix = isinstance(answer, Matrix)
             values = given if isinstance(given, list) and not is_matrix else [given]
-            values = [_exact(value) if isinstance(answer, Number) else value for value in values]
+            values = [
+                as_fraction(value) if isinstance(answer, Number) else value for value in values
+            ]
             exposed = bool(values) and all(map(answer.clearly_wrong, values))
             prefer(exposed, f"the mistake {name} gives a wrong answer")
             if exposed:
                 self.mistakes[name] = values
-
-
-def _exact(number: Any) -> Fraction:
-    """A float means the decimal that it prints as."""
-    return number if isinstance(number, Fraction) else Fraction(str(number))
 
 
 def _storable(answer: Answer) -> Answer:
@@ -87,7 +85,7 @@ def _storable(answer: Answer) -> Answer:
         raise InputError(f"Ask needs an answer such as Count(3), not {answer!r:.40}.")
     match answer:
         case Number(key) if not isinstance(key, Fraction):
-            return replace(answer, key=_exact(key))
+            return replace(answer, key=as_fraction(key))
         case Count(key) if type(key) is not int and key == int(key):
             return Count(int(key))
         case YesNo(key) if type(key) is not bool:

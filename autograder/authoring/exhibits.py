@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from autograder.authoring.notation import as_tex, probability
+from autograder.authoring.formulas import probability
+from autograder.authoring.notation import as_tex
 from autograder.document import Formula, Row, Table, Text
 from autograder.document.figure import Figure
 from autograder.document.symbols import symbol

@@ -7,7 +7,6 @@ from autograder.answers import UnreadableError
 from autograder.answers.arithmetic import evaluate
 from autograder.authoring.options import described
 from autograder.errors import InputError
-from autograder.exact import leading_zeros
 
 
 class Slip(TypedDict):
@@ -25,8 +24,3 @@ def typed_number(value: object, what: str) -> Fraction:
         return evaluate(str(value).strip())
     except UnreadableError as error:
         raise InputError(f"{what} is {value!r}. {error}") from None
-
-
-def decimals_for(value: Fraction) -> int:
-    """Three, or as many as keep two digits of a small number."""
-    return max(3, 2 + leading_zeros(value))

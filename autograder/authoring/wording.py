@@ -7,7 +7,7 @@ go into the parsed tree. So a value is never read as Markdown, and rendering is 
 import re
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, pass_context
 from jinja2.utils import Namespace
 
-from autograder.authoring import exhibits, notation, pictures
+from autograder.authoring import exhibits, formulas, notation, pictures
 from autograder.authoring.markup import HOLE, checked, fill, prose
 from autograder.document import Document, Listing, Row, Table
 from autograder.document.figure import Figure
@@ -26,19 +26,22 @@ from autograder.pgm import fallacies
 _SECTION = re.compile(r"^# (.+)\n", re.MULTILINE)
 _HELPERS = {
     "approx": notation.approx,
-    "equals": notation.equals,
-    "pieces": notation.pieces,
-    "sum_of_products": notation.sum_of_products,
-    "matrix": notation.matrix,
-    "signed": notation.signed,
-    "factors": notation.factors,
-    "independent": notation.independent,
-    "p": notation.probability,
-    "product": notation.product,
+    "brief": formulas.brief,
+    "in_braces": formulas.in_braces,
+    "in_words": formulas.in_words,
+    "equals": formulas.equals,
+    "pieces": formulas.pieces,
+    "sum_of_products": formulas.sum_of_products,
+    "matrix": formulas.matrix,
+    "signed": formulas.signed,
+    "factors": formulas.factors,
+    "independent": formulas.independent,
+    "p": formulas.probability,
+    "product": formulas.product,
     "prose": prose,
-    "set_of": notation.set_of,
-    "result": notation.result,
-    "tolerance": notation.tolerance,
+    "set_of": formulas.set_of,
+    "result": formulas.result,
+    "tolerance": formulas.tolerance,
     "listing": Listing,
     "picture": pictures.picture,
     "row": exhibits.row,
@@ -107,6 +110,13 @@ def _sections(source: Source) -> dict[str, _Section]:
     return sections
 
 
+@lru_cache(maxsize=2048)
+def _template(environment: Environment, section: _Section) -> Template:
+    # The comment makes Jinja's line numbers those of the file.
+    text = "<!-- " + "\n" * section.line + " -->" + section.text
+    return Template.from_code(environment, environment.compile(text, filename=section.file), {})
+
+
 class Wording:
     """A built-in file, or the first of the course's texts, with sections replaced by the rest."""
 
@@ -123,7 +133,6 @@ class Wording:
                     raise InputError(f"{section.file}, line {section.line}: {problem}")
                 self._sections[title] = section
         self._environment = _environment(path.parent)
-        self._templates: dict[_Section, Template] = {}
 
     def named(self, heading: str) -> list[str]:
         """The names of the sections such as `# Mistake: reversed`."""
@@ -143,17 +152,9 @@ class Wording:
         return document
 
     def _render(self, section: _Section, context: Mapping[str, Any]) -> Document:
-        if section not in self._templates:
-            # The comment makes Jinja's line numbers those of the file.
-            text, environment = (
-                "<!-- " + "\n" * section.line + " -->" + section.text,
-                self._environment,
-            )
-            code = environment.compile(text, filename=section.file)
-            self._templates[section] = Template.from_code(environment, code, {})
         values: list[Any] = []
         _values.set(values)
-        markdown = self._templates[section].render({**_HELPERS, **context})
+        markdown = _template(self._environment, section).render({**_HELPERS, **context})
         try:
             document = fill(markdown, values)
             return checked(document) if section.file != self._built_in else document

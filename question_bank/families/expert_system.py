@@ -103,7 +103,6 @@ def draw(
         given={"variables": variables_of(network), **asked, **structure.given},
         work=sum(len(t.entries) + 1 for t in before.terms) + len(after.terms) + structure.work,
         model=model,
-        paper=paper,
         decimals=decimals,
         network=network,
         graph=graph,

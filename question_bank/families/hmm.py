@@ -43,11 +43,12 @@ def draw(
 ) -> Draft:
     drawn = random_network(rng, TABLES, {"Z1": states, "Z2": states, "X1": 2}).variables
     hmm = HMM(drawn["Z1"].rows[0], drawn["Z2"].rows, drawn["X1"].rows)
-    found = next(telling_outputs(rng, hmm, steps), ())
+    found = next(telling_outputs(rng, hmm.scaled(), steps), ())
     require(found, "the best states are not the best path")
     xs, best, separate, untraced = found
     k, alpha, joint = rng.below(states), hmm.forward(xs), hmm.forward_backward(xs)
-    likelihood, (filtered, smoothed) = total(alpha[-1]), [row[k] for row in hmm.beliefs(xs, 1)]
+    likelihood = total(alpha[-1])
+    filtered, smoothed = alpha[1][k] / total(alpha[1]), joint[1][k] / likelihood
     require(likelihood >= Fraction(1, 2 ** (steps + 1)), "rounding keeps three digits")
     gap = smallest_gap(Fraction(0), filtered, smoothed, Fraction(1))
     require(gap >= Fraction(1, 50), "the later outputs matter")

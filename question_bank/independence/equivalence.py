@@ -19,7 +19,8 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, random_dag
-from autograder.pgm.drawing.model_graphs import cut_down, sparse_dag_of
+from autograder.pgm.drawing.excerpts import cut_down
+from autograder.pgm.drawing.model_graphs import sparse_dag_of
 from autograder.pgm.drawing.random_models import NAMES
 from autograder.pgm.structure import equivalence as markov
 from autograder.pgm.structure.equivalence import colliders, equivalent, skeleton, v_structures

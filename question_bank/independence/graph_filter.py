@@ -23,7 +23,8 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG
-from autograder.pgm.drawing.model_graphs import cut_down, dag_of, state_counts
+from autograder.pgm.drawing.excerpts import cut_down
+from autograder.pgm.drawing.model_graphs import dag_of, state_counts
 from autograder.pgm.drawing.planting import dag_without
 from autograder.pgm.drawing.random_models import NAMES
 from autograder.pgm.structure.cliques import missing_edges

@@ -16,7 +16,6 @@ from autograder.authoring import (
     between,
     check_options,
     models,
-    paper,
     prefer,
     require,
 )
@@ -60,7 +59,6 @@ def draw(
         uniforms=uniforms,
         drawn=drawn,
         sampling=sampling,
-        paper=paper,
     )
 
 

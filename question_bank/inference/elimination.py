@@ -18,14 +18,13 @@ from autograder.authoring import (
     between,
     conventions,
     models,
-    paper,
     prefer,
     require,
 )
 from autograder.pgm import Model, random_dag
 from autograder.pgm.by_hand import elimination_orders as orders
 from autograder.pgm.by_hand.enumeration import tableless_variables
-from autograder.pgm.drawing.model_parts import connected_part
+from autograder.pgm.drawing.excerpts import connected_part
 
 
 def draw(
@@ -91,5 +90,4 @@ def draw(
         scopes=scopes,
         best=best,
         orders=orders,
-        paper=paper,
     )

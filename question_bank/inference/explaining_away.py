@@ -90,7 +90,6 @@ def draw(
         after=after,
         apart=apart,
         decimals=decimals,
-        paper=paper,
     )
 
 

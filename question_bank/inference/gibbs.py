@@ -86,7 +86,6 @@ def draw(
         terms=terms,
         products=products,
         decimals=decimals,
-        paper=paper,
     )
 
 

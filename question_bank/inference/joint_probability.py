@@ -79,5 +79,4 @@ def draw(
         joint=joint,
         complemented=complemented,
         decimals=decimals,
-        paper=paper,
     )

@@ -17,7 +17,6 @@ from autograder.authoring import (
     between,
     check_options,
     models,
-    paper,
     prefer,
     require,
 )
@@ -94,7 +93,6 @@ def draw(
         likeliest=likeliest,
         counted=counted,
         states=states,
-        paper=paper,
     )
 
 

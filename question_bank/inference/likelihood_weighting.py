@@ -93,5 +93,4 @@ def draw(
         own=agreeing(weights, query),
         total=total,
         decimals=decimals,
-        paper=paper,
     )

@@ -16,7 +16,6 @@ from autograder.authoring import (
     Rng,
     between,
     models,
-    paper,
     prefer,
     require,
 )
@@ -31,7 +30,7 @@ from autograder.pgm.by_hand.enumeration import (
     variables_of,
 )
 from autograder.pgm.by_hand.sampling import greedy_assignment, possible_states, table_row
-from autograder.pgm.drawing.model_parts import connected_part
+from autograder.pgm.drawing.excerpts import connected_part
 
 States = dict[str, str]
 
@@ -64,7 +63,6 @@ def draw(
         best=best,
         own_best=wrong["separate-maxima"],
         mass=mass,
-        paper=paper,
     )
 
 

@@ -85,7 +85,6 @@ def draw(
         joint=joint,
         total=total,
         decimals=decimals,
-        paper=paper,
     )
 
 

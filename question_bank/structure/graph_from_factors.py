@@ -8,7 +8,8 @@ from typing import Annotated
 
 from autograder.authoring import Ask, Draft, EdgeSet, Rng, between, models, prefer, require
 from autograder.pgm import Statement, random_dag
-from autograder.pgm.drawing.model_graphs import cut_down, dag_of
+from autograder.pgm.drawing.excerpts import cut_down
+from autograder.pgm.drawing.model_graphs import dag_of
 from autograder.pgm.structure.orderings import topological_steps
 
 

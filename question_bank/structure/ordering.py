@@ -20,7 +20,8 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import DAG, UndirectedGraph, open_path, random_dag
-from autograder.pgm.drawing.model_graphs import cut_down, dag_of, state_counts
+from autograder.pgm.drawing.excerpts import cut_down
+from autograder.pgm.drawing.model_graphs import dag_of, state_counts
 from autograder.pgm.structure.orderings import minimal_imap, oriented
 from autograder.pgm.structure.parameters import table_rows, table_sizes
 

@@ -95,6 +95,5 @@ def draw(
         x=x,
         y=y,
         named=named,
-        paper=paper,
         separator=separator,
     )

@@ -15,12 +15,11 @@ from autograder.authoring import (
     between,
     mixed_truths,
     models,
-    paper,
     require,
 )
 from autograder.authoring.draft import RedrawError
 from autograder.pgm import DAG, Graph, UndirectedGraph
-from autograder.pgm.drawing.model_parts import connected_part
+from autograder.pgm.drawing.excerpts import connected_part
 from autograder.pgm.drawing.random_undirected import (
     nearby_graph,
     random_graph_where,
@@ -73,7 +72,6 @@ def draw(
         obstacles=obstacles,
         colliders=colliders,
         chordal=chordal,
-        paper=paper,
     )
 
 

@@ -16,12 +16,11 @@ from autograder.authoring import (
     between,
     mixed_truths,
     models,
-    paper,
     prefer,
     require,
 )
 from autograder.pgm import UndirectedGraph
-from autograder.pgm.drawing.model_parts import connected_part
+from autograder.pgm.drawing.excerpts import connected_part
 from autograder.pgm.drawing.random_undirected import random_cover, random_graph_where, widened_cover
 from autograder.pgm.structure.cliques import (
     common_neighbours,
@@ -83,7 +82,6 @@ def draw(
         maximal=cliques,
         absent=absent,
         extra=extra,
-        paper=paper,
         proposals=proposals,
         missing_edges=missing_edges,
         uncovered=uncovered,

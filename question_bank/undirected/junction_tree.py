@@ -20,7 +20,7 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import Model, UndirectedGraph
-from autograder.pgm.drawing.model_parts import connected_part, part_where
+from autograder.pgm.drawing.excerpts import connected_part, part_where
 from autograder.pgm.drawing.random_undirected import (
     Piece,
     glued_graph,

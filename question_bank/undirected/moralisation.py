@@ -14,14 +14,13 @@ from autograder.authoring import (
     Rng,
     between,
     models,
-    paper,
     pick_statements,
     require,
     statement_draft,
 )
 from autograder.authoring.parts.statements import model_statements
 from autograder.pgm import open_path, random_dag
-from autograder.pgm.drawing.model_parts import part_where
+from autograder.pgm.drawing.excerpts import part_where
 from autograder.pgm.drawing.random_models import NAMES
 from autograder.pgm.paths import ends_with_paths
 from autograder.pgm.structure import moralisation as moral
@@ -81,6 +80,5 @@ def draw(
         child=child,
         siblings=sorted(siblings.difference(added)),
         moral=moral,
-        paper=paper,
         open_path=open_path,
     )

@@ -25,7 +25,7 @@ from autograder.authoring import (
 )
 from autograder.pgm import MarkovNetwork, Model, Potential
 from autograder.pgm.by_hand.enumeration import count_assignments
-from autograder.pgm.drawing.model_parts import part_where
+from autograder.pgm.drawing.excerpts import part_where
 from autograder.pgm.drawing.random_undirected import random_graph_where
 from autograder.pgm.structure.cliques import complete_sets
 
@@ -86,7 +86,6 @@ def draw(
         rows=[(*row, product_of(row[1])) for row in rows],
         whole=whole,
         decimals=decimals,
-        paper=paper,
         z=z,
         sums=sums,
         world=world,

@@ -17,11 +17,10 @@ from autograder.authoring import (
     between,
     mixed_truths,
     models,
-    paper,
     require,
 )
 from autograder.pgm import UndirectedGraph
-from autograder.pgm.drawing.model_parts import connected_part
+from autograder.pgm.drawing.excerpts import connected_part
 from autograder.pgm.drawing.random_undirected import (
     Piece,
     glued_graph,
@@ -87,7 +86,6 @@ def draw(
         key=key,
         ways=1 + len(others),
         chordal=chordal,
-        paper=paper,
     )
 
 

@@ -7,9 +7,13 @@ from oracles.independence import subsets
 
 from autograder.answers import NodeSet
 from autograder.errors import InputError
-from autograder.pgm import DAG, random_dag, random_graph, separated
-from autograder.pgm.structure.separators import markov_blanket, minimal_separators
+from autograder.pgm import DAG, paths_between, random_dag, random_graph, separated
+from autograder.pgm.structure.separators import markov_blanket, minimal_blockers
 from autograder.rng import Rng
+
+
+def minimal_separators(graph, x, y):
+    return minimal_blockers(paths_between(graph, [x], [y]))
 
 
 def test_minimal_sets_of_different_sizes_are_all_right():

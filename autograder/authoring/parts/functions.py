@@ -1,6 +1,7 @@
 """Questions that ask for a function."""
 
 import ast
+import pickle
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -51,7 +52,11 @@ def function_draft(
     shown = {trial.case.arguments for trial in examples}
     require(shown.isdisjoint(case.arguments for case in cases), "no example is a hidden case")
     right = Behaviour(tuple(Outcome(c.expected.key_text()) for c in cases), _typed(name, source))
-    wrong = {slip: _behaviour(name, source.replace(*edit), cases) for slip, edit in slips.items()}
+    # Each method gets its own copy of the arguments, and unpickling is the quickest way to one.
+    calls = [pickle.dumps(ast.literal_eval(case.arguments)) for case in cases]
+    wrong = {
+        slip: _behaviour(name, source.replace(*edit), cases, calls) for slip, edit in slips.items()
+    }
     modules = [] if ruled_out is None else [*_LIBRARIES, *ruled_out]
     answer = Function(name, stub, cases, [right, *wrong.values()], modules)
     alike = [a for a in answer.methods for b in wrong.values() if answer.same(a, b)]
@@ -87,9 +92,9 @@ def _compiled(name: str, source: str) -> Callable[..., Any]:
     return namespace[name]
 
 
-def _behaviour(name: str, source: str, cases: Sequence[Case]) -> Behaviour:
+def _behaviour(name: str, source: str, cases: Sequence[Case], calls: Sequence[bytes]) -> Behaviour:
     function = _compiled(name, source)
-    results = [function(**ast.literal_eval(case.arguments)) for case in cases]
+    results = [function(**pickle.loads(call)) for call in calls]
     texts = [
         f"{r:.12g}" if isinstance(r, float) else case.expected.write(r)
         for case, r in zip(cases, results, strict=True)

@@ -7,7 +7,8 @@ import numpy as np
 
 from autograder.answers import Matrix, Number
 from autograder.authoring.draft import Ask
-from autograder.authoring.notation import as_tex, matrix
+from autograder.authoring.formulas import matrix
+from autograder.authoring.notation import as_tex
 from autograder.document import Formula
 from autograder.exact import rounded
 from autograder.pgm.families.gaussians import Array, rational

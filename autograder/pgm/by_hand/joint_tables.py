@@ -14,6 +14,8 @@ from autograder.pgm.graphs import DAG
 from autograder.pgm.networks import Assignment, Entry, MarkovNetwork, Potential
 from autograder.rng import Rng
 
+_MOST_TABLES = 100_000
+
 
 class Conditional(NamedTuple):
     """p(query | given) = joint / total."""
@@ -96,12 +98,13 @@ def planted_table(
     """
     if states not in (3, 4) or (near_miss is not None and holds[near_miss]):
         raise InputError("Y needs three or four states, and only a dependence can be a near miss.")
-    while True:
+    for _ in range(_MOST_TABLES):
         counts = _planted_counts(rng, states, *holds)
         cells = [_factorised(counts.sum(0)), _factorised(counts)]
         if (near_miss is None or cells[near_miss].flat[0]) and [c.all() for c in cells] == [*holds]:
             sizes = dict(zip(names, counts.shape, strict=True))
             return JointTable(_numbered(sizes), [Fraction(int(n), 100) for n in counts.flat])
+    raise InputError(f"None of {_MOST_TABLES} tables had these independences. Ask for others.")
 
 
 def _planted_counts(rng: Rng, states: int, marginal: bool, conditional: bool) -> NDArray[Any]:

@@ -3,7 +3,7 @@
 An ancestral set keeps its tables, so it has the probabilities and the d-separations of the whole.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from math import prod
 
 from autograder.errors import InputError
@@ -35,6 +35,28 @@ def random_excerpt(rng: Rng, model: Model, nodes: int, entries: int | None = Non
     if not largest:
         raise InputError(f"Every table of the model has more than {entries} entries to print.")
     return _restricted(model, largest)
+
+
+def cut_down(rng: Rng, model: Model, nodes: int, most: int) -> Model:
+    """The model if it has no more than `most` nodes, or else a part with up to `nodes`."""
+    return (
+        model if len(model.graph.nodes) <= max(nodes, most) else random_excerpt(rng, model, nodes)
+    )
+
+
+def connected_part(rng: Rng, model: Model, most: int, size: int | None = None) -> Model:
+    """The model if it is connected and has at `most` so many nodes, else a part of this `size`."""
+    nodes = model.graph.nodes
+    if len(nodes) <= most and model.graph.component(nodes[:1]) == nodes:
+        return model
+    return random_excerpt(rng, model, size or most)
+
+
+def part_where(rng: Rng, model: Model, small_enough: Callable[[Model], bool]) -> Model:
+    """The model, or ever smaller parts of it until one will do or one node is left."""
+    while (nodes := len(model.graph.nodes)) > 1 and not small_enough(model):
+        model = random_excerpt(rng, model, nodes - 1)
+    return model
 
 
 def _grown(rng: Rng, model: Model, nodes: int, entries: int | None) -> set[str]:

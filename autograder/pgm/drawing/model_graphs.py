@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from autograder.pgm.drawing.excerpts import random_excerpt, sparse_excerpt
+from autograder.pgm.drawing.excerpts import sparse_excerpt
 from autograder.pgm.graphs import DAG, UndirectedGraph
 from autograder.pgm.models import Model
 from autograder.rng import Rng
@@ -25,13 +25,6 @@ def undirected_of(model: Model) -> UndirectedGraph:
 def sparse_dag_of(rng: Rng, model: Model) -> DAG:
     """All of it, or an ancestral part, with paths few enough to check by hand."""
     return dag_of(sparse_excerpt(rng, model, FEW_LOOPS))
-
-
-def cut_down(rng: Rng, model: Model, nodes: int, most: int) -> Model:
-    """The model if it has no more than `most` nodes, or else a part with up to `nodes`."""
-    return (
-        model if len(model.graph.nodes) <= max(nodes, most) else random_excerpt(rng, model, nodes)
-    )
 
 
 def state_counts(rng: Rng, model: Model | None, nodes: Sequence[str], most: int) -> dict[str, int]:

@@ -21,10 +21,12 @@ from autograder.errors import InputError
 Array = NDArray[Any]
 Entries = Array | Sequence[Any]
 
+_to_fractions = np.frompyfunc(lambda e: e if type(e) is Fraction else Fraction(e), 1, 1)
+
 
 def rational(entries: Entries) -> Array:
     """A vector or a matrix of Fractions."""
-    array: Array = np.frompyfunc(Fraction, 1, 1)(np.array(entries, dtype=object))
+    array: Array = _to_fractions(np.array(entries, dtype=object))
     return array
 
 
@@ -42,20 +44,21 @@ def _gauss_jordan(matrix: Entries) -> tuple[Fraction, Array]:
     size = len(square)
     if square.shape != (size, size):
         raise InputError(f"A matrix of shape {square.shape} is not square. Give a square one.")
-    rows, product = np.hstack([square, identity(size)]), Fraction(1)
+    rows, product = np.hstack([square, identity(size)]).tolist(), Fraction(1)
     for column in range(size):
-        pivot = next((row for row in range(column, size) if rows[row, column]), None)
+        pivot = next((row for row in range(column, size) if rows[row][column]), None)
         if pivot is None:
             return Fraction(0), square
         if pivot != column:
-            rows[[column, pivot]] = rows[[pivot, column]]
-            product = -product
-        product *= rows[column, column]
-        rows[column] /= rows[column, column]
-        for row in range(size):
-            if row != column:
-                rows[row] -= rows[column] * rows[row, column]
-    return product, rows[:, size:]
+            rows[column], rows[pivot], product = rows[pivot], rows[column], -product
+        leading = rows[column][column]
+        product *= leading
+        # Half of the entries are zero, and arithmetic on fractions is slow.
+        unit = rows[column] = [entry and entry / leading for entry in rows[column]]
+        for n, row in enumerate(rows):
+            if n != column and (times := row[column]):
+                rows[n] = [a - times * b if b else a for a, b in zip(row, unit, strict=True)]
+    return product, rational(rows)[:, size:]
 
 
 def determinant(matrix: Entries) -> Fraction:
@@ -87,15 +90,17 @@ class Gaussian:
 
     def gain(self, weights: Entries, noise: Entries) -> Array:
         """K: how far the mean of z moves for each unit by which x differs from its own mean."""
-        spread = self.image(weights, noise).covariance
-        gain: Array = self.covariance @ rational(weights).T @ inverse(spread)
+        return self._gain(weights, self.image(weights, noise))
+
+    def _gain(self, weights: Entries, image: "Gaussian") -> Array:
+        gain: Array = self.covariance @ rational(weights).T @ inverse(image.covariance)
         return gain
 
     def given(
         self, observed: Entries, weights: Entries, noise: Entries, offset: Entries | None = None
     ) -> "Gaussian":
         """The distribution of z, once the x of `image` is observed."""
-        gain = self.gain(weights, noise)
-        innovation = rational(observed) - self.image(weights, noise, offset).mean
+        image = self.image(weights, noise, offset)
+        gain, innovation = self._gain(weights, image), rational(observed) - image.mean
         explained = gain @ rational(weights) @ self.covariance
         return Gaussian(self.mean + gain @ innovation, self.covariance - explained)

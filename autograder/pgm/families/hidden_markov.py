@@ -5,7 +5,8 @@ Each table has a row for each time and an entry for each state.
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from math import lcm
+from typing import Any, NamedTuple
 
 from autograder.pgm.families.temporal import Chain, Output, Rows, Vector, normalised, unroll
 from autograder.pgm.networks import BayesianNetwork
@@ -41,6 +42,13 @@ class HMM(NamedTuple):
     def states(self) -> range:
         return range(len(self.initial))
 
+    def scaled(self) -> "HMM":
+        """In whole numbers, which are quicker. Its tables rank the states as this one's do."""
+        rows = [self.initial, *self.transition, *self.emission]
+        scale = lcm(*[p.denominator for row in rows for p in row])
+        whole: list[Any] = [[p.numerator * scale // p.denominator for p in row] for row in rows]
+        return HMM(whole[0], whole[1 : 1 + len(self.initial)], whole[1 + len(self.initial) :])
+
     def unrolled(self, steps: int) -> BayesianNetwork:
         chain = Chain(self.initial, ["Z"], self.transition)
         return unroll({"Z": chain}, {"X": Output(["Z"], self.emission)}, steps)
@@ -61,7 +69,7 @@ class HMM(NamedTuple):
 
     def backward(self, outputs: Sequence[int]) -> Table:
         """Beta: the probability of the later outputs, given the state."""
-        table = [[Fraction(1) for _ in self.states]]
+        table = [[type(p)(1) for p in self.initial]]  # Whole numbers stay whole.
         for x in outputs[:0:-1]:
             onward = [self.emission[k][x] * table[0][k] for k in self.states]
             table.insert(0, [total(r[k] * onward[k] for k in self.states) for r in self.transition])

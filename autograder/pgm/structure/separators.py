@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 
 from autograder.pgm.graphs import DAG, Graph, Nodes
-from autograder.pgm.paths import Path, paths_between
+from autograder.pgm.paths import Path
 
 
 def minimal_sets(nodes: Sequence[str], suffices: Callable[[Nodes], bool]) -> list[Nodes]:
@@ -30,11 +30,6 @@ def minimal_cuts(paths: Sequence[Path]) -> list[Nodes]:
     """The minimal sets with a node on each of these paths, whatever the arrows."""
     inner = [set(path.nodes[1:-1]) for path in paths]
     return minimal_sets(inner_nodes(paths), lambda cut: not any(s.isdisjoint(cut) for s in inner))
-
-
-def minimal_separators(graph: Graph, x: str, y: str) -> list[Nodes]:
-    """Every set that separates `x` from `y` and has no node to spare, smallest first."""
-    return minimal_blockers(paths_between(graph, [x], [y]))
 
 
 def co_parents(graph: DAG, node: str) -> Nodes:
