@@ -47,3 +47,21 @@ def is_open(graph, path, observed):
         elif node in observed:
             return False
     return True
+
+
+def believed_open(graph, x, y, observed):
+    paths = list(nx.all_simple_paths(graph.to_undirected(), x, y))
+    really_open = [path for path in paths if is_open(graph, path, observed)]
+
+    def colliders(path):
+        triples = zip(path, path[1:], path[2:], strict=False)
+        return {b for a, b, c in triples if graph.has_edge(a, b) and graph.has_edge(c, b)}
+
+    return {
+        "collider-as-chain": [p for p in paths if not set(p) & set(observed)],
+        "descendant-forgotten": [p for p in really_open if colliders(p) <= set(observed)],
+        "shortest-path-only": [p for p in really_open if len(p) == min(map(len, paths))],
+        "directed-paths-only": [
+            p for p in really_open if nx.is_path(graph, p) or nx.is_path(graph, p[::-1])
+        ],
+    }

@@ -1,7 +1,6 @@
 """The continuous kinds in all their cases: keys, wrong methods, follow-through and rounding."""
 
 import json
-import subprocess
 from fractions import Fraction
 from functools import cache
 from math import pi
@@ -9,6 +8,7 @@ from math import pi
 import networkx as nx
 import numpy as np
 import pytest
+from bank import check_fits_the_page
 from oracles import continuous as oracle
 from oracles.continuous import real
 
@@ -39,6 +39,7 @@ CASES = {
     ],
     "plates": [{}, {"diagram": "regression"}],
 }
+pytestmark = pytest.mark.xdist_group("continuous")
 EVERY_CASE = [(kind, n) for kind, cases in CASES.items() for n in range(len(cases))]
 
 
@@ -315,7 +316,4 @@ def test_every_case_fits_the_page(room, pdflatex):
     )
     room.generate("latex", "html")
     assert not {"\\", "$"} & set(room.hw1.key("s1", ".html").read_text(encoding="utf-8"))
-    source = room.hw1.key("s1", ".tex")
-    command = [pdflatex, "-interaction=batchmode", "-halt-on-error", source.name]
-    subprocess.run(command, cwd=source.parent, capture_output=True, check=True)
-    assert "Overfull" not in source.with_suffix(".log").read_text(errors="replace")
+    check_fits_the_page(pdflatex, room.hw1.key("s1", ".tex"))

@@ -1,73 +1,25 @@
 """What every kind in the bank must meet. A new kind is tested by being there."""
 
 import json
-import subprocess
 from fractions import Fraction
-from functools import cache
 from hashlib import sha256
-from importlib import import_module
 from itertools import product
 from math import prod
 from pathlib import Path
 
-import nbformat
-import numpy as np
 import pytest
+from bank import KINDS, check_key, questions, together
 
 from autograder import api
-from autograder.answers import Function, Matrix, Number, Written, YesNo
-from autograder.answers.function import Outcome
+from autograder.answers import Matrix, Number, YesNo
 from autograder.exact import rounded
 from autograder.workflow.folder.stored import encode
 from autograder.workflow.setting.draw import substance
+from autograder.workflow.simulate import fill_in
 
-KINDS = {kind.name: kind for kind in api.all_kinds()}
 DIGESTS = Path(__file__).with_name("digests")
 
-pytestmark = pytest.mark.parametrize("kind", KINDS)
-
-
-@cache
-def questions(kind):
-    # Each code question is a dozen cases or more.
-    return api.sample(kind, 50 if KINDS[kind].topic == "code" else 100, seed="bank")
-
-
-def check_key(question):
-    kind = KINDS[question.slot.kind]
-    oracle = getattr(import_module(f"oracles.{kind.topic}"), kind.name)
-    if isinstance(function := question.parts[0].answer, Function):
-        check_function(oracle, function, question.given)
-        return
-    for part, right in zip(question.parts, oracle(question.given), strict=True):
-        answer = part.answer
-        if isinstance(answer, Written):
-            continue
-        values = {answer.read(str(value)) for value in right}
-        key = answer.read(answer.key_text())
-        # A second solver may work in floating point.
-        if isinstance(answer, Number | Matrix) and "." in str(right):
-            assert all(np.max(np.abs(np.subtract(key, value))) < 1e-7 for value in values)
-        else:
-            assert key in values
-        assert all(answer.mark(value).credit == 1 for value in values)
-        for other in getattr(answer, "accepted", ()) + getattr(answer, "alternatives", ()):
-            assert answer.read(answer.write(other)) in values
-
-
-def check_function(oracle, function, given):
-    """The hidden cases, the examples and the model answer all agree with the second solver."""
-    model = eval(function.key_text(), {})
-    for case in function.cases:
-        arguments = eval(case.arguments)
-        for result in (oracle(**arguments), model(**arguments)):
-            assert case.passes(Outcome(str(result)))
-    for example in json.loads(json.dumps(given["examples"])):
-        result = oracle(**example["arguments"])
-        if isinstance(result, list):
-            assert sorted(map(sorted, result)) == example["result"]
-        else:
-            assert abs(result - example["result"]) < 1e-9
+pytestmark = pytest.mark.parametrize("kind", [together(kind) for kind in KINDS])
 
 
 def test_a_second_solver_finds_the_same_key(kind):
@@ -148,13 +100,18 @@ def test_a_class_is_marked_as_its_methods_deserve(kind, room, request):
     room.enrol(*students)
     room.hw1.file.write_text(f'[[question]]\nkind = "{kind}"')
     room.generate()
+    parts = {
+        variant.student: {q.name(part): part for q in variant.questions for part in q.parts}
+        for variant, _ in api.show(room.hw1)
+    }
     for n, student in enumerate(students):
-        method, parts = student.partition(".")[0], room.parts(student)
-        answers = dict.fromkeys(parts, "...") if method == "blank" else {}
-        for name, part in parts.items():
+        method, answers = student.partition(".")[0], {}
+        for name, part in parts[student].items():
+            answers[name] = "..." if method == "blank" else part.answer.key_text()
             if wrong := part.mistakes.get(method):
                 answers[name] = wrong.values[n % len(wrong.values)]
-        room.hand_in(room.notebook(student, **answers), f"{n}.ipynb")
+        handout = room.hw1.handout(student, ".ipynb").read_bytes()
+        room.hand_in(json.loads(fill_in(handout, answers)), f"{n}.ipynb")
     results, unmatched = room.grade()
     assert not unmatched
     for student, result in results.items():
@@ -168,7 +125,7 @@ def test_a_class_is_marked_as_its_methods_deserve(kind, room, request):
                 ({"blank"}, 0) if method == "blank" else ({"correct"}, 1)
             )
             continue
-        if not any(method in part.mistakes for part in room.parts(student).values()):
+        if not any(method in part.mistakes for part in parts[student].values()):
             continue
         assert result.score < 1
         assert all(method in mark.mistakes for mark in result.marks if mark.status != "correct")
@@ -190,20 +147,3 @@ def test_the_notebook_and_check_accept_every_key(kind, room, capsys):
     checked = api.check(room.hand_in(notebook))
     assert checked.passed
     assert [part.name for part in checked.parts if part.status != "blank"] == list(room.parts())
-
-
-def test_every_format_renders(kind, room, pdflatex):
-    room.enrol("s1")
-    room.hw1.file.write_text(f'[[question]]\nkind = "{kind}"\ncount = 20')
-    room.generate("notebook", "latex", "html")
-    nbformat.validate(json.loads(room.hw1.handout("s1", ".ipynb").read_bytes()))
-    for place in (room.hw1.handout, room.hw1.key):
-        page = place("s1", ".html").read_text(encoding="utf-8")
-        assert page.count("<h2>") == 20
-        assert not {"\\", "\ue000", "$"} & set(page)
-        source = place("s1", ".tex")
-        command = [pdflatex, "-interaction=batchmode", "-halt-on-error", source.name]
-        subprocess.run(command, cwd=source.parent, capture_output=True, check=True)
-        log = source.with_suffix(".log").read_text(errors="replace")
-        assert "Overfull" not in log
-        assert "Missing character" not in log

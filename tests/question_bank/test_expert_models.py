@@ -17,6 +17,8 @@ from autograder import api
 from autograder.grading.marking import mark_question
 from autograder.grading.reading import Reading
 
+pytestmark = pytest.mark.xdist_group("experts")
+
 
 @cache
 def questions(kind):

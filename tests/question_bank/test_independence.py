@@ -4,6 +4,7 @@ from itertools import combinations
 
 import networkx as nx
 import pytest
+from bank import questions
 from oracles import is_open, network_graph
 from oracles.independence import guarantees, subsets
 
@@ -28,8 +29,9 @@ def colliders_on(graph, path):
     return {b for a, b, c in triples if graph.has_edge(a, b) and graph.has_edge(c, b)}
 
 
+@pytest.mark.xdist_group("connection")
 def test_connection():
-    for question in api.sample("connection", 50):
+    for question in questions("connection")[:50]:
         graph, path = network_graph(question.given), question.given["path"]
         inner, real = path[1:-1], colliders_on(graph, path)
         supposed = {node for node in inner if graph.in_degree(node) > 1}
@@ -48,8 +50,9 @@ def test_connection():
             assert stored_sets(part) == {name: s for name, s in believed.items() if s != key}
 
 
+@pytest.mark.xdist_group("separated_nodes")
 def test_separated_nodes():
-    for question in api.sample("separated_nodes", 50):
+    for question in questions("separated_nodes")[:50]:
         graph, x = network_graph(question.given), question.given["x"]
         seen = set(question.given["observed"])
         believed = {name: set() for name in question.parts[0].mistakes}
@@ -127,8 +130,9 @@ def test_equivalence():
         assert wrong["shielded-collider-counted"] >= into_colliders
 
 
+@pytest.mark.xdist_group("graph_filter")
 def test_graph_filter():
-    for question in api.sample("graph_filter", 50):
+    for question in questions("graph_filter")[:50]:
         given = question.given
         facts = {(*s["x"], *s["y"], frozenset(s["observed"])) for s in given["independences"]}
         for edges, part in zip(given["graphs"], question.parts, strict=False):

@@ -1,13 +1,13 @@
 """The inference and undirected kinds, asked on an instructor's model."""
 
 import json
-import subprocess
 from fractions import Fraction
 from functools import cache
 from importlib import import_module
 from itertools import product
 
 import pytest
+from bank import check_fits_the_page
 from oracles import brute_force
 from oracles import inference as oracle
 from support import Classroom
@@ -70,6 +70,7 @@ REFUSED = {
     ("moralisation", "ring"): "undirected",
     **{(name, "ring"): "undirected" for name, kind in KINDS.items() if kind.topic == "inference"},
 }
+pytestmark = pytest.mark.xdist_group("models")
 ASKED = [pair for pair in product(KINDS, [*STORIES, *FILES]) if pair not in REFUSED]
 
 
@@ -191,7 +192,4 @@ def test_long_names_fit_the_page(school, pdflatex):
     room.hw1.file.write_text("".join(entries))
     room.generate("latex", "html")
     assert not {"\\", "\ue000", "$"} & set(room.hw1.key("s1", ".html").read_text(encoding="utf-8"))
-    source = room.hw1.key("s1", ".tex")
-    command = [pdflatex, "-interaction=batchmode", "-halt-on-error", source.name]
-    subprocess.run(command, cwd=source.parent, capture_output=True, check=True)
-    assert "Overfull" not in source.with_suffix(".log").read_text(errors="replace")
+    check_fits_the_page(pdflatex, room.hw1.key("s1", ".tex"))

@@ -75,7 +75,7 @@ CASES = [
     (ica, {}),
     (ica, {"sources": 3, "density": "logistic"}),
 ]
-pytestmark = pytest.mark.parametrize("case", range(len(CASES)))
+pytestmark = [pytest.mark.parametrize("case", range(len(CASES))), pytest.mark.xdist_group("linear")]
 
 
 @cache

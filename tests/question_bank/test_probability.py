@@ -5,6 +5,7 @@ from itertools import product
 
 import networkx as nx
 import pytest
+from bank import questions
 from oracles import probability as oracle
 from oracles.probability import cells_that_factorise, mass, statements_with_tables
 
@@ -18,8 +19,9 @@ def stored(part):
     return {name: set(map(Fraction, mistake.values)) for name, mistake in part.mistakes.items()}
 
 
+@pytest.mark.xdist_group("joint_table")
 def test_joint_table():
-    for question in api.sample("joint_table", 50):
+    for question in questions("joint_table")[:50]:
         table, (first, second, *rest) = question.given, question.parts
         y, both = (q["query"] for q in table["queries"][:2])
         worlds = [dict(zip("ABC", row, strict=True)) for row in product("01", repeat=3)]
@@ -40,8 +42,9 @@ def test_joint_table():
             }
 
 
+@pytest.mark.xdist_group("bayes_rule")
 def test_bayes_rule():
-    for question in api.sample("bayes_rule", 50):
+    for question in questions("bayes_rule")[:50]:
         given = question.given
         prior, hit = Fraction(given["prevalence"]), Fraction(given["sensitivity"])
         alarm = 1 - Fraction(given["specificity"])
@@ -63,9 +66,10 @@ def test_bayes_rule():
             }
 
 
+@pytest.mark.xdist_group("bayes_rule")
 def test_working_on_from_rounded_answers_earns_full_marks():
     carried = 0
-    for question in api.sample("bayes_rule", 100):
+    for question in questions("bayes_rule"):
         prior, hit, clear, _ = map(Fraction, question.given.values())
         a = Fraction(rounded(question.parts[0].answer.key, 3))
         b = Fraction(rounded(prior * hit / a, 3))
@@ -76,8 +80,9 @@ def test_working_on_from_rounded_answers_earns_full_marks():
     assert carried
 
 
+@pytest.mark.xdist_group("joint_table")
 def test_a_wrong_sum_is_carried_into_the_conditionals():
-    for question in api.sample("joint_table", 20):
+    for question in questions("joint_table")[:20]:
         a, last = question.parts[0].answer.key, question.given["queries"][-1]
         (b,) = stored(question.parts[1])["marginals-multiplied"]
         values = [a, b, b / a, mass(question.given, last["query"] | last["evidence"]) / b]

@@ -1,22 +1,17 @@
 """The kinds on independence and structure, asked about an instructor's own model."""
 
 import json
-import runpy
-import subprocess
 from functools import cache
 from itertools import combinations
-from pathlib import Path
 
 import networkx as nx
 import pytest
-from oracles import network_graph
+from bank import check_fits_the_page, check_key, together
+from oracles import believed_open, network_graph
 
 from autograder import api
 from autograder.answers import YesNo
 from autograder.pgm import DAG, paths_between
-
-check_key = runpy.run_path(Path(__file__).with_name("test_every_kind.py"))["check_key"]
-believed_open = runpy.run_path(Path(__file__).with_name("test_wrong_methods.py"))["believed_open"]
 
 NAMES = [kind.name for kind in api.all_kinds() if kind.topic in ("independence", "structure")]
 NAMES.append("separation")
@@ -53,7 +48,7 @@ def questions(kind, model):
     return api.sample(kind, 6, options={"model": MODELS[model]})
 
 
-@pytest.mark.parametrize(("kind", "model"), CASES)
+@pytest.mark.parametrize(("kind", "model"), [together(*case) for case in CASES])
 def test_keys_are_right_and_mistakes_are_wrong(kind, model):
     for question in questions(kind, model)[:3]:
         check_key(question)
@@ -62,7 +57,7 @@ def test_keys_are_right_and_mistakes_are_wrong(kind, model):
             assert part.answer.mark(part.answer.read(text)).credit < 1
 
 
-@pytest.mark.parametrize("kind", NAMES)
+@pytest.mark.parametrize("kind", [together(kind) for kind in NAMES])
 def test_students_get_their_own_questions_on_the_instructors_graph(kind):
     drawn = [question.given for question in questions(kind, "house_alarm")]
     assert len(set(map(json.dumps, drawn))) > 1
@@ -88,6 +83,7 @@ def test_an_undirected_model(kind):
         check_key(question)
 
 
+@pytest.mark.xdist_group("independence")
 @pytest.mark.parametrize("model", MODELS)
 def test_statements_are_mixed_and_name_the_methods_that_fail(model):
     for question in questions("independence", model):
@@ -127,6 +123,4 @@ def test_long_names_are_printed_and_marked(room, pdflatex):
     results, _ = room.grade()
     assert {mark.status for mark in results["s1"].marks} == {"correct"}
     for source in (room.hw1.handout("s1", ".tex"), room.hw1.key("s1", ".tex")):
-        command = [pdflatex, "-interaction=batchmode", "-halt-on-error", source.name]
-        subprocess.run(command, cwd=source.parent, capture_output=True, check=True)
-        assert "Overfull" not in source.with_suffix(".log").read_text(errors="replace")
+        check_fits_the_page(pdflatex, source)
