@@ -137,7 +137,15 @@ def regenerate(
             select(assignment, release, student),
         )
         notes = notes_on(
-            publish(assignment, release, list(variants.values()), formats, workers, keys=keys)
+            publish(
+                assignment,
+                release,
+                list(variants.values()),
+                formats,
+                workers,
+                keys=keys,
+                whole_class=not student,
+            )
         )
         piles = [] if student else gather_for_printing(assignment, release, formats)
         sheets = [] if student else write_sheets(assignment, release, workers)
