@@ -19,7 +19,10 @@ _SIGNATURES = {
     rb"(?i:<!doctype html|<html)": "a saved web page",
     rb"\\documentclass": "a LaTeX file",
 }
-_PICTURE = re.compile(r"data:image/[a-z+]+;base64,[A-Za-z0-9+/=]*+")
+# The first way, for Markdown's brackets, is several times as fast.
+_PICTURE = re.compile(
+    r"data:image/[a-z+]+;base64,(?:(?<=\(data:image/png;base64,)[^)]*+(?=\))|[A-Za-z0-9+/=]*+)"
+)
 # Notebook tools write these, though JSON forbids them: NaN, and half of a surrogate pair.
 _NOT_JSON = re.compile(
     rb"(?P<number>NaN|-?Infinity)(?=,?\r?\n)"
