@@ -11,7 +11,6 @@ from weakref import WeakSet
 from jinja2 import (
     ChoiceLoader,
     Environment,
-    FileSystemBytecodeCache,
     FileSystemLoader,
     PackageLoader,
     StrictUndefined,
@@ -46,12 +45,6 @@ def notice_change(_digest_of_templates: str) -> None:
         shells.forget()
 
 
-def _compiled(overrides: Path | None) -> FileSystemBytecodeCache | None:
-    """Compiling takes longer than most commands' work, so a course keeps the result."""
-    folder = overrides and overrides.with_name(".cache")
-    return FileSystemBytecodeCache(str(folder)) if folder and folder.is_dir() else None
-
-
 class Shells:
     def __init__(
         self, overrides: Path | None, filters: Mapping[str, Callable[..., str]], **settings: Any
@@ -59,7 +52,6 @@ class Shells:
         own = [FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
         self._environment = Environment(
             loader=ChoiceLoader([*own, PackageLoader("autograder.templates", ".")]),
-            bytecode_cache=_compiled(overrides),
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,

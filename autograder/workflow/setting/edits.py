@@ -10,15 +10,19 @@ from autograder.workflow.folder.cache import stamp
 from autograder.workflow.folder.course import Assignment
 
 
+def _marker(assignment: Assignment, name: str) -> Path:
+    return assignment.cache(f"written-at/{name}.time")
+
+
 def note_written(assignment: Assignment, names: Iterable[str]) -> None:
     """Every student's files of these names are now as we wrote them."""
     for name in names:
-        write_atomically(assignment.cache(f"written-at/{name}"), b"")
+        write_atomically(_marker(assignment, name), b"")
 
 
 def put_aside_if_edited(assignment: Assignment, path: Path, new: bytes | None = None) -> None:
     _, changed = stamp(path)
-    if not changed or changed <= (stamp(assignment.cache(f"written-at/{path.name}"))[1] or changed):
+    if not changed or changed <= (stamp(_marker(assignment, path.name))[1] or changed):
         return
     if path.read_bytes() != new:
         folder = assignment.folder("edited") / path.parent.name
