@@ -35,6 +35,8 @@ class Filled(NamedTuple):
     """Those who had another score."""
     kept: list[Identity]
     """Those who have a score, but a cell that none replaces."""
+    has_other_grades: bool
+    """Whether it has further grade columns, which an upload carries back too."""
 
 
 def fill_in(
@@ -72,7 +74,9 @@ def fill_in(
             cells[row.line] = new.replace(".", point)
             replaced += [export.identity(row)] * (number(old) is not None)
     content = table.with_cells(position, fresh | cells, insert=not target)
-    return Filled(content, path.suffix or ".csv", heading, out_of, len(cells), replaced, kept)
+    others = len(export.grade_columns()) > 1
+    suffix = path.suffix or ".csv"
+    return Filled(content, suffix, heading, out_of, len(cells), replaced, kept, others)
 
 
 def _read(system: str, path: Path) -> Export:

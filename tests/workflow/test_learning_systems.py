@@ -255,6 +255,24 @@ def test_no_zero_while_a_file_is_unmatched(room):
     assert "4 cells" in api.export(room.hw1, request).notes[0]
 
 
+def test_an_old_roster_cannot_wipe_out_grades_that_were_exported_since(room):
+    begin(room, "canvas")
+    download(room, "canvas", upload(room, JOSE))
+    room.hw1.file.with_stem("hw10").write_text('[[question]]\nkind = "parameters"\n')
+    autograder("generate", "hw10", cwd=room.root)
+    for _ in range(2):
+        autograder("export", "hw1", "--to", "canvas", cwd=room.root)
+    hw10 = room.hw1.course.assignment("hw10")
+    with pytest.raises(api.InputError, match="older than the grades of hw1,"):
+        api.export(hw10, api.Request("canvas"))
+    assert not (room.root / "exports/hw10").exists()
+    (room.root / "roster.csv").write_bytes(
+        (room.root / "exports/hw1/canvas-grades.csv").read_bytes()
+    )
+    content = api.export(hw10, api.Request("canvas")).files["Grades"].read_bytes()
+    assert float(lms_files.grades_in("canvas", content, "HW1")[JOSE.id]) == 10
+
+
 def test_an_id_outlives_a_change_of_roster(room):
     (room.root / "roster.csv").write_text(
         "id,email\n" + "".join(f"u{s.id},{s.email}\n" for s in CLASS)

@@ -14,6 +14,7 @@ from autograder.lms.gradesheets import Grade, fill_in
 from autograder.workflow.export.addresses import named
 from autograder.workflow.export.feedback import withheld, write_archive
 from autograder.workflow.export.request import Exported, Request
+from autograder.workflow.folder.cache import stamp
 from autograder.workflow.folder.course import Assignment
 from autograder.workflow.marking.grade import mark_class, opened
 from autograder.workflow.marking.results import Row, Summary
@@ -63,6 +64,8 @@ def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
     except InputError as error:
         hint = "" if request.into else " Name the system's grade export with --into FILE."
         raise InputError(f"{error}{hint}") from None
+    if filled.has_other_grades and not request.into:
+        _refuse_if_stale(assignment, source, request.to)
     path = request.folder(assignment) / f"{request.to}-grades{filled.suffix}"
     write_atomically(path, filled.content)
     notes = [f"Filled in {filled.changed} cells of the column {filled.column}."]
@@ -85,7 +88,7 @@ def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
         "not in that file": [who for who in rows if grades[who] and who not in found],
     }
     notes += [f"Left out, {why}: {named(students)}." for why, students in left.items() if students]
-    if not request.into:
+    if filled.has_other_grades and not request.into:
         notes.append(
             "It is a copy of roster.csv, whose other grades are uploaded too. If any has changed "
             "since, name a fresh export with --into FILE."
@@ -93,6 +96,16 @@ def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
     if withheld(standing):
         notes.append("Some may still hand in, so keep this column hidden from students for now.")
     return Exported({"Grades": path}, notes)
+
+
+def _refuse_if_stale(assignment: Assignment, roster: Path, system: str) -> None:
+    for other in assignment.course.assignments():
+        exports = other.folder("exports").glob(f"{system}-grades.*")
+        if other.name != assignment.name and any(stamp(p)[1] > stamp(roster)[1] for p in exports):
+            raise InputError(
+                f"roster.csv is older than the grades of {other.name}, so uploading a copy of it "
+                "could wipe them out. Name a fresh grade export with --into FILE."
+            )
 
 
 def _scaling(grades: Mapping[str, Grade | None], out_of: Fraction | None) -> list[str]:
