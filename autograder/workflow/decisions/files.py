@@ -1,10 +1,11 @@
-"""Finding the file that staff mean."""
+"""Finding the file that staff mean, and its variant."""
 
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from autograder.errors import InputError, unknown
 from autograder.lms.roster import normal_id
+from autograder.workflow.answer_sheets.entries import Entries
 from autograder.workflow.marking.standing import Standing
 from autograder.workflow.marking.submissions import Submission, arrivals, content_digest, take_in
 
@@ -60,3 +61,22 @@ def _is_called(file: Submission, wanted: str) -> bool:
 
 def _none(standing: Standing, text: str) -> list[Submission]:
     raise InputError(unknown("file", text, [file.name for file in standing.files[:5000]]))
+
+
+def code_of_notebook(standing: Standing, file: Submission, student: str) -> str:
+    codes = [standing.drawn_for(student), *filter(standing.owners.of, file.variants)]
+    if not any(codes):
+        raise InputError(f"{file.name} has no code of this exam, so its version is not known.")
+    return next(filter(None, codes))
+
+
+def code_in_row(standing: Standing, sheet: Submission, student: str) -> str:
+    labels = standing.entries.labels
+    entries = Entries(standing.assignment, [(sheet, [student])], labels)
+    if not (cells := [cell for entry in entries.of[student] for cell in entry.cells]):
+        raise InputError(
+            f"{sheet.name} has nothing entered for {student}. If a row has the wrong id, correct "
+            "it and hand the sheet in again."
+        )
+    codes = [labels.code(cell).variant for cell in cells if cell.heading == "version"]
+    return codes[0] if codes else standing.drawn_for(student)

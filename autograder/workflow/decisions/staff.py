@@ -2,18 +2,16 @@
 
 import getpass
 import os
-import re
 import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
-from autograder.answers import UnreadableError
 from autograder.errors import InputError, unknown
-from autograder.question import FORMAT, Variant
-from autograder.workflow.answer_sheets.entries import Entries
-from autograder.workflow.decisions.files import named_files
+from autograder.question import FORMAT
+from autograder.workflow.decisions.amending import subject
+from autograder.workflow.decisions.files import code_in_row, code_of_notebook, named_files
 from autograder.workflow.decisions.log import (
     Amend,
     Assign,
@@ -26,15 +24,13 @@ from autograder.workflow.decisions.log import (
 )
 from autograder.workflow.decisions.pseudonyms import Pseudonyms, students_behind
 from autograder.workflow.folder.course import Assignment
-from autograder.workflow.folder.record import load_variant
 from autograder.workflow.folder.settings import local_time
-from autograder.workflow.folder.students import no_variant, no_version
+from autograder.workflow.folder.students import no_version
 from autograder.workflow.marking.grade import mark_class, opened
 from autograder.workflow.marking.matching import row_id
 from autograder.workflow.marking.results import Row, load_result
 from autograder.workflow.marking.scores import read_score
 from autograder.workflow.marking.standing import Standing
-from autograder.workflow.marking.submissions import Submission
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 
 LONGEST_REASON = 2000
@@ -82,7 +78,7 @@ class Staff:
             work = standing.work(standing.student(student))
             if standing.release.has_versions and not work.variant:
                 raise no_version(self._assignment, work.student.id, " ".join(work.doubts))
-            question, parts = _variant(standing, student, work.variant).find(part)
+            question, parts = standing.variant(work.variant, student).find(part)
             each = question.points_per_part
             own = read_score(score, each * len(parts), part) / len(parts)
             decisions = [
@@ -109,7 +105,7 @@ class Staff:
         with opened(self._assignment, self._workers) as standing:
             who = standing.student(student)
             if not standing.release.has_versions:
-                _variant(standing, student, standing.drawn_for(who.id))
+                standing.variant(standing.drawn_for(who.id), student)
             (chosen,) = named_files(standing, file, who.id, dry_run=self._dry_run)
             if chosen.refusal:
                 raise InputError(f"{chosen.name} cannot be graded. {chosen.refusal}")
@@ -117,9 +113,9 @@ class Staff:
             time = local_time(handed_in, standing.schedule.zone, "--time")
             entry = self._entry(reason, who.id)
             if chosen.is_sheet:
-                id_, code = row_id(chosen, entry["student"]), _code_in_row(standing, chosen, who.id)
+                id_, code = row_id(chosen, entry["student"]), code_in_row(standing, chosen, who.id)
             else:
-                id_, code = chosen.id, _code_of_notebook(standing, chosen, who.id)
+                id_, code = chosen.id, code_of_notebook(standing, chosen, who.id)
             decision = Assign(**entry, file=id_, variant=code, files=sorted(others), handed_in=time)
             return self.decide(standing, [decision])
 
@@ -143,32 +139,16 @@ class Staff:
         `former q2` is a question that only replaced variants have.
         """
         with opened(self._assignment, self._workers) as standing:
-            codes = list(dict.fromkeys(standing.release.variants.values()))
-            former = _former_questions(standing)
-            if found := re.fullmatch(r"\s*former\s*(.*)", question, re.IGNORECASE):
-                question = found[1]
-                codes = _codes_with(former, question)
-            asked, parts = _variant(standing, "", next(iter(codes), "")).find(question)
-            letter = "" if question.strip().lower() in (asked.id, asked.number) else parts[0].letter
-            if action == "accept":
-                _check_acceptable(standing, codes, question, answer := answer.strip())
-            identity = asked.slot.identity
-            entry = self._entry(reason)
+            about = subject(standing, question, answer.strip() if action == "accept" else None)
             decision = Amend(
-                **entry,
-                question=identity,
-                parts=len(asked.parts),
-                letter=letter,
+                **self._entry(reason),
+                question=about.identity,
+                parts=about.parts,
+                letter=about.letter,
                 action=action,
-                answer=answer,
+                answer=answer.strip(),
             )
-            names = " or ".join(f"'former {id_}'" for id_ in former)
-            is_new = not found and any(
-                all(q.slot.identity != identity for q in _variant(standing, "", code).questions)
-                for code in {codes[0] for own in former.values() for codes in own.values()}
-            )
-            note = f"Some handed in a variant from before this question. For theirs, amend {names}."
-            return self.decide(standing, [decision])._replace(notes=[note] * is_new)
+            return self.decide(standing, [decision])._replace(notes=about.notes)
 
     def extend(
         self, student: str, until: str | datetime | None = None, *, days: int = 0, reason: str = ""
@@ -247,68 +227,3 @@ class Staff:
             if result := load_result(self._assignment, behind[first.student]):
                 return {result.student: Row.of(result, {}, "")}
         return {row.student: row for row in mark_class(standing, self._workers).rows}
-
-
-def _variant(standing: Standing, student: str, code: str) -> Variant:
-    if not code:
-        raise no_variant(standing.assignment, student)
-    return standing.release.priced(load_variant(standing.assignment, code))
-
-
-def _former_questions(standing: Standing) -> dict[str, dict[str, list[str]]]:
-    """The codes of the variants that are marked on questions since replaced, by id and identity."""
-    current, codes = (
-        {s.identity for s in standing.release.slots},
-        standing.release.variants.values(),
-    )
-    former: dict[str, dict[str, list[str]]] = {}
-    marked = {work.variant for work in map(standing.work, standing.roster) if work.variant}
-    for code in sorted(marked.difference(codes)):
-        for question in load_variant(standing.assignment, code).questions:
-            if (identity := question.slot.identity) not in current:
-                former.setdefault(question.id, {}).setdefault(identity, []).append(code)
-    return former
-
-
-def _codes_with(former: dict[str, dict[str, list[str]]], name: str) -> list[str]:
-    id_ = "q" + re.sub(r"\D", "", name)
-    if id_ not in former:
-        raise InputError(unknown("question", f"former {name}", [f"former {q}" for q in former]))
-    if len(former[id_]) > 1:
-        raise InputError(f"Several questions have been {id_}. Use `override` for each student.")
-    return next(iter(former[id_].values()))
-
-
-def _code_of_notebook(standing: Standing, file: Submission, student: str) -> str:
-    codes = [standing.drawn_for(student), *filter(standing.owners.of, file.variants)]
-    if not any(codes):
-        raise InputError(f"{file.name} has no code of this exam, so its version is not known.")
-    return next(filter(None, codes))
-
-
-def _code_in_row(standing: Standing, sheet: Submission, student: str) -> str:
-    labels = standing.entries.labels
-    entries = Entries(standing.assignment, [(sheet, [student])], labels)
-    if not (cells := [cell for entry in entries.of[student] for cell in entry.cells]):
-        raise InputError(
-            f"{sheet.name} has nothing entered for {student}. If a row has the wrong id, correct "
-            "it and hand the sheet in again."
-        )
-    codes = [labels.code(cell).variant for cell in cells if cell.heading == "version"]
-    return codes[0] if codes else standing.drawn_for(student)
-
-
-def _check_acceptable(standing: Standing, codes: Sequence[str], name: str, answer: str) -> None:
-    mistakes: dict[str, None] = {}
-    for code in codes[:50]:
-        _, parts = _variant(standing, "", code).find(name)
-        mistakes |= dict.fromkeys(mistake for part in parts for mistake in part.mistakes)
-        if answer in mistakes:
-            return
-    if len(parts) > 1:
-        problem = unknown("mistake", answer, mistakes)
-        raise InputError(f"{problem} To accept an answer, name its part, such as {name}a.")
-    try:
-        parts[0].answer.read(answer)
-    except UnreadableError as error:
-        raise InputError(f"{unknown('mistake', answer, mistakes)} As an answer: {error}") from None

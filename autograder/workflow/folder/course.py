@@ -181,5 +181,11 @@ class Assignment:
     def key(self, student: str, suffix: str) -> Path:
         return self.folder("keys").joinpath(file_name(student), f"{self.name}-key{suffix}")
 
+    def large_print(self, student: str, suffix: str) -> Path:
+        return self.handout(student, f"-large-print{suffix}")
+
+    def markers_key(self, student: str, suffix: str) -> Path:
+        return self.key(student, suffix).with_name(f"{self.name}-marking{suffix}")
+
     def feedback(self, student: str) -> Path:
         return self.folder("results").joinpath("feedback", f"{file_name(student)}.html")

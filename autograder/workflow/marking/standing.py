@@ -7,6 +7,7 @@ from functools import cached_property
 from autograder.errors import InputError, unknown
 from autograder.lms.directory import Directory
 from autograder.lms.roster import Student
+from autograder.question import Variant
 from autograder.workflow.answer_sheets.entries import Entries
 from autograder.workflow.answer_sheets.labels import Labels
 from autograder.workflow.answer_sheets.merging import merge
@@ -25,8 +26,9 @@ from autograder.workflow.decisions.log import (
 from autograder.workflow.decisions.pseudonyms import students_behind
 from autograder.workflow.folder.course import Assignment
 from autograder.workflow.folder.plan import with_current_points
-from autograder.workflow.folder.record import Owners
+from autograder.workflow.folder.record import Owners, load_variant
 from autograder.workflow.folder.schedule import schedule
+from autograder.workflow.folder.students import no_variant
 from autograder.workflow.marking.attempts import Calendar, Work, settle
 from autograder.workflow.marking.matching import Matcher, Unmatched, row_id
 from autograder.workflow.marking.submissions import Submission, held
@@ -118,6 +120,12 @@ class Standing:
     def drawn_for(self, student: str) -> str:
         """The student's own variant. With versions, only their work tells which they sat."""
         return "" if self.release.has_versions else self.release.variants.get(student, "")
+
+    def variant(self, code: str, student: str = "") -> Variant:
+        """With the points that its questions have now."""
+        if not code:
+            raise no_variant(self.assignment, student)
+        return self.release.priced(load_variant(self.assignment, code))
 
     @cached_property
     def _disputed(self) -> dict[str | None, list[str]]:

@@ -26,9 +26,9 @@ from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 from autograder.workflow.setting.draw import draw_questions, freeze_all, substance
 from autograder.workflow.setting.editions import keep_edition
 from autograder.workflow.setting.paper import for_paper
+from autograder.workflow.setting.print_shop import gather_for_printing
 from autograder.workflow.setting.publish import (
     check_formats,
-    gather_for_printing,
     notes_on,
     publish,
     publish_changes,
