@@ -28,8 +28,9 @@ def read_text(path: Path) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that becomes `path` once the block has written it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(UNFINISHED + os.urandom(6).hex())
+    if not (folder := path.parent).is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
+    scratch = folder / (UNFINISHED + os.urandom(6).hex())
     try:
         yield scratch
         scratch.replace(path)

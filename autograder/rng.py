@@ -6,9 +6,10 @@ integer taken from a SHAKE-256 stream.
 
 import json
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import shake_256
-from itertools import count
+from itertools import chain, count, repeat
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -16,9 +17,9 @@ T = TypeVar("T")
 _BLOCK = struct.Struct("<64Q")
 
 
-def _words(key: bytes) -> Iterator[int]:
-    for block in count():
-        yield from _BLOCK.unpack(shake_256(b"%d:%b" % (block, key)).digest(_BLOCK.size))
+@lru_cache(maxsize=32)  # A steady stream starts again at each redraw.
+def _block(key: tuple[str, ...], number: int) -> tuple[int, ...]:
+    return _BLOCK.unpack(shake_256(f"{number}:{json.dumps(key)}".encode()).digest(_BLOCK.size))
 
 
 class Rng:
@@ -26,7 +27,7 @@ class Rng:
 
     def __init__(self, *key: str) -> None:
         self._key = key
-        self._words = _words(json.dumps(key).encode())
+        self._words = chain.from_iterable(map(_block, repeat(key), count()))
 
     def steady(self) -> "Rng":
         """A second stream that starts afresh at each call, and so is the same in every redraw.
@@ -56,8 +57,8 @@ class Rng:
     def sample(self, items: Sequence[T], size: int) -> list[T]:
         """Distinct items in random order."""
         pool = list(items[:])  # Slicing refuses a set, whose order follows the hash seed.
-        for position in range(size):
-            other = position + next(self._words) % (len(pool) - position)
+        for position, word in zip(range(size), self._words, strict=False):
+            other = position + word % (len(pool) - position)
             pool[position], pool[other] = pool[other], pool[position]
         return pool[:size]
 

@@ -1,8 +1,9 @@
 """How values look in wording: as words, and between dollar signs as mathematics."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from autograder.document import Formula
@@ -16,7 +17,7 @@ _PLAIN = re.compile(r"[A-Za-z]|\d+(?:\.\d+)?")
 
 
 def as_words(value: Any) -> str:
-    if not isinstance(value, Fraction):
+    if type(value) is not Fraction:
         return str(value)
     return approx(value).tex if is_unwieldy(value) else exact_text(value)
 
@@ -24,28 +25,39 @@ def as_words(value: Any) -> str:
 def as_tex(value: Any) -> str:
     """A name, a number, an assignment such as A = 1, a path, or a list of them."""
     if isinstance(value, str):
-        if _PLAIN.fullmatch(value):
-            return value
-        return sign.tex if (sign := symbol(value)) else rf"\text{{{escape(value)}}}"
+        return _name(value)
     if isinstance(value, Formula):
         return value.tex
     if isinstance(value, Path):
         return _path(value)
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return str(value)
+    if isinstance(value, (tuple, list)):
+        return _listed(value)
     if isinstance(value, Fraction):
         if terminates(value) or is_unwieldy(value):
             return as_words(value)
         return rf"{'-' * (value < 0)}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
     if isinstance(value, Mapping):
         return ", ".join([f"{as_tex(name)}{{=}}{as_tex(state)}" for name, state in value.items()])
-    return ", ".join([as_tex(item) for item in value if item or item == 0])
+    return _listed(value)
+
+
+def _listed(items: Iterable[Any]) -> str:
+    return ", ".join([as_tex(item) for item in items if item or item == 0])
+
+
+@lru_cache(maxsize=4096)
+def _name(name: str) -> str:
+    if _PLAIN.fullmatch(name):
+        return name
+    return sign.tex if (sign := symbol(name)) else rf"\text{{{escape(name)}}}"
 
 
 def _path(route: Path) -> str:
     steps = zip(route.arrows, route.nodes[1:], strict=True)
-    tail = "".join([f" {_ARROWS[arrow]} {as_tex(node)}" for arrow, node in steps])
-    return as_tex(route.nodes[0]) + tail
+    tail = "".join([f" {_ARROWS[arrow]} {_name(node)}" for arrow, node in steps])
+    return _name(route.nodes[0]) + tail
 
 
 def approx(value: Fraction, digits: int = 4) -> Formula:

@@ -21,6 +21,7 @@ from autograder.document import Document, Listing, Row, Table
 from autograder.document.figure import Figure
 from autograder.errors import InputError, unknown
 from autograder.files import read_text
+from autograder.formats.shells import PlainEnvironment
 from autograder.pgm import fallacies
 
 _SECTION = re.compile(r"^# (.+)\n", re.MULTILINE)
@@ -68,7 +69,7 @@ def _hole(_context: object, value: Any) -> str:
 @cache
 def _environment(folder: Path) -> Environment:
     bank = Path(str(files("autograder.question_bank")))
-    environment = Environment(
+    environment = PlainEnvironment(
         loader=FileSystemLoader([folder, bank, *sorted(bank.glob("[a-z]*/"))]),
         finalize=_hole,
         undefined=StrictUndefined,
@@ -76,12 +77,12 @@ def _environment(folder: Path) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        cache_size=-1,
         # TeX is full of {#.
         comment_start_string="<!--",
         comment_end_string="-->",
     )
-    # Jinja copies its globals slowly at each rendering, so helpers come with the context.
-    environment.globals.clear()
+    environment.globals = _HELPERS
     return environment
 
 
@@ -114,7 +115,8 @@ def _sections(source: Source) -> dict[str, _Section]:
 def _template(environment: Environment, section: _Section) -> Template:
     # The comment makes Jinja's line numbers those of the file.
     text = "<!-- " + "\n" * section.line + " -->" + section.text
-    return Template.from_code(environment, environment.compile(text, filename=section.file), {})
+    code = environment.compile(text, filename=section.file)
+    return Template.from_code(environment, code, environment.globals)
 
 
 class Wording:
@@ -154,7 +156,7 @@ class Wording:
     def _render(self, section: _Section, context: Mapping[str, Any]) -> Document:
         values: list[Any] = []
         _values.set(values)
-        markdown = _template(self._environment, section).render({**_HELPERS, **context})
+        markdown = _template(self._environment, section).render(context)
         try:
             document = fill(markdown, values)
             return checked(document) if section.file != self._built_in else document

@@ -1,6 +1,7 @@
 """Text as text in TeX."""
 
 import re
+from functools import lru_cache
 
 _SPECIAL = {character: "\\" + character for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -30,6 +31,7 @@ def _escaped(match: re.Match[str]) -> str:
     return _SPECIAL.get(match[0]) or f"{{[}}U+{ord(match[0]):04X}{{]}}"
 
 
+@lru_cache(maxsize=4096)
 def escape(text: str) -> str:
     """A character that pdflatex cannot set is shown by its number, such as [U+4E2D]."""
     return _TO_ESCAPE.sub(_escaped, text)

@@ -71,6 +71,7 @@ def _shells(overrides: Path | None) -> Shells:
     )
 
 
+@lru_cache(maxsize=1024)
 def _plain(text: str) -> str:
     """A name, title or answer. It can be broken, however long its words are."""
     return r"\allowbreak{}".join(map(escape, _LONG_WORD.split(normalize("NFC", text))))
@@ -146,7 +147,7 @@ def _label_size(vertex: Vertex) -> int:
     return SYMBOL_SIZE - 2 * POINT if symbol(vertex.name) else WORD_SIZE
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def _vertex(vertex: Vertex) -> str:
     r, s = RADIUS, vertex.stretch
     if vertex.outline == "square":
@@ -165,7 +166,7 @@ def _stadium(s: int) -> str:
     return f"{right} {-s} {r} l {left}"
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def _line(line: Line) -> str:
     thickness, shaft, head = strokes(line)
     return f"\\edge{{{thickness}}}{{{_path(shaft)}}}" + f"\\arrowhead{{{_path(head)}}}" * bool(head)

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from functools import lru_cache
 
 from autograder.document import (
     Block,
@@ -27,6 +28,7 @@ _LIKE_A_PART = re.compile(r"\b[qQ](?=\d)")
 """Grading must never take a line of the question, such as `q1 = 5`, for an answer."""
 
 
+@lru_cache(maxsize=4096)
 def escape(text: str) -> str:
     # A dollar sign, however escaped, would start a formula in some viewer, unless it stands alone.
     return _SPECIAL.sub(
@@ -67,6 +69,7 @@ def _block(block: Block) -> str:
             return markdown(list(items))
 
 
+@lru_cache(maxsize=4096)
 def _tex(tex: str) -> str:
     return _LIKE_A_PART.sub(r"\g<0>{}", tex)
 

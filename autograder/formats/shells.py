@@ -1,6 +1,6 @@
 """The Jinja shells around documents. A course's templates/ folder overrides any of them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -35,6 +35,13 @@ def moment(when: datetime) -> str:
     return f"{when.day} {_MONTHS[when.month - 1]} {when.year}, {when:%H:%M}"
 
 
+class PlainEnvironment(Environment):
+    """Jinja chains a template's globals to its own, and copies the chain slowly at each use."""
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        return {**self.globals, **(d or {})}
+
+
 _in_use: WeakSet["Shells"] = WeakSet()
 
 
@@ -50,13 +57,14 @@ class Shells:
         self, overrides: Path | None, filters: Mapping[str, Callable[..., str]], **settings: Any
     ) -> None:
         own = [FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
-        self._environment = Environment(
+        self._environment = PlainEnvironment(
             loader=ChoiceLoader([*own, PackageLoader("autograder.templates", ".")]),
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            cache_size=-1,
             **settings,
         )
         self._environment.filters.update(filters, points=points, number=trimmed, moment=moment)

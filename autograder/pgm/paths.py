@@ -9,10 +9,10 @@ Paths can be exponentially many: this module explains small graphs, and `separat
 ones. Listing gives up with an `InputError` after `MOST_ROUTES` steps.
 """
 
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise
-from typing import Literal, NamedTuple
+from itertools import combinations, islice, pairwise
+from typing import Literal
 
 from autograder.errors import InputError
 from autograder.pgm.graphs import DAG, Graph, Nodes
@@ -127,7 +127,7 @@ class Statement:
 
     @property
     def holds(self) -> bool:
-        return not any(path.is_open(self.observed) for path in self.paths)
+        return not self.open_paths
 
 
 def check_disjoint(graph: Graph, *groups: Collection[str]) -> None:
@@ -139,22 +139,23 @@ def check_disjoint(graph: Graph, *groups: Collection[str]) -> None:
         seen.update(group)
 
 
-def _routes_from(graph: Graph, start: str, stops: Container[str] = ()) -> Iterator[Nodes]:
-    """The nodes of every path that begins at `start` and does not go past any of the `stops`."""
-    unfinished: list[Nodes] = [(start,)]
-    for _ in range(MOST_ROUTES):
-        route = unfinished.pop()
-        yield route
-        if len(route) == 1 or route[-1] not in stops:
-            for node in graph.neighbours[route[-1]]:
-                if node not in route:
-                    unfinished.append((*route, node))
-        if not unfinished:
-            return
-    raise InputError(
-        f"More than {MOST_ROUTES} paths start at {start!r}, which is too many to list. "
-        "Use a smaller part of the graph."
-    )
+def _routes_from(graph: Graph, start: str, stops: Container[str] = ()) -> dict[str, list[Nodes]]:
+    """For each node, the paths to it from `start` that do not go past any of the `stops`."""
+    neighbours = graph.neighbours
+    routes_to: dict[str, list[Nodes]] = {node: [] for node in graph.nodes}
+    routes: list[Nodes] = [(start,)]
+    for route in islice(routes, MOST_ROUTES):
+        for node in neighbours[route[-1]]:
+            if node not in route:
+                routes_to[node].append(longer := (*route, node))
+                if node not in stops:
+                    routes.append(longer)
+    if len(routes) > MOST_ROUTES:
+        raise InputError(
+            f"More than {MOST_ROUTES} paths start at {start!r}, which is too many to list. "
+            "Use a smaller part of the graph."
+        )
+    return routes_to
 
 
 def paths_between(graph: Graph, x: Collection[str], y: Collection[str]) -> list[Path]:
@@ -164,8 +165,8 @@ def paths_between(graph: Graph, x: Collection[str], y: Collection[str]) -> list[
     """
     check_disjoint(graph, x, y)
     ends = {*x, *y}
-    routes = [route for start in x for route in _routes_from(graph, start, ends) if route[-1] in y]
-    return _shortest_first(graph, routes)
+    found = [_routes_from(graph, start, ends) for start in x]
+    return _shortest_first(graph, [r for routes_to in found for node in y for r in routes_to[node]])
 
 
 def random_route(rng: Rng, graph: Graph, length: int, tries: int = 12) -> list[str]:
@@ -181,10 +182,21 @@ def random_route(rng: Rng, graph: Graph, length: int, tries: int = 12) -> list[s
     return longest
 
 
-class Ends(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Ends:
+    """Two sides of a statement. Most that are found are never used, so paths are made late."""
+
+    graph: Graph
     x: Nodes
     y: Nodes
-    paths: list[Path]
+    routes: list[Nodes]
+    _paths: list[Path] | None = None
+
+    @property
+    def paths(self) -> list[Path]:
+        if self._paths is None:
+            self._paths = _shortest_first(self.graph, self.routes)
+        return self._paths
 
 
 def ends_with_paths(
@@ -199,15 +211,13 @@ def ends_with_paths(
         far = [n for n in graph.nodes if n not in graph.neighbours[x] and n != x]
         if y_size == 1 and not (far := [node for node in far if node > x]):
             continue
-        routes_to: dict[str, list[Nodes]] = {node: [] for node in graph.nodes}
-        for route in _routes_from(graph, x):
-            routes_to[route[-1]].append(route)
+        routes_to = _routes_from(graph, x)
         for y in combinations(far, y_size):
             routes = routes_to[y[0]]
             if y_size > 1:
                 routes = [r for node in y for r in routes_to[node] if set(y).isdisjoint(r[:-1])]
-            if len(routes) in paths and sum([len(route) - 2 for route in routes]) in inner_nodes:
-                found.append(Ends((x,), y, _shortest_first(graph, routes)))
+            if len(routes) in paths and sum(map(len, routes)) - 2 * len(routes) in inner_nodes:
+                found.append(Ends(graph, (x,), y, routes))
     return found
 
 

@@ -42,7 +42,8 @@ def draw(
         graph = sparse_dag_of(rng, model)
         ends = askable_ends(graph)
         dependent = [pair for pair in ends if any(path.is_open(()) for path in pair.paths)]
-        (x,), (y,), paths = rng.choice(dependent or ends)
+        pair = rng.choice(dependent or ends)
+        (x,), (y,), paths = pair.x, pair.y, pair.paths
     else:
         graph, x, y = crossed_routes(rng, nodes, open_routes=size)
         paths = paths_between(graph, [x], [y])

@@ -127,10 +127,15 @@ def _rarity(goal: _Goal) -> int:
 
 def _fitting(graph: Graph, ends: Ends, goal: _Goal) -> Iterator[Statement]:
     others = [node for node in graph.nodes if node not in ends.x and node not in ends.y]
+    # A false statement is a near miss, so that it takes as much work as a true one.
+    paths, open_paths = ends.paths, 0 if goal.holds else 1
     for observed in combinations(others, goal.observed):
-        # A false statement is a near miss, so that it takes as much work as a true one.
-        if sum([path.is_open(observed) for path in ends.paths]) == (0 if goal.holds else 1):
-            statement = Statement(ends.x, ends.y, observed, ends.paths)
+        found = 0
+        for path in paths:
+            if path.is_open(observed) and (found := found + 1) > open_paths:
+                break
+        if found == open_paths:
+            statement = Statement(ends.x, ends.y, observed, paths)
             if all(fails(fallacy, statement) == wanted for fallacy, wanted in goal.traps.items()):
                 yield statement
 

@@ -68,18 +68,20 @@ def _spanning(pairs: list[Edge], nodes: list[str], edges: int, max_parents: int)
 
     It falls short when the limit on parents shuts a node out.
     """
-    component = {node: node for node in nodes}
+    component = {node: [node] for node in nodes}
     parents = dict.fromkeys(nodes, 0)
     chosen: list[Edge] = []
     spare = edges - (len(nodes) - 1)
     for parent, child in pairs:
         one, other = component[parent], component[child]
-        if parents[child] == max_parents or (one == other and not spare):
+        if parents[child] == max_parents or (one is other and not spare):
             continue
-        if one == other:
+        if one is other:
             spare -= 1
         else:
-            component = {node: one if root == other else root for node, root in component.items()}
+            one += other
+            for node in other:
+                component[node] = one
         parents[child] += 1
         chosen.append((parent, child))
         if len(chosen) == edges:
