@@ -1,11 +1,14 @@
 """The courses that the benchmarks run on."""
 
+import compileall
 import csv
 import json
 import sys
 from pathlib import Path
 
 from measure import run
+
+import autograder
 
 HERE = Path(__file__).resolve().parent
 AUTOGRADER = Path(sys.executable).parent / "autograder"
@@ -14,6 +17,8 @@ TEN_QUESTIONS = ["independence", "open_path", "posterior", "parameters", "separa
 
 def make_course(folder, students, kinds):
     """A new course, with a new seed and the assignment `hw`."""
+    # pip compiles the peers when it installs them, but not an editable install.
+    compileall.compile_dir(Path(autograder.__file__).parent, quiet=1)
     run([AUTOGRADER, "init", folder])
     rows = "".join(f"s{n},Student {n},s{n}@example.edu\n" for n in range(students))
     (folder / "roster.csv").write_text(f"id,name,email\n{rows}")
