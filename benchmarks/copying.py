@@ -199,7 +199,7 @@ class Simulation:
 
 
 def _has_a_whole_posterior(index, sheet):
-    held = [index.holders(a) for a in sheet.wrong if a.place.identity == "posterior()#0"]
+    held = [frozenset(index.holders(a)) for a in sheet.wrong if a.place.identity == "posterior()#0"]
     return len(held) == 3 and bool(frozenset.intersection(*held))
 
 

@@ -1,10 +1,11 @@
 """Finding the student whom an instructor or a learning system means."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from autograder.lms.identity import Identity, name_words
+from autograder.lms.identity import Identity, Key, name_words
 from autograder.lms.roster import Student, normal_id
 
 __all__ = ["Directory", "Identity"]
@@ -14,20 +15,37 @@ _PORTABLE = {"id", "sis", "login", "email", "alias"}
 _MOST_WORDS = 8
 
 
+class _Owners:
+    """Who has each key. Nearly all have one owner, and a list for each would fill the memory."""
+
+    def __init__(self, students: Sequence[Student]) -> None:
+        self._first: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self._further: defaultdict[Key, list[int]] = defaultdict(list)
+        for index, student in enumerate(students):
+            for scheme, value in _keys(student):
+                if self._first[scheme].setdefault(value := _folded(value), index) != index:
+                    self._further[scheme, value].append(index)
+
+    def of(self, value: str, schemes: Iterable[str] | None = None) -> set[int]:
+        """By default under any scheme."""
+        found: set[int] = set()
+        for scheme in self._first if schemes is None else schemes:
+            if value in (first := self._first.get(scheme, {})):
+                found.update([first[value]], self._further.get((scheme, value), ()))
+        return found
+
+
 class Directory:
     def __init__(self, students: Iterable[Student]) -> None:
-        self._students = list(students)
-        self._ids = {_folded(student.id): student for student in self._students}
+        self.students = list(students)
 
     def find(self, text: str) -> Student | None:
         """By id, else by an alias or e-mail address that only one student has."""
         if student := self._ids.get(value := _folded(text)):
             return student
-        owners = {owner for _, owner in self._owners.get(value, ())}
-        if not owners:
-            scheme, _, value = value.partition(":")
-            owners = {owner for known, owner in self._owners.get(value, ()) if known == scheme}
-        return self._students[owners.pop()] if len(owners) == 1 else None
+        scheme, _, bare = value.partition(":")
+        owners = self._owners.of(value) or self._owners.of(bare, [scheme])
+        return self.students[owners.pop()] if len(owners) == 1 else None
 
     def candidates(self, identity: Identity) -> list[Student]:
         """By keys, else by name; never a student whom one of the keys contradicts."""
@@ -39,7 +57,7 @@ class Directory:
             return [s for s in named if not _differs(s, claims) and not _other_id(s, claims)]
         # Anyone may have a second address, but not one that is a classmate's.
         claims.pop("email", None)
-        keyed = [self._students[owner] for owner in sorted(set.intersection(*found))]
+        keyed = [self.students[owner] for owner in sorted(set.intersection(*found))]
         keyed = [student for student in keyed if not _differs(student, claims)]
         if len(keyed) > 1:
             return [s for s in self._by_name(identity.name) if s in keyed] or keyed
@@ -47,10 +65,9 @@ class Directory:
 
     def _by_key(self, scheme: str, values: list[str]) -> set[int]:
         found: set[int] = set()
+        alike = _PORTABLE if scheme in _PORTABLE else ()
         for value in values:
-            owners = self._owners.get(value, ())
-            exact = {owner for known, owner in owners if known == scheme}
-            found |= exact or {owner for known, owner in owners if {known, scheme} <= _PORTABLE}
+            found |= self._owners.of(value, [scheme]) or self._owners.of(value, alike)
         return found
 
     def _by_name(self, name: str) -> list[Student]:
@@ -59,24 +76,25 @@ class Directory:
         return [student for student in alike if _same_name(words, name_words(student.name))]
 
     @cached_property
-    def _owners(self) -> dict[str, list[tuple[str, int]]]:
-        owners: dict[str, list[tuple[str, int]]] = {}
-        for index, student in enumerate(self._students):
-            for scheme, value in _keys(student):
-                owners.setdefault(_folded(value), []).append((scheme, index))
-        return owners
+    def _ids(self) -> dict[str, Student]:
+        return {_folded(student.id): student for student in self.students}
+
+    @cached_property
+    def _owners(self) -> _Owners:
+        return _Owners(self.students)
 
     @cached_property
     def _anagrams(self) -> dict[str, list[Student]]:
         """Sorted letters are the same for any order of the words, with or without spaces."""
         anagrams: dict[str, list[Student]] = {}
-        for student in self._students:
+        for student in self.students:
             anagrams.setdefault(_letters(name_words(student.name)), []).append(student)
         return anagrams
 
 
 def _folded(text: str) -> str:
-    return text.strip().lower() if text.isascii() else normal_id(normal_id(text).casefold())
+    folded = text.strip().lower() if text.isascii() else normal_id(normal_id(text).casefold())
+    return text if folded == text else folded  # A large class's ids are not held twice.
 
 
 def _keys(student: Student) -> list[tuple[str, str]]:

@@ -62,7 +62,7 @@ def test_a_key_is_recognised_as_it_would_be_typed(typed, holders):
     questions, index = [question(Probability(Fraction(key))) for key in keys], KeyIndex()
     for drawn in questions:
         index.add(dict(keys_of(drawn)))
-    found = [index.holders(wrong) for wrong in BENCHMARK["marked"](questions[0], [typed])]
+    found = [set(index.holders(wrong)) for wrong in BENCHMARK["marked"](questions[0], [typed])]
     assert found == ([] if holders is None else [holders])
 
 
@@ -72,7 +72,7 @@ def test_every_entry_of_a_matrix_must_match():
     for drawn in questions:
         index.add(dict(keys_of(drawn)))
     (wrong,) = BENCHMARK["marked"](questions[0], ["[[1, 0.667], [3, -4]]"])
-    assert index.holders(wrong) == {1}
+    assert set(index.holders(wrong)) == {1}
 
 
 def test_shared_versions_from_a_typed_answer_sheet(room):

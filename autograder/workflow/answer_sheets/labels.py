@@ -1,7 +1,6 @@
 """Who a row's id stands for, and which variant its version code does."""
 
 import re
-from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +8,6 @@ from autograder import variant_code
 from autograder.lms.answer_sheets import Cell, Layout, SheetRow
 from autograder.lms.directory import Directory
 from autograder.lms.identity import name_words
-from autograder.lms.roster import Student
 from autograder.lms.spreadsheets import bare
 from autograder.workflow.folder.record import Owners
 from autograder.workflow.marking.matching import is_letter, other_assignment
@@ -31,9 +29,9 @@ def _name(text: str) -> str:
 
 
 class Labels:
-    def __init__(self, owners: Owners, roster: Sequence[Student], has_versions: bool) -> None:
-        self._owners, self._roster, self.has_versions = owners, roster, has_versions
-        self._directory, self._codes = Directory(roster), dict[str, Code]()
+    def __init__(self, owners: Owners, directory: Directory, has_versions: bool) -> None:
+        self._owners, self._roster, self.has_versions = owners, directory.students, has_versions
+        self._directory, self._codes = directory, dict[str, Code]()
 
     def code(self, cell: Cell) -> Code:
         if cell.problem:

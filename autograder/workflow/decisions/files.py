@@ -24,7 +24,7 @@ def named_files(
                 )
             for arrival in arrivals(standing.assignment, [text]):
                 take_in(standing.assignment.folder("submissions"), arrival)
-                standing.look_again()
+                standing.forget_files()
         found = [file for file in standing.files if file.digest == digest]
         found = [
             file for file in found if normal_id(Path(text).as_posix()).endswith(file.name)

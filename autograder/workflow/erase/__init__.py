@@ -67,7 +67,7 @@ def _from_assignment(standing: Standing, who: Student) -> list[str]:
         if release.has_versions
         else [p for p in variants.glob("*.json") if standing.owners.of(p.stem) == who.id]
     )
-    subject = Subject(who, {path.stem for path in own}, Directory(standing.roster))
+    subject = Subject(who, {path.stem for path in own}, standing.directory)
     borrowed = {
         attempt.variant
         for student, attempts in standing.matcher.attempts.items()

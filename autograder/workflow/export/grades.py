@@ -31,6 +31,7 @@ def export(assignment: Assignment, request: Request, workers: Workers) -> Export
                 f"{assignment.folder('results') / 'unmatched.csv'}. Settle each with `autograder "
                 f"assign {assignment.name} FILE STUDENT` or `... FILE --nobody`."
             )
+        standing.forget_files()
         exported = _grades(standing, summary, request)
         _add_feedback(standing, summary.rows, request, exported)
     return exported

@@ -108,6 +108,7 @@ def mark_class(
             if keep and FAILURE not in row.note:
                 row = add(row.student, inputs[row.student], outputs, row)
             rows[row.student] = row
+    close_archives()
     unmatched = [*refused, *standing.unmatched]
     summary = Summary([rows[student.id] for student in standing.roster], unmatched)
     if keep:

@@ -6,6 +6,7 @@ those the variant. A version is nobody's, and an answer sheet names its students
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 from autograder.files import file_name
 from autograder.lms.directory import Directory
 from autograder.lms.origins import Origin, Origins
-from autograder.lms.roster import Student, normal_id
+from autograder.lms.roster import normal_id
 from autograder.workflow.decisions.log import Assign
 from autograder.workflow.folder.course import Assignment
 from autograder.workflow.folder.record import Owners
@@ -59,16 +60,15 @@ class Matcher:
     def __init__(
         self,
         owners: Owners,
-        roster: Sequence[Student],
+        directory: Directory,
         assigned: Sequence[tuple[str, Assign]],
         *,
         is_exam: bool = False,
         has_versions: bool = False,
     ) -> None:
         self._is_exam, self._has_versions = is_exam, has_versions
-        self._owners, self._directory = owners, Directory(roster)
-        self._students = {student.id: student for student in roster}
-        self._labels = {label.casefold(): s.id for s in roster for label in (s.id, file_name(s.id))}
+        self._owners, self._directory = owners, directory
+        self._students = {student.id: student for student in directory.students}
         self._assigned = {decision.file: (student, decision) for student, decision in assigned}
         self.attempts: defaultdict[str, list[Attempt]] = defaultdict(list)
         self.unmatched: list[Unmatched] = []
@@ -76,6 +76,10 @@ class Matcher:
         """The file that staff chose for a student."""
         self.sheets: list[tuple[Submission, list[str]]] = []
         """Each with the only students whose rows count, or none for all."""
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        return {label.casefold(): who for who in self._students for label in (who, file_name(who))}
 
     def add(self, submissions: Sequence[Submission]) -> None:
         origins = Origins([submission.record for submission in submissions if submission.record])

@@ -42,6 +42,7 @@ class Standing:
         self.assignment, self._workers = assignment, workers
         self.release, self.roster = with_current_points(assignment), assignment.course.roster()
         self.schedule, self.owners = schedule(assignment), Owners(assignment, self.release)
+        self._assigned: list[Assign] = []
         self.decide(read_log(assignment))
 
     def decide(self, log: Sequence[Decision]) -> None:
@@ -59,10 +60,13 @@ class Standing:
         release = next(iter(of_type(self.decisions, Release)), None)
         contents = frozenset(release.files if release else ())
         self.calendar = Calendar(self.schedule, self.schedule.over(until), release, contents)
-        self._forget("matcher", "entries", "_disputed")
+        self._forget("_disputed")
+        if (assigned := of_type(self.decisions, Assign)) != self._assigned:
+            self._assigned = assigned
+            self._forget("matcher", "entries")
 
-    def look_again(self) -> None:
-        """After a file was taken in."""
+    def forget_files(self) -> None:
+        """They are looked at again when next needed. For a large class, this frees much memory."""
         self._forget("files", "matcher", "entries")
 
     def _forget(self, *names: str) -> None:
@@ -91,15 +95,14 @@ class Standing:
 
     @cached_property
     def matcher(self) -> Matcher:
-        decisions = of_type(self.decisions, Assign)
         assigned = [
             (self.behind.get(d.student, ""), d)
-            for d in decisions
+            for d in self._assigned
             if not d.student or d.student in self.behind
         ]
         matcher = Matcher(
             self.owners,
-            self.roster,
+            self.directory,
             assigned,
             is_exam=self.schedule.exam or self.release.cover.exam,
             has_versions=self.release.has_versions,
@@ -109,7 +112,7 @@ class Standing:
 
     @cached_property
     def entries(self) -> Entries:
-        labels = Labels(self.owners, self.roster, self.release.has_versions)
+        labels = Labels(self.owners, self.directory, self.release.has_versions)
         return Entries(self.assignment, self.matcher.sheets, labels)
 
     @property
@@ -134,8 +137,7 @@ class Standing:
         for amendments in disputes(self.amendments, lambda amendment: amendment.action):
             ids = " and ".join(amendment.id for amendment in amendments)
             holds[None].append(f"The amendments {ids} differ: withdraw one.")
-        assigned = of_type(self.decisions, Assign)
-        for choices in disputes(assigned, lambda d: (d.file, d.student, d.handed_in)):
+        for choices in disputes(self._assigned, lambda d: (d.file, d.student, d.handed_in)):
             ids = " and ".join(choice.id for choice in choices)
             for student in filter(None, (self.behind.get(choice.student) for choice in choices)):
                 holds[student].append(f"The decisions {ids} on files differ: withdraw one.")

@@ -8,13 +8,16 @@ would be as surprising bounds the chance that an honest class has any.
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, reduce
 from itertools import combinations, groupby
 from typing import NamedTuple
 
+import numpy as np
+
 from autograder.workflow.report.data import Copying, Match, OtherVersion
-from autograder.workflow.report.key_index import EXACT, KeyIndex, Place, Wrong
+from autograder.workflow.report.key_index import EXACT, KeyIndex, Place, Variants, Wrong
 
 MOST_CHANCE = 0.005
 FEWEST_MATCHES = 3
@@ -24,6 +27,9 @@ _STEPS_PER_BIT = 4
 
 Spread = dict[int, float]
 """The chance of each amount of surprise."""
+
+Held = dict[Wrong, Variants]
+"""Wrong answers, each with the variants whose key it is."""
 
 
 class Sheet(NamedTuple):
@@ -38,21 +44,20 @@ class Sheet(NamedTuple):
 class _Way(NamedTuple):
     """Some wrong answers to one question, and the variants whose keys they all are."""
 
-    holders: frozenset[int]
+    holders: Variants
     surprise: int
     chance: float
     """That a variant matches these answers and no others of the question."""
 
 
-def _ways(index: KeyIndex, answers: Sequence[Wrong]) -> list[_Way]:
-    held = {answer: index.holders(answer) for answer in answers}
+def _ways(index: KeyIndex, held: Held) -> list[_Way]:
     rarest = sorted(held, key=lambda answer: len(held[answer]))[:_MOST_PARTS]
-    answers, ways = [answer for answer in answers if answer in rarest], dict[frozenset[int], _Way]()
+    answers, ways = [answer for answer in held if answer in rarest], dict[frozenset[int], _Way]()
     others = max(1, min(index.asking(answer.place) for answer in answers) - 1)
     for size in range(len(answers), 0, -1):
         for chosen in combinations(range(len(answers)), size):
             some = [answers[n] for n in chosen]
-            holders = held[some[0]].intersection(*[held[answer] for answer in some[1:]])
+            holders = reduce(_common, sorted([held[answer] for answer in some], key=len))
             each = [min(1, len(held[answer]) / others) for answer in some]
             # Parts of one question depend on each other, so their chances do not just multiply.
             together = index.agreement(some) if size > 1 else 0
@@ -91,50 +96,44 @@ def _tail(spread: Spread, surprise: int) -> float:
     return sum(p for amount, p in spread.items() if amount >= surprise)
 
 
-class _Weighed(NamedTuple):
-    sheet: Sheet
-    spread: Spread
-    surprise: int
-    """Against the `sources`, which fit best; 0 if none has enough matches."""
-    sources: list[int]
+def _common(few: Variants, many: Variants) -> Variants:
+    return few[np.isin(few, many, kind="table")] if len(few) else few
 
 
-def _weigh(index: KeyIndex, sheet: Sheet) -> _Weighed:
-    wrong = [answer for answer in sheet.wrong if index.holders(answer)]
-    if sum(map(_size, wrong)) < FEWEST_MATCHES:
-        return _Weighed(sheet, {}, 0, [])
-    questions = [_ways(index, list(own)) for _, own in groupby(wrong, lambda a: a.place.identity)]
-    surprises = {
-        source: sum(
-            max([way.surprise for way in ways if source in way.holders], default=0)
-            for ways in questions
-        )
-        for source in _sources(index, sheet)
-    }
-    best = max(surprises.values(), default=0)
-    sources = [source for source, surprise in surprises.items() if surprise == best]
-    return _Weighed(sheet, _spread(questions), best, sources)
+def _held(index: KeyIndex, sheet: Sheet) -> Held:
+    return {answer: holders for answer in sheet.wrong if len(holders := index.holders(answer))}
 
 
-def _size(answer: Wrong) -> int:
-    """Each entry of a matrix counts toward `FEWEST_MATCHES`."""
-    return 1 if isinstance(answer.value, str) else len(answer.value)
+def _weigh(index: KeyIndex, sheet: Sheet) -> tuple[Spread, int, Variants]:
+    """The spread, and the surprise against the variants with enough matches that fit best."""
+    held = _held(index, sheet)
+    if sum(len(answer.value) for answer in held) < FEWEST_MATCHES:
+        return {}, 0, np.empty(0, np.intp)
+    by_question = groupby(held.items(), lambda item: item[0].place.identity)
+    questions = [_ways(index, dict(own)) for _, own in by_question]
+    sources = _sources(index, sheet, held)
+    surprises = np.zeros(len(sources), int)
+    for ways in questions if len(sources) else ():
+        best = np.zeros(index.variants, np.int16)
+        for way in sorted(ways, key=lambda way: way.surprise):
+            best[way.holders] = way.surprise
+        surprises += best[sources]
+    most = int(surprises.max(initial=0))
+    return _spread(questions), most, sources[surprises == most]
 
 
-def _sources(index: KeyIndex, sheet: Sheet) -> list[int]:
-    """The other variants with enough matches."""
-    counts: Counter[int] = Counter()
-    for answer in sheet.wrong:
-        for _ in range(min(_size(answer), FEWEST_MATCHES)):
-            counts.update(index.holders(answer))
-    return sorted(v for v, n in counts.items() if n >= FEWEST_MATCHES and v != sheet.variant)
+def _sources(index: KeyIndex, sheet: Sheet, held: Held) -> Variants:
+    """The other variants with enough matches. Each entry of a matrix counts as one."""
+    counts = np.zeros(index.variants, np.int16)
+    for answer, holders in held.items():
+        counts[holders] += min(len(answer.value), FEWEST_MATCHES)
+    counts[sheet.variant] = 0
+    return np.flatnonzero(counts >= FEWEST_MATCHES)
 
 
-def _matches(index: KeyIndex, sheet: Sheet, source: int) -> list[Match]:
+def _matches(held: Held, source: int) -> list[Match]:
     return [
-        Match(answer.name, answer.shown, len(holders))
-        for answer in sheet.wrong
-        if source in (holders := index.holders(answer))
+        Match(a.name, a.shown, len(holders)) for a, holders in held.items() if source in holders
     ]
 
 
@@ -142,35 +141,30 @@ def likely_copying(
     index: KeyIndex, sheets: Iterable[Sheet], owners: Mapping[int, Sequence[str]]
 ) -> list[Copying]:
     """For individual variants. The least likely to be chance comes first."""
-    # Students who match better are left out of a student's sum, as in Holm's method. Otherwise one
-    # who copied everything would hide one who copied a little.
-    lower: Spread = defaultdict(float)
-    matched, found = [], []
-    for weighed in (_weigh(index, sheet) for sheet in sheets):
-        if weighed.sources and _tail(weighed.spread, weighed.surprise) * (index.variants - 1) < 1:
-            matched.append(weighed)
-        else:
-            _pool(lower, weighed.spread)
-    for surprise, tied in groupby(sorted(matched, key=_surprise), _surprise):
-        rest, equals = _tail(lower, surprise), list(tied)
-        for sheet, spread, _, sources in equals:
-            chance = (index.variants - 1) * (rest + _tail(spread, surprise))
-            if chance <= MOST_CHANCE:
-                matches = _matches(index, sheet, sources[0])
-                same = [s for s in sources if _matches(index, sheet, s) == matches]
-                whose = [student for source in same for student in owners[source]]
-                found.append(Copying(sheet.student, whose, matches, chance))
-            _pool(lower, spread)
+    # Students who match as well or better are left out of a student's sum, as in Holm's method.
+    # Otherwise one who copied everything would hide one who copied a little.
+    pooled: defaultdict[int, Spread] = defaultdict(lambda: defaultdict(float))
+    others, suspects, found = index.variants - 1, [], []
+    for sheet in sheets:
+        spread, surprise, sources = _weigh(index, sheet)
+        chance = others * _tail(spread, surprise) if len(sources) else 1
+        pool = pooled[surprise if chance < 1 else -1]
+        for amount, p in spread.items():
+            pool[amount] += p
+        if chance <= MOST_CHANCE:
+            suspects.append((sheet, surprise, sources.tolist(), chance))
+
+    @cache
+    def among_the_rest(surprise: int) -> float:
+        return others * sum(_tail(pooled[level], surprise) for level in pooled if level < surprise)
+
+    for sheet, surprise, best, own in suspects:
+        if (chance := own + among_the_rest(surprise)) <= MOST_CHANCE:
+            held = _held(index, sheet)
+            matches = _matches(held, best[0])
+            whose = [who for s in best if _matches(held, s) == matches for who in owners[s]]
+            found.append(Copying(sheet.student, whose, matches, chance))
     return sorted(found, key=lambda copying: (copying.chance, copying.student))
-
-
-def _surprise(weighed: _Weighed) -> int:
-    return weighed.surprise
-
-
-def _pool(pooled: Spread, spread: Spread) -> None:
-    for surprise, chance in spread.items():
-        pooled[surprise] += chance
 
 
 def other_versions(
@@ -178,7 +172,8 @@ def other_versions(
 ) -> Iterator[OtherVersion]:
     """For shared versions: students whom another version's keys fit better than their own."""
     for sheet in sheets:
-        fits = {source: _matches(index, sheet, source) for source in _sources(index, sheet)}
+        held = _held(index, sheet)
+        fits = {source: _matches(held, source) for source in _sources(index, sheet, held).tolist()}
         for source in sorted(fits, key=lambda source: -len(fits[source]))[:1]:
             own_fit = sum(index.differ(place, sheet.variant, source) for place in sheet.right)
             if len(fits[source]) > max(own_fit, FEWEST_MATCHES - 1):

@@ -1,9 +1,11 @@
 """Gathering a report in one pass over the class."""
 
+import pickle
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import get_args
+from tempfile import TemporaryFile
+from typing import IO, get_args
 
 from autograder.grading.marks import Status
 from autograder.workflow.folder.record import load_variant
@@ -20,13 +22,13 @@ from autograder.workflow.report.statistics import distribution
 
 
 class _Class:
-    def __init__(self, standing: Standing) -> None:
+    def __init__(self, standing: Standing, spool: IO[bytes]) -> None:
         self.release, self.has_versions = standing.release, standing.release.has_versions
         self.items, self.mistakes = Items(standing.release.slots), Mistakes()
         self.index, self.numbers = KeyIndex(), dict[str, int]()
         self.labels: list[str] = []
         self.owners: defaultdict[int, list[str]] = defaultdict(list)
-        self.sheets: list[Sheet] = []
+        self._spool, self._sheets = spool, 0
         self.late: list[Late] = []
 
     def number(self, code: str, drawn_for: str, keys: Mapping[Place, Value]) -> int:
@@ -44,25 +46,37 @@ class _Class:
         if paper.wrong:
             parts = [p for own in paper.questions.values() for p in own if self.has_versions]
             right = [part.place for part in parts if part.counts and part.state == "correct"]
-            self.sheets.append(Sheet(row.student, number, paper.wrong, right))
+            pickle.dump(Sheet(row.student, number, paper.wrong, right), self._spool)
+            self._sheets += 1
         if row.status != "excused":
             version = self.labels[number] if self.has_versions else ""
             self.items.add(paper, row.status == "graded", version)
             self.mistakes.add(row, paper)
 
+    def sheets(self) -> Iterator[Sheet]:
+        """They wait in a file, as those of a large class would fill the memory."""
+        self._spool.seek(0)
+        return (pickle.load(self._spool) for _ in range(self._sheets))
+
 
 def gather(standing: Standing, summary: Summary, workers: Workers) -> ClassReport:
     """For a caller that holds the course's lock, and has brought the results up to date."""
+    standing.forget_files()
+    with TemporaryFile() as spool:
+        return _gather(standing, summary, workers, _Class(standing, spool))
+
+
+def _gather(standing: Standing, summary: Summary, workers: Workers, whole: _Class) -> ClassReport:
     assignment, rows = standing.assignment, [row for row in summary.rows if row.variant]
-    whole, shared = _Class(standing), standing.release.has_versions
+    shared = standing.release.has_versions
     # A version that nobody is recorded as having sat may be the one that somebody did sit.
     for letter, code in standing.release.variants.items() if shared else ():
         whole.number(code, letter, variant_keys(load_variant(assignment, code)))
     papers = workers.stream(partial(read_paper, assignment), rows, "Reading marks", 200)
     for row, paper in zip(rows, papers, strict=True):
         whole.add(row, paper)
-    copying = [] if shared else likely_copying(whole.index, whole.sheets, whole.owners)
-    other = list(other_versions(whole.index, whole.sheets, whole.labels)) if shared else []
+    copying = [] if shared else likely_copying(whole.index, whole.sheets(), whole.owners)
+    other = list(other_versions(whole.index, whole.sheets(), whole.labels)) if shared else []
     review = [
         Waiting(row.student, float(row.in_review), row.note)
         for row in summary.rows

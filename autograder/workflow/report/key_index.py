@@ -1,22 +1,29 @@
 """The keys of a class, and which of them a wrong answer is."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections import Counter
+from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from hashlib import sha256
 from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from autograder.answers import Answer, Choice, Count, Function, Matrix, Number, Written, YesNo
 from autograder.grading.marks import Mark
 from autograder.question import Question
 
-Value = tuple[float, ...] | str
-"""The entries of a number or matrix, or else the text that the answer is written as."""
+Value = tuple[float, ...]
+"""The entries of a number or matrix, or else a digest of the text that the answer is written as."""
+
+Variants = NDArray[np.intp]
 
 EXACT = 12
 """Decimals beyond which floats cannot be trusted."""
 
+_ABSENT = float("inf")
 _FRACTION = re.compile(r"-?\d+ ?/ ?\d+|Fraction\(.*\)")
 
 
@@ -49,6 +56,10 @@ def _entries(value: Any) -> tuple[Fraction, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
+def _digest(text: str) -> Value:
+    return (float(int.from_bytes(sha256(text.encode()).digest()[:6])),)
+
+
 def keys_of(question: Question) -> Iterator[tuple[Place, Value]]:
     identity = question.slot.identity
     for part in question.parts:
@@ -56,7 +67,7 @@ def keys_of(question: Question) -> Iterator[tuple[Place, Value]]:
         if isinstance(answer, Number | Matrix | Count):
             yield place, tuple(map(float, _entries(answer.key_value())))
         elif _telling(answer):
-            yield place, answer.key_text()
+            yield place, _digest(answer.key_text())
 
 
 def wrong_answers(question: Question, marks: Sequence[Mark]) -> Iterator[Wrong]:
@@ -74,7 +85,7 @@ def wrong_answers(question: Question, marks: Sequence[Mark]) -> Iterator[Wrong]:
                 value = tuple(map(float, entries))
                 yield Wrong(place, mark.name, mark.shown, value, decimals, asked)
         elif _telling(answer):
-            yield Wrong(place, mark.name, mark.shown, read, EXACT, EXACT)
+            yield Wrong(place, mark.name, mark.shown, _digest(read), EXACT, EXACT)
 
 
 def _decimals(entries: Sequence[Fraction], asked: int) -> int:
@@ -82,58 +93,73 @@ def _decimals(entries: Sequence[Fraction], asked: int) -> int:
     return next(fitting, EXACT)
 
 
+class _Keys(NamedTuple):
+    """Of one part."""
+
+    entries: NDArray[np.float64]
+    """A row for each variant, filled up with `_ABSENT`."""
+    telling: int
+    """The column with the most different values."""
+    order: Variants
+    """By that column."""
+    ordered: NDArray[np.float64]
+    asking: int
+
+
 class KeyIndex:
     """Variants are known by their numbers, in the order in which they were added."""
 
     def __init__(self) -> None:
         self.variants = 0
-        self._keys: dict[Place, dict[int, Value]] = {}
-        self._sorted: dict[tuple[Place, int], tuple[list[Any], list[int]]] = {}
-        self._holders: dict[tuple[Place, Value, int], frozenset[int]] = {}
+        self._columns: defaultdict[Place, list[array[float]]] = defaultdict(list)
+        self._sorted: dict[Place, _Keys] = {}
         self._agreement: dict[tuple[tuple[Place, int], ...], float] = {}
 
     def add(self, keys: Mapping[Place, Value]) -> int:
         """All variants are added before any is looked up."""
         for place, value in keys.items():
-            self._keys.setdefault(place, {})[self.variants] = value
+            columns = self._columns[place]
+            columns += [array("d") for _ in value[len(columns) :]]
+            for column, entry in zip(columns, value, strict=False):
+                column.extend([_ABSENT] * (self.variants - len(column)) + [entry])
         self.variants += 1
         return self.variants - 1
 
+    def _keys(self, place: Place) -> _Keys:
+        if place not in self._sorted:
+            columns = self._columns.pop(place, [array("d")])
+            entries = np.full((self.variants, len(columns)), _ABSENT)
+            for n, column in enumerate(columns):
+                entries[: len(column), n] = column
+            present = entries != _ABSENT
+            common = [n for n in range(len(columns)) if (present[:, n] == present[:, 0]).all()]
+            telling = max(common, key=lambda n: len(np.unique(entries[:, n])))
+            order = entries[:, telling].argsort(kind="stable")
+            asking = int(present[:, 0].sum())
+            self._sorted[place] = _Keys(entries, telling, order, entries[order, telling], asking)
+        return self._sorted[place]
+
     def asking(self, place: Place) -> int:
         """How many variants have this part."""
-        return len(self._keys[place])
+        return self._keys(place).asking
 
     def differ(self, place: Place, one: int, other: int) -> bool:
-        keys = self._keys.get(place, {})
-        return keys.get(one) != keys.get(other)
+        entries = self._keys(place).entries
+        return bool((entries[one] != entries[other]).any())
 
-    def holders(self, wrong: Wrong) -> frozenset[int]:
+    def holders(self, wrong: Wrong) -> Variants:
         """The variants whose key, rounded as the answer is, is the answer."""
-        sought = wrong.place, wrong.value, wrong.decimals
-        if sought not in self._holders:
-            self._holders[sought] = frozenset(self._look_up(*sought))
-        return self._holders[sought]
-
-    def _look_up(self, place: Place, value: Value, decimals: int) -> list[int]:
-        if isinstance(value, str):
-            return self._between(place, -1, value, value)
-        slack = 0.5 * 10.0**-decimals + 10.0**-EXACT
-        found = [self._between(place, n, x - slack, x + slack) for n, x in enumerate(value)]
-        shortest, *others = sorted(found, key=len)
-        keys = self._keys[place]
-        return [v for v in set(shortest).intersection(*others) if len(keys[v]) == len(value)]
-
-    def _between(self, place: Place, entry: int, low: Any, high: Any) -> list[int]:
-        """By one entry of the keys, or by their text if `entry` is -1."""
-        if (place, entry) not in self._sorted:
-            pairs = sorted(
-                (key if entry < 0 else key[entry], variant)
-                for variant, key in self._keys[place].items()
-                if isinstance(key, str) == (entry < 0) and entry < len(key)
-            )
-            self._sorted[place, entry] = [key for key, _ in pairs], [v for _, v in pairs]
-        keys, variants = self._sorted[place, entry]
-        return variants[bisect_left(keys, low) : bisect_right(keys, high)]
+        keys, slack = self._keys(wrong.place), 0.5 * 10.0**-wrong.decimals + 10.0**-EXACT
+        width = keys.entries.shape[1]
+        if len(wrong.value) > width:
+            return keys.order[:0]
+        sought = [*wrong.value, *[_ABSENT] * (width - len(wrong.value))]
+        start = keys.ordered.searchsorted(sought[keys.telling] - slack, "left")
+        found = keys.order[start : keys.ordered.searchsorted(sought[keys.telling] + slack, "right")]
+        if width == 1:
+            return found
+        rows, value = keys.entries[found], np.array(sought)
+        return found.compress(((value - slack <= rows) & (rows <= value + slack)).all(axis=1))
 
     def agreement(self, answers: Sequence[Wrong]) -> float:
         """The chance that two variants have the same keys on all these parts of one question.
@@ -142,17 +168,8 @@ class KeyIndex:
         """
         parts = tuple((a.place, EXACT if a.decimals > a.asked + 1 else a.asked) for a in answers)
         if parts not in self._agreement:
-            variants = self._keys[parts[0][0]]
-            columns = [
-                [_rounded(self._keys[place].get(v, ""), decimals) for v in variants]
-                for place, decimals in parts
-            ]
-            alike = sum(n * (n - 1) for n in Counter(zip(*columns, strict=True)).values())
-            self._agreement[parts] = (alike + 2) / (len(variants) * (len(variants) - 1) + 2)
+            rows = np.hstack([self._keys(place).entries.round(digits) for place, digits in parts])
+            _, counts = np.unique(rows[rows[:, 0] != _ABSENT], axis=0, return_counts=True)
+            alike, variants = int(counts @ (counts - 1)), int(counts.sum())
+            self._agreement[parts] = (alike + 2) / (variants * (variants - 1) + 2)
         return self._agreement[parts]
-
-
-def _rounded(key: Value, decimals: int) -> Value:
-    return (
-        key if isinstance(key, str) or decimals == EXACT else tuple(round(x, decimals) for x in key)
-    )
