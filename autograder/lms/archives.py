@@ -14,7 +14,7 @@ from typing import IO, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 LARGEST_FILE = 64 * 2**20
-LARGEST_UNPACKED = 8 * 2**30
+LARGEST_UNPACKED = 16 * 2**30
 MOST_MEMBERS = 200_000
 DEEPEST_ARCHIVE = 3
 OWN_FILE = ".autograder"
