@@ -5,7 +5,7 @@ from datetime import datetime
 from fractions import Fraction
 from typing import Any, Final, Literal
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from autograder.answers import Answer
@@ -72,8 +72,13 @@ class Slot(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def identity(self) -> str:
         """What decides the draw. Neither position nor points do."""
-        options = ", ".join(f"{name}={value}" for name, value in self.options.items())
+        options = ", ".join(f"{name}={_as_stored(value)}" for name, value in self.options.items())
         return f"{self.kind}({options})#{self.repeat}"
+
+
+def _as_stored(option: Any) -> Any:
+    """A tuple comes back from the record as a list, and must be the same option."""
+    return option if isinstance(option, str | int) else json.decode(json.encode(option))
 
 
 class Question(Struct, frozen=True, gc=False):

@@ -33,6 +33,24 @@ def test_students_and_seeds_get_different_questions(released):
     assert released.variant().questions[0].given != given[0]
 
 
+def test_questions_with_lists_stay_the_same_questions(room):
+    def ask(*points):
+        room.hw1.file.write_text(
+            "".join(
+                f'[[question]]\nkind = "written"\ntext = "Why?"\nrubric = ["{name}", "Clear"]\n'
+                f"points = {worth}\n"
+                for name, worth in points
+            )
+        )
+
+    ask(("First", 1), ("Second", 2))
+    room.generate()
+    room.enrol("s1", "s4")
+    assert room.generate().drawn == ["s4"]
+    ask(("Second", 2), ("First", 5))
+    assert [question.slot.points for question in room.variant().questions] == [5, 2]
+
+
 def test_adding_dropping_or_renaming_a_student_changes_no_other(released):
     before = tree(released.root, "handouts", "keys", "releases/hw1/variants")
     released.enrol("s0", "s3", "s1", name="Renamed")

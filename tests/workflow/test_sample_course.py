@@ -6,6 +6,7 @@ def test_the_weekly_sets_generate_and_cover_the_bank(room):
     asked = set()
     for path in sorted(room.root.glob("assignments/*.toml")):
         assignment = room.course.assignment(path.stem)
-        api.generate(assignment, ["html"])
+        assert api.generate(assignment, ["html"]).drawn
+        assert not api.generate(assignment, ["html"]).drawn
         asked |= {q.slot.kind for q in next(api.show(assignment)).variant.questions}
     assert asked - {"fixed"} == {kind.name for kind in api.all_kinds()}
