@@ -40,7 +40,8 @@ def locate(source: str | os.PathLike[str], folder: Path | None = None) -> Path:
             return path
         if path.exists():
             raise InputError(f"{path} is not a file. Name a model file or a story.")
-        beside = sorted(p.name for p in path.parent.glob("*") if p.suffix.lower() in _READERS)
+        others = path.parent.glob("*") if path.parent.is_dir() else ()
+        beside = sorted(p.name for p in others if p.suffix.lower() in _READERS)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     if os.fspath(source) == path.stem:
