@@ -364,6 +364,13 @@ def test_a_version_code_is_checked(versions):
     assert "not for this exam" in versions.unmatched[0]
 
 
+def test_an_alias_without_its_leading_zeros(versions):
+    (versions.root / "roster.csv").write_text("id,name,aliases\ns1,Ada One,00130\ns2,Bo Two,\n")
+    rows = versions.rows("A", "B")[:2]
+    rows[0] |= {"id": "130", "name": ""}
+    assert outcome(versions.take(versions.as_csv(rows))) == [FULL, FULL]
+
+
 def test_swapped_individual_exams(exam):
     results = exam.take(exam.as_csv(exam.rows("s2", "s1", "007")))
     assert outcome(results) == [("review", 0), ("review", 0), FULL]

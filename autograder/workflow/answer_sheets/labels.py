@@ -82,16 +82,18 @@ class Labels:
             whole = _WHOLE.fullmatch(typed := bare(typed))
             student = self._directory.find(typed := whole[1] if whole else typed)
         # Only the ids that are longer can have lost zeros to become this.
-        padded = [id_ for id_ in self._padded.get(typed.lstrip("0"), []) if len(id_) > len(typed)]
+        padded = [id_ for n, id_ in self._padded.get(typed.lstrip("0"), []) if n > len(typed)]
         exact = [student.id] if student else []
         return exact if exact and typed.startswith("0") else list(dict.fromkeys(exact + padded))
 
     @cached_property
-    def _padded(self) -> dict[str, list[str]]:
-        padded: dict[str, list[str]] = {}
+    def _padded(self) -> dict[str, list[tuple[int, str]]]:
+        """The length and owner of each id or alias with leading zeros, by its other digits."""
+        padded: dict[str, list[tuple[int, str]]] = {}
         for student in self._roster:
-            if student.id.startswith("0") and student.id.isdigit():
-                padded.setdefault(student.id.lstrip("0"), []).append(student.id)
+            for number in (student.id, *(alias for _, alias in student.aliases)):
+                if number.startswith("0") and number.isdigit():
+                    padded.setdefault(number.lstrip("0"), []).append((len(number), student.id))
         return padded
 
     @cached_property
