@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from autograder.workflow.export import Exported
     from autograder.workflow.folder.course import Assignment, Course
     from autograder.workflow.marking.check import Checked
-    from autograder.workflow.marking.results import Grades, Summary
+    from autograder.workflow.marking.results import Grades, Row, Summary
     from autograder.workflow.setting.generate import Written
     from autograder.workflow.setting.reprint import Reprinted
 
@@ -117,8 +117,7 @@ def decided(outcome: "Decided", dry_run: bool) -> None:
     ids = ", ".join(decision.id for decision in outcome.decisions[:_MOST_LISTED])
     print("Nothing was recorded." if dry_run or not ids else f"Recorded as {ids}.")
     lines = [
-        f"{change.after.student}: "
-        + " → ".join(f"{trimmed(r.score)} of {trimmed(r.max)} ({r.status})" for r in change)
+        f"{change.after.student}: {' → '.join(map(_result, change))}"
         for change in sorted(outcome.changes, key=lambda c: c.after.score == c.before.score)
     ]
     heading = f"{_counted(len(lines), 'result')} {'would change' if dry_run else 'changed'}:"
@@ -127,6 +126,12 @@ def decided(outcome: "Decided", dry_run: bool) -> None:
         print("No score or status changes.")
     for note in outcome.notes:
         print(note)
+
+
+def _result(row: "Row") -> str:
+    if row.status in ("missing", "excused"):
+        return f"no score of {trimmed(row.max)} ({row.status})"
+    return f"{trimmed(row.score)} of {trimmed(row.max)} ({row.status})"
 
 
 def history(lines: Sequence["Line"]) -> None:

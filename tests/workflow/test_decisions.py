@@ -1,6 +1,7 @@
 """Overrides, amendments and the log that keeps them."""
 
 import json
+import re
 import shutil
 import subprocess
 from fractions import Fraction
@@ -294,6 +295,8 @@ def test_a_question_that_was_replaced_can_still_be_amended(marked):
         staff(marked).amend("former q2", "credit")
     staff(marked).amend("former q4a", "accept", "entries-counted")
     assert standing(marked)["s2"] == ("graded", 14, 14)
+    said = autograder("decisions", "hw1", cwd=marked.root).stdout
+    assert "part (a) of a former parameters question accepts entries-counted" in said
 
 
 def test_a_dry_run_takes_no_file_in(marked):
@@ -301,6 +304,21 @@ def test_a_dry_run_takes_no_file_in(marked):
     with pytest.raises(api.InputError, match="has not been taken in"):
         staff(marked, dry_run=True).assign(str(path), "s3")
     assert standing(marked)["s3"][0] == "missing"
+
+
+def test_a_release_says_what_it_means_for_work_still_to_come(marked):
+    staff(marked).extend("s3", "2100-01-01 12:00")
+    (note,) = staff(marked).release().notes
+    assert all(text in note for text in ("2100", "goes to review"))
+
+
+def test_an_export_says_that_it_releases_and_how_to_take_that_back(marked):
+    marked.hw1.file.write_text(
+        re.sub(r"(?m)^due = .*", "due = 2020-01-01", marked.hw1.file.read_text())
+    )
+    said = autograder("export", "hw1", "--to", "feedback", cwd=marked.root).stdout
+    autograder(*re.search(r"`autograder (withdraw .*)`", said)[1].split(), cwd=marked.root)
+    assert not staff(marked).extend("s3", days=1).notes
 
 
 def test_an_extension_says_if_the_keys_are_out(marked):

@@ -70,7 +70,10 @@ def _words(decision: Decision, numbers: dict[str, str]) -> str:
                 "credit": "is credited to all",
                 "accept": f"accepts {answer}",
             }
-            return f"{numbers.get(question, question)}{letter} {what[action]}"
+            if question in numbers:
+                return f"{numbers[question]}{letter} {what[action]}"
+            part = f"part ({letter}) of " if letter else ""
+            return f"{part}a former {question.partition('(')[0]} question {what[action]}"
         case Extend(until=until):
             return f"due {moment(until)}" if until else "excused"
         case Release():

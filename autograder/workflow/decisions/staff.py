@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from autograder.errors import InputError, unknown
+from autograder.formats.shells import moment
 from autograder.question import FORMAT
 from autograder.workflow.decisions.amending import subject
 from autograder.workflow.decisions.files import code_in_row, code_of_notebook, named_files
@@ -181,7 +182,14 @@ class Staff:
     def release(self, *, reason: str = "") -> Decided:
         """Let marks and solutions go to students. What comes in afterwards goes to review."""
         with opened(self._assignment, self._workers) as standing:
-            return self.decide(standing, self.releasing(standing, reason))
+            decisions, over = self.releasing(standing, reason), standing.calendar.over
+            notes = [
+                f"Work is taken until {moment(standing.schedule.on_the_clock(over))}, and what "
+                "comes in from now on goes to review."
+                for decision in decisions
+                if over and decision.time < over and not standing.schedule.exam
+            ]
+            return self.decide(standing, decisions)._replace(notes=notes)
 
     def releasing(self, standing: Standing, reason: str) -> list[Decision]:
         if standing.calendar.release:

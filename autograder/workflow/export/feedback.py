@@ -30,17 +30,27 @@ def withheld(standing: Standing) -> str:
     return f"Feedback gives keys away, so it is held back until {wait}`autograder release {name}`."
 
 
-def record_release(standing: Standing) -> None:
-    """Keys are leaving the course, so what comes in from now on has to be reviewed."""
-    if decisions := Staff(standing.assignment).releasing(standing, "Feedback was exported."):
-        append(standing.assignment, decisions)
+def record_release(standing: Standing) -> list[str]:
+    """Keys are leaving the course, so what comes in from now on has to be reviewed.
+
+    Returns a note that says so, if it is news.
+    """
+    assignment = standing.assignment
+    if decisions := Staff(assignment).releasing(standing, "Feedback was exported."):
+        append(assignment, decisions)
+    return [
+        "The feedback counts as a release, so work that comes in from now on goes to review. If "
+        f"no student gets it, take that back with `autograder withdraw {assignment.name} {d.id}`."
+        for d in decisions
+    ]
 
 
-def write_archive(standing: Standing, path: Path, places: Mapping[str, str]) -> None:
-    """`places` gives each student's name in the archive."""
-    record_release(standing)
+def write_archive(standing: Standing, path: Path, places: Mapping[str, str]) -> list[str]:
+    """`places` gives each student's name in the archive. Returns notes for the instructor."""
+    notes = record_release(standing)
     pages = ((name, standing.assignment.feedback(who).read_bytes()) for who, name in places.items())
     write_zip(path, pages)
+    return notes
 
 
 def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:
@@ -49,7 +59,7 @@ def export(assignment: Assignment, request: Request, workers: Workers) -> Export
             raise InputError(reason)
         rows, path = mark_class(standing, workers).rows, request.folder(assignment) / "feedback.zip"
         places = {r.student: f"{file_name(r.student)}.html" for r in rows if r.status == "graded"}
-        write_archive(standing, path, places)
+        notes = write_archive(standing, path, places)
     return Exported(
-        {"Feedback": path}, [f"It has a page for each of the {len(places)} who are graded."]
+        {"Feedback": path}, [f"It has a page for each of the {len(places)} who are graded.", *notes]
     )

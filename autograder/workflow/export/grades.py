@@ -69,7 +69,8 @@ def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
         _refuse_if_stale(assignment, source, request.to)
     path = request.folder(assignment) / f"{request.to}-grades{filled.suffix}"
     write_atomically(path, filled.content)
-    notes = [f"Filled in {filled.changed} cells of the column {filled.column}."]
+    cells = "1 cell" if filled.changed == 1 else f"{filled.changed} cells"
+    notes = [f"Filled in {cells} of the column {filled.column}."]
     notes += _scaling(grades, filled.out_of)
     replaced, kept = (
         [standing.directory.candidates(identity)[0].id for identity in identities]
@@ -154,7 +155,7 @@ def _add_feedback(
     elif reason := withheld(standing):
         exported.notes.append(reason)
     else:
-        write_archive(standing, path, places)
+        exported.notes.extend(write_archive(standing, path, places))
         exported.files["Feedback"] = path
         if others := [row.student for row in graded if row.student not in places]:
             exported.notes.append(

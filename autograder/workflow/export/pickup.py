@@ -130,12 +130,11 @@ def _graded(standing: Standing, workers: Workers) -> tuple[set[str], str]:
     if reason := withheld(standing):
         return set(), f"{reason} Export again then."
     rows = mark_class(standing, workers).rows
-    if graded := {row.student for row in rows if row.status == "graded"}:
-        record_release(standing)
+    graded = {row.student for row in rows if row.status == "graded"}
     note = f"It has feedback for the {len(graded)} who are graded."
     if pending := [row.student for row in rows if row.status == "review"]:
         note += f" Export again once these are out of review: {named(pending)}."
-    return graded, note
+    return graded, " ".join([note, *(record_release(standing) if graded else ())])
 
 
 def _deliver(
