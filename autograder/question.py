@@ -1,9 +1,10 @@
 """The stored record. A question is drawn once and frozen here; all else reads this plain data."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from fractions import Fraction
-from typing import Any, Final, Literal
+from typing import Any, Final, Literal, TypeVar
 
 from msgspec import Struct, json
 from msgspec.structs import replace
@@ -12,6 +13,8 @@ from autograder.answers import Answer
 from autograder.document import Document
 from autograder.errors import InputError, unknown
 from autograder.exact import exact_sum
+
+T = TypeVar("T")
 
 FORMAT: Final = 1
 """The version of the stored formats."""
@@ -135,6 +138,17 @@ class Variant(Struct, frozen=True, gc=False):
             raise InputError(unknown("question or part", name, named))
         return named[wanted]
 
+    def carried_over(self, other: "Variant", by_part: Mapping[str, T]) -> dict[str, T]:
+        """What goes with the other's parts, by their names here, where both ask the same."""
+        theirs = {question.slot.identity: question for question in other.questions}
+        return {
+            own.name(part): by_part[old.name(part)]
+            for own in self.questions
+            if (old := theirs.get(own.slot.identity)) and old.given == own.given
+            for part in own.parts
+            if old.name(part) in by_part
+        }
+
     @property
     def points(self) -> Fraction:
         return exact_sum([question.slot.points for question in self.questions])
@@ -183,15 +197,46 @@ class Release(Struct, frozen=True):
 def repriced(slots: Sequence[Slot], current: Sequence[Slot]) -> list[Slot]:
     """The slots at the points of their counterparts in a later version of the assignment.
 
-    That is the same question or, if its options were edited, the next new one of its kind. A
-    question that was removed keeps its points.
+    A question keeps its own points if it was removed, or if it is in doubt which it has become.
     """
-    unclaimed = {slot.identity: slot for slot in current}
-    counterparts = [unclaimed.pop(slot.identity, None) for slot in slots]
-    priced = []
-    for slot, counterpart in zip(slots, counterparts, strict=True):
-        if counterpart is None:
-            edited = (identity for identity, new in unclaimed.items() if new.kind == slot.kind)
-            counterpart = unclaimed.pop(next(edited, ""), slot)
-        priced.append(replace(slot, points=counterpart.points, room=slot.room or counterpart.room))
-    return priced
+    counterparts = _same_questions(slots, current) | _edited_questions(slots, current)
+    return [
+        replace(slot, points=new.points, room=slot.room or new.room)
+        if (new := counterparts.get(slot.identity))
+        else slot
+        for slot in slots
+    ]
+
+
+def _same_questions(slots: Sequence[Slot], current: Sequence[Slot]) -> dict[str, Slot]:
+    """Repeats of a question differ only in their order, which is lost if one comes or goes."""
+    repeats = defaultdict[str, tuple[list[Slot], list[Slot]]](lambda: ([], []))
+    for side, version in enumerate((slots, current)):
+        for slot in version:
+            repeats[slot.identity.rpartition("#")[0]][side].append(slot)
+    return {
+        slot.identity: slot
+        for old, new in repeats.values()
+        if len(old) == len(new) or (_worth_the_same(old) and _worth_the_same(new))
+        for slot in new
+    }
+
+
+def _edited_questions(slots: Sequence[Slot], current: Sequence[Slot]) -> dict[str, Slot]:
+    """Those of a kind must have kept their places, and be worth the same however they pair."""
+    common = {slot.identity for slot in slots} & {slot.identity for slot in current}
+    edited = defaultdict[str, tuple[dict[int, Slot], dict[int, Slot]]](lambda: ({}, {}))
+    for side, version in enumerate((slots, current)):
+        for place, slot in enumerate(version):
+            if slot.identity not in common:
+                edited[slot.kind][side][place] = slot
+    return {
+        old[place].identity: new[place]
+        for old, new in edited.values()
+        if old.keys() == new.keys() and _worth_the_same(new.values())
+        for place in old
+    }
+
+
+def _worth_the_same(slots: Iterable[Slot]) -> bool:
+    return len({slot.points for slot in slots}) <= 1
