@@ -66,7 +66,7 @@ def written(assignment: "Assignment", files: "Written") -> None:
         print(f"To type answers into: {' or '.join(str(_near(sheet)) for sheet in files.sheets)}")
     for pile in files.for_printing:
         print(f"For the print shop, to print on both sides: {_near(pile)}")
-    _list("Look at these before you print:", files.notes)
+    _list("Look at these before you hand it out:", files.notes)
 
 
 def reprinted(files: "Reprinted") -> None:
@@ -82,7 +82,7 @@ def verified(differences: Sequence[str]) -> None:
         print("The seed draws exactly what the record holds.")
     _list(
         "The record differs from what the seed draws now. The record is what grades; "
-        "check seed.txt and the version of autograder.",
+        "check seed.txt, the course's own models and kinds, and the version of autograder.",
         differences,
         "; use --student to see one student's",
     )
@@ -98,9 +98,8 @@ def graded(assignment: "Assignment", grades: "Summary | Grades") -> None:
     )
     if done := [row for row in rows if row.status == "graded"]:
         mean = sum((result.score for result in done), Fraction(0)) / len(done)
-        print(
-            f"The mean of those graded is {trimmed(mean)} of {trimmed(max(r.max for r in done))}."
-        )
+        maxima = " or ".join(map(trimmed, sorted({result.max for result in done})))
+        print(f"The mean of those graded is {trimmed(mean)} of {maxima}.")
     folder = assignment.folder("results")
     _places({"Grades": folder / "grades.csv", "Feedback": folder / "feedback"})
     _list(

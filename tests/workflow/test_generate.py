@@ -86,7 +86,7 @@ def test_inserting_a_question_changes_no_other_and_old_handouts_still_grade(rele
     new = released.variant()
     assert new.code != old.code
     assert [q.given for q in new.questions[1:]] == [q.given for q in old.questions]
-    assert not released.hw1.handout("s1", ".html").exists()
+    assert new.code in released.hw1.handout("s1", ".html").read_text(encoding="utf-8")
     result = released.grade()[0]["s1"]
     assert (result.variant, result.score, result.max) == (old.code, 14, 14)
     assert released.variant().code == old.code
@@ -113,6 +113,52 @@ def test_a_question_whose_options_were_edited_follows_its_new_points(released):
     result = released.grade()[0]["s1"]
     assert (result.score, result.max) == (20, 20)
     assert "replaced" in result.note
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "points"),
+    [
+        ("easy:1 hard:9", "Hard:9 Easy:1", [1, 9]),
+        ("easy:1 hard:9", "Hard:9", [1, 9]),
+        ("easy:1 hard:9", "easy:1 new:2 Hard:9", [1, 9]),
+        ("easy:1 hard:9", "hard:9 new:5", [1, 9]),
+        ("easy:1 hard:9", "easy:2 Hard:8", [2, 8]),
+        ("easy:1 hard:9", "Easy:5 Hard:5", [5, 5]),
+        ("same:1 same:9", "same:9", [1, 9]),
+        ("same:1", "same:9 same:1", [1]),
+        ("same:1 same:9", "same:2 same:8", [2, 8]),
+        ("same:1", "same:2 same:2", [2]),
+    ],
+)
+def test_an_old_question_never_takes_anothers_points(room, before, after, points):
+    def ask(questions):
+        table = '[[question]]\nkind = "number"\nkey = 3\ntext = "{}"\npoints = {}\n'
+        room.hw1.file.write_text("".join(table.format(*q.split(":")) for q in questions.split()))
+
+    ask(before)
+    room.generate()
+    notebook = room.notebook()
+    ask(after)
+    assert [mark.points for mark in room.marks(notebook).values()] == points
+    room.generate(replace=True)
+    assert [mark.points for mark in room.marks(notebook).values()] == points
+
+
+def test_no_handout_is_left_with_an_old_date(room):
+    room.generate("notebook", "html")
+    api.regenerate(room.hw1, ["latex"], student="s2")
+    own = room.hw1.handout("s2", ".tex")
+    own.write_text("By hand")
+    room.edit("2030-01-31", "2030-02-07")
+    room.enrol("s1", "s2", "s4")
+    assert room.generate("notebook").formats == ["notebook", "html"]
+    for path in (room.hw1.handout("s1", ".html"), room.hw1.handout("s4", ".html"), own):
+        assert "February 2030" in path.read_text(encoding="utf-8")
+    assert list(tree(room.root, "edited").values()) == [b"By hand"]
+    assert not room.hw1.handout("s1", ".tex").exists()
+    for path in room.root.glob("handouts/hw1/*/*.html"):
+        path.unlink()
+    assert room.generate("notebook").formats == ["notebook"]
 
 
 def test_an_id_cannot_change_its_letter_case(released):

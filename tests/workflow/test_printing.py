@@ -200,8 +200,9 @@ def test_the_code_on_a_page_reprints_a_replaced_exam(individual, tmp_path):
     room, code = copy_of(individual, tmp_path), codes(individual)["s1"]
     ask(room, 'exam = true\nintro = "Next year."', "posterior", "parameters")
     room.edit("points = 6", "points = 7")
+    old = {path.read_bytes() for path in room.root.glob("*/hw1/**/*.pdf")}
     room.generate("latex", replace=True)
-    assert not list(room.root.glob("*/hw1/**/*.pdf"))
+    assert old.isdisjoint(path.read_bytes() for path in room.root.glob("*/hw1/**/*.pdf"))
     for name in ("roster.csv", "seed.txt", "assignments/hw1.toml"):
         (room.root / name).unlink()
     typed = code.lower().replace("0", "o").replace("1", "l").split("-")

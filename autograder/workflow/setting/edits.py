@@ -14,10 +14,14 @@ def _marker(assignment: Assignment, name: str) -> Path:
     return assignment.cache(f"written-at/{name}.time")
 
 
-def note_written(assignment: Assignment, names: Iterable[str]) -> None:
-    """Every student's files of these names are now as we wrote them."""
-    for name in names:
-        write_atomically(_marker(assignment, name), b"")
+def note_written(assignment: Assignment, names: Iterable[str], whole_class: bool) -> None:
+    """Files of these names that change from now on were edited.
+
+    Writing for a few students must not hide an earlier edit to another's file.
+    """
+    for marker in (_marker(assignment, name) for name in names):
+        if whole_class or not marker.exists():
+            write_atomically(marker, b"")
 
 
 def put_aside_if_edited(assignment: Assignment, path: Path, new: bytes | None = None) -> None:

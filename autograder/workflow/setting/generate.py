@@ -10,6 +10,7 @@ from msgspec import structs
 from autograder.errors import InputError
 from autograder.question import Release, Slot
 from autograder.workflow.answer_sheets.blank import write_sheets
+from autograder.workflow.decisions.log import Amend, in_force, read_log
 from autograder.workflow.folder.course import Assignment
 from autograder.workflow.folder.plan import plan
 from autograder.workflow.folder.record import (
@@ -29,6 +30,7 @@ from autograder.workflow.setting.paper import for_paper
 from autograder.workflow.setting.print_shop import gather_for_printing
 from autograder.workflow.setting.publish import (
     check_formats,
+    has_handout,
     notes_on,
     publish,
     publish_changes,
@@ -62,6 +64,7 @@ def generate(
 ) -> Written:
     """Freeze a variant for each student who has none, then write handouts and keys.
 
+    Formats that were generated before are kept up to date too, while their files are there.
     `replace` draws for everyone again. Earlier variants stay in the record, and still grade.
     """
     with assignment.writing("releases", "handouts", "keys"):
@@ -82,6 +85,7 @@ def _generate(
             "--replace. What was handed out will still grade."
         )
     _check_spelling(assignment, students, before)
+    formats = check_formats([*formats, *_formats_in_use(assignment, before)])
     release = for_paper(assignment, release, before, roster)
     stored = {path.name for path in assignment.folder("releases").glob("variants/*.json")}
     kept = {
@@ -101,10 +105,31 @@ def _generate(
     notes = publish_changes(
         assignment, release, [variants[s] for s in students], formats, workers, keys
     )
+    notes += _lapsed_amendments(assignment, before, release) if replace else []
     piles = gather_for_printing(assignment, release, formats)
     drawn = [student for student in new if before.variants.get(student) != variants[student]]
     sheets = write_sheets(assignment, release, workers)
     return Written(students, formats, drawn, release.has_versions, piles, notes, sheets)
+
+
+def _formats_in_use(assignment: Assignment, release: Release) -> list[str]:
+    """Left as they are, these would show old dates, points or wording beside the new."""
+    return [
+        name
+        for name in release.formats
+        if any(has_handout(assignment, student, name) for student in release.variants)
+    ]
+
+
+def _lapsed_amendments(assignment: Assignment, before: Release, release: Release) -> list[str]:
+    current = {slot.identity for slot in release.slots}
+    amended = {d.question for d in in_force(read_log(assignment)) if isinstance(d, Amend)}
+    return [
+        f"The amendment of what was q{number} holds only for those who hand in the old question. "
+        "If the new one needs it too, amend that."
+        for number, slot in enumerate(before.slots, start=1)
+        if slot.identity in amended - current
+    ]
 
 
 def _identities(release: Release) -> object:

@@ -69,8 +69,8 @@ def publish(
     for files in chain.from_iterable(workers.stream(step, batches, "Writing", share, luggage)):
         written.update(map(basename, files.outputs))
         yield files
-    if whole_class:
-        note_written(assignment, written)
+    if not out:
+        note_written(assignment, written, whole_class)
 
 
 def publish_changes(
@@ -90,14 +90,25 @@ def publish_changes(
     shared = digest(_common(release), formats, keys, folder_digest([course.templates]))
     inputs = {c: digest(shared, names.get(c), stamp(f"{variants}/{c}.json")) for c in codes}
     journal = Journal(assignment.cache("written"), course.root, list[str])
-    notes = journal.done(inputs)
+    notes, extra_notes = journal.done(inputs), list[str]()
     stale = [code for code in codes if code not in notes]
+    # One student may have a format to themselves, such as large print.
+    owners = {code: student for student, code in release.variants.items()} if stale else {}
+    for name in [name for name in FORMATS if name not in formats]:
+        having = [code for code in stale if has_handout(assignment, owners[code], name)]
+        extra_notes += notes_on(publish(assignment, release, having, [name], workers, keys=keys))
     with journal.adding() as add:
         for code, outputs, own in publish(
             assignment, release, stale, formats, workers, keys=keys, whole_class=True
         ):
             notes[code] = add(code, inputs[code], outputs, own)
-    return list(dict.fromkeys(note for code in codes for note in notes[code]))
+    return list(dict.fromkeys(chain(*map(notes.__getitem__, codes), extra_notes)))
+
+
+def has_handout(assignment: Assignment, student: str, format_name: str) -> bool:
+    if format_name in SUFFIXES:
+        return assignment.handout(student, SUFFIXES[format_name]).exists()
+    return assignment.large_print(student, ".pdf").exists()
 
 
 def notes_on(published: Iterable[Published]) -> list[str]:
