@@ -299,6 +299,35 @@ def test_a_question_that_was_replaced_can_still_be_amended(marked):
     assert "part (a) of a former parameters question accepts entries-counted" in said
 
 
+def test_replacing_says_that_an_amendment_stays_behind(marked):
+    staff(marked).amend("q4", "credit")
+    assert not marked.generate(replace=True).notes
+    marked.edit('kind = "parameters"', 'kind = "cliques"')
+    assert "what was q4" in marked.generate(replace=True).notes[0]
+
+
+def test_amending_one_of_a_choice_among_kinds(room):
+    students = [f"s{n}" for n in range(8)]
+    room.enrol(*students)
+    room.hw1.file.write_text('[[question]]\nkind = ["posterior", "gibbs"]\n')
+    room.generate()
+    for student in students:
+        room.hand_in(room.hw1.handout(student, ".ipynb").read_bytes(), f"{student}.ipynb")
+    room.grade()
+    for name, action, cause in [
+        ("q1a", "credit", "'q1a of gibbs' or 'q1a of posterior'"),
+        ("q1", "accept", "name one"),
+        ("q1a", "drop", "different maxima"),
+        ("q1a of gibs", "credit", "Did you mean 'gibbs'"),
+    ]:
+        with pytest.raises(api.InputError, match=cause):
+            staff(room).amend(name, action)
+    changed = {c.after.student for c in staff(room).amend("Q1a of gibbs", "credit").changes}
+    assert changed == {s for s in students if room.variant(s).questions[0].kind == "gibbs"}
+    assert 0 < len(changed) < len(students)
+    assert api.history(room.hw1)[0].what == "q1a of gibbs is credited to all"
+
+
 def test_a_dry_run_takes_no_file_in(marked):
     path = marked.hand_in(marked.notebook("s3"), "new.ipynb")
     with pytest.raises(api.InputError, match="has not been taken in"):

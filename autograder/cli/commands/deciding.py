@@ -112,7 +112,8 @@ def amend(
 ) -> "Decided":
     """Repair a flawed question or part, such as q3 or q3a.
 
-    After `generate --replace`, one that only the replaced variants have is 'former q3'.
+    After `generate --replace`, one that only the replaced variants have is 'former q3'. Of a choice
+    among kinds, name one, as in 'q3a of gibbs'.
     """
     if drop + credit + bool(accept) != 1:
         raise InputError("Give one of --drop, --credit and --accept ANSWER.")

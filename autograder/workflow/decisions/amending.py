@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from autograder.answers import UnreadableError
 from autograder.errors import InputError, unknown
+from autograder.question import Slot
 from autograder.workflow.folder.record import load_variant
 from autograder.workflow.marking.standing import Standing
+
+_ENOUGH_VARIANTS = 50
+"""To meet each mistake of a question."""
 
 
 class Subject(NamedTuple):
@@ -15,20 +21,28 @@ class Subject(NamedTuple):
     parts: int
     letter: str
     """Empty for the whole question."""
+    kind: str
+    """Empty unless one of a choice among kinds is meant."""
     notes: list[str]
 
 
-def subject(standing: Standing, name: str, to_accept: str | None) -> Subject:
-    """`to_accept` must be an answer to it, or one of its mistakes."""
+def subject(standing: Standing, name: str, action: str, answer: str) -> Subject:
+    """To be accepted, `answer` must be an answer to it, or one of its mistakes."""
+    name, _, kind = " ".join(name.lower().split()).partition(" of ")
     codes = list(dict.fromkeys(standing.release.variants.values()))
     former = _former_questions(standing)
-    if is_former := re.fullmatch(r"\s*former\s*(.*)", name, re.IGNORECASE):
+    if is_former := re.fullmatch(r"former ?(.*)", name):
         name = is_former[1]
         codes = _codes_with(former, name)
-    asked, parts = standing.variant(next(iter(codes), "")).find(name)
-    letter = "" if name.strip().lower() in (asked.id, asked.number) else parts[0].letter
-    if to_accept is not None:
-        _check_acceptable(standing, codes, name, to_accept)
+    whole = name.rstrip(ascii_lowercase) or name
+    slot = standing.variant(next(iter(codes), "")).find(whole)[0].slot
+    if kind or (len(slot.kinds) > 1 and (whole != name or action == "accept")):
+        _check_kind(slot, name, kind, action)
+        codes = _codes_of_kind(standing, codes, whole, kind)
+    asked, parts = standing.variant(codes[0]).find(name)
+    letter = "" if name in (asked.id, asked.number) else parts[0].letter
+    if action == "accept":
+        _check_acceptable(standing, codes, name, answer)
     identity = asked.slot.identity
     is_new = not is_former and any(
         all(question.slot.identity != identity for question in standing.variant(code).questions)
@@ -36,7 +50,27 @@ def subject(standing: Standing, name: str, to_accept: str | None) -> Subject:
     )
     names = " or ".join(f"'former {id_}'" for id_ in former)
     note = f"Some handed in a variant from before this question. For theirs, amend {names}."
-    return Subject(identity, len(asked.parts), letter, [note] * is_new)
+    return Subject(identity, len(asked.parts), letter, kind, [note] * is_new)
+
+
+def _check_kind(slot: Slot, name: str, kind: str, action: str) -> None:
+    if action == "drop":
+        raise InputError(
+            "Dropping it for one kind would give students different maxima. Credit it, or drop "
+            "the whole question."
+        )
+    if not kind:
+        choices = " or ".join(f"'{name} of {own}'" for own in slot.kinds)
+        raise InputError(f"Students got different kinds there, so name one: {choices}.")
+    if kind not in slot.kinds:
+        raise InputError(unknown("kind", kind, slot.kinds))
+
+
+def _codes_of_kind(standing: Standing, codes: Sequence[str], name: str, kind: str) -> list[str]:
+    having = (code for code in codes if standing.variant(code).find(name)[0].kind == kind)
+    if not (found := list(islice(having, _ENOUGH_VARIANTS))):
+        raise InputError(f"Nobody got {kind} as {name}.")
+    return found
 
 
 def _former_questions(standing: Standing) -> dict[str, dict[str, list[str]]]:
@@ -65,7 +99,7 @@ def _codes_with(former: dict[str, dict[str, list[str]]], name: str) -> list[str]
 
 def _check_acceptable(standing: Standing, codes: Sequence[str], name: str, answer: str) -> None:
     mistakes: dict[str, None] = {}
-    for code in codes[:50]:
+    for code in codes[:_ENOUGH_VARIANTS]:
         _, parts = standing.variant(code).find(name)
         mistakes |= dict.fromkeys(mistake for part in parts for mistake in part.mistakes)
         if answer in mistakes:

@@ -13,7 +13,10 @@ from autograder.workflow.decisions.log import Amend, Override
 
 def amend_marks(question: Question, marks: Sequence[Mark], amendments: Sequence[Amend]) -> None:
     for amendment in sorted(amendments, key=lambda amendment: amendment.action != "accept"):
-        if amendment.question != question.slot.identity:
+        if amendment.question != question.slot.identity or amendment.kind not in (
+            "",
+            question.kind,
+        ):
             continue
         for part, mark in zip(question.parts, marks, strict=True):
             if amendment.letter not in ("", part.letter):

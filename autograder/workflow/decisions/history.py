@@ -44,12 +44,12 @@ def history(assignment: Assignment, student: str | None = None) -> list[Line]:
     behind = students_behind(assignment, log, everyone + [s.id for s in assignment.course.roster()])
     standing = {decision.id for decision in in_force(log)}
     numbers = {slot.identity: f"q{n}" for n, slot in enumerate(release.slots, start=1)}
-    lines = []
+    lines, codes = [], set(release.variants.values())
     for d in log:
         name = d.student if isinstance(d, Personal) else ""
         owner, time = behind.get(name, name), f"{clock(d.time):%Y-%m-%d %H:%M}"
         lines.append(
-            Line(d.id, time, d.author, owner, _words(d, numbers), d.reason, d.id in standing)
+            Line(d.id, time, d.author, owner, _words(d, numbers, codes), d.reason, d.id in standing)
         )
     if student is None:
         return lines
@@ -58,22 +58,23 @@ def history(assignment: Assignment, student: str | None = None) -> list[Line]:
     return [line for line in lines if line.student == wanted or line.id in shared]
 
 
-def _words(decision: Decision, numbers: dict[str, str]) -> str:
+def _words(decision: Decision, numbers: dict[str, str], codes: set[str]) -> str:
     match decision:
-        case Override(part=part, score=score, out_of=points):
-            return f"{part} gets {trimmed(score)} of {trimmed(points)}"
+        case Override(part=part, score=score, out_of=points, variant=code):
+            replaced = "" if code in codes else f" of the replaced variant {code}"
+            return f"{part}{replaced} gets {trimmed(score)} of {trimmed(points)}"
         case Assign(file=file, student=student):
             return f"file {file} {'counts' if student else 'is no submission'}"
-        case Amend(question=question, letter=letter, action=action, answer=answer):
+        case Amend(question=question, letter=letter, action=action, answer=answer, kind=kind):
             what = {
                 "drop": "is dropped",
                 "credit": "is credited to all",
                 "accept": f"accepts {answer}",
             }
             if question in numbers:
-                return f"{numbers[question]}{letter} {what[action]}"
+                return f"{numbers[question]}{letter}{kind and f' of {kind}'} {what[action]}"
             part = f"part ({letter}) of " if letter else ""
-            return f"{part}a former {question.partition('(')[0]} question {what[action]}"
+            return f"{part}a former {kind or question.partition('(')[0]} question {what[action]}"
         case Extend(until=until):
             return f"due {moment(until)}" if until else "excused"
         case Release():

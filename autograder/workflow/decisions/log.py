@@ -82,10 +82,12 @@ class Amend(Entry, kw_only=True):
     """Of the question."""
     action: Literal["drop", "credit", "accept"]
     answer: str = ""
+    kind: str = ""
+    """If the question is a choice among kinds, the only one that is meant."""
 
     @property
     def matter(self) -> set[Hashable]:
-        return {(self.question, self.letter, self.answer)}
+        return {(self.question, self.kind, self.letter, self.answer)}
 
 
 class Extend(Personal, kw_only=True):

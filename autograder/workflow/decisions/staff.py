@@ -137,10 +137,11 @@ class Staff:
     ) -> Decided:
         """To accept, `answer` is another answer or the name of a mistake.
 
-        `former q2` is a question that only replaced variants have.
+        `former q2` is a question that only replaced variants have. Of a choice among kinds,
+        `q2a of gibbs` is that part for those who got that kind.
         """
         with opened(self._assignment, self._workers) as standing:
-            about = subject(standing, question, answer.strip() if action == "accept" else None)
+            about = subject(standing, question, action, answer.strip())
             decision = Amend(
                 **self._entry(reason),
                 question=about.identity,
@@ -148,6 +149,7 @@ class Staff:
                 letter=about.letter,
                 action=action,
                 answer=answer.strip(),
+                kind=about.kind,
             )
             return self.decide(standing, [decision])._replace(notes=about.notes)
 
