@@ -19,15 +19,15 @@ def read_sheet(answers: Mapping[str, Answer], sheet: Sheet, sandbox: Sandbox) ->
 def read_attempts(
     answers: Mapping[str, Answer],
     sheets: Sequence[Sheet],
-    earlier: Sequence[Sheet],
+    earlier: Sequence[Mapping[str, Reading]],
     sandbox: Sandbox,
 ) -> dict[str, Reading]:
     """Nothing says which of the `sheets` counts, so they must agree. The `earlier` ones do not."""
     readings, *others = [read_sheet(answers, sheet, sandbox) for sheet in sheets]
     if others:
         readings = {n: _agreed([attempt[n] for attempt in (readings, *others)]) for n in answers}
-    for sheet in earlier:
-        for name, reading in read_typed(answers, sheet).items():
+    for attempt in earlier:
+        for name, reading in attempt.items():
             if reading.typed and readings[name] == Reading():
                 doubt = "An earlier attempt answers this part, and the last one does not."
                 readings[name] = Reading(reading.typed, doubt=doubt)

@@ -132,8 +132,8 @@ def _decide(visit: Visit, name: str, part: str, pseudonym: str) -> Response:
         is_as_seen = waiting and typed.get("seen") == review.evidence(standing, waiting)
     if not (waiting and is_as_seen):
         words = (
-            "Your decision was not recorded: a colleague has just decided this, or the student "
-            "has handed in again."
+            "Your decision was not recorded: a colleague has just decided this, the student has "
+            "handed in again, or the points have changed."
         )
         return visit.page(
             "refused", 409, words=words, onward=url("staff", name, "review", part, pseudonym)

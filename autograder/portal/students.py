@@ -93,9 +93,8 @@ def upload(visit: Visit, name: str) -> Response:
 def answers(visit: Visit, name: str, problem: str = "") -> Response:
     desk = _with_variant(visit, name)
     fields = desk.fields()
-    fields |= {
-        n: Field(text, fields[n].in_notebook) for n, text in visit.typed.items() if n in fields
-    }
+    typed = desk.still_asked(visit.typed)
+    fields |= {n: Field(text, fields[n].in_notebook) for n, text in typed.items() if n in fields}
     attempts = visit.typed.get("attempts", len(desk.attempts))
     status = 400 if problem else 200
     return visit.page(
@@ -108,7 +107,9 @@ def hand_in_answers(visit: Visit, name: str) -> Response:
 
     def hand_in() -> Kept:
         if visit.typed.get("variant") != desk.code:
-            raise InputError("Your questions have been replaced. Check each answer against these.")
+            raise InputError(
+                "Your questions have been replaced. Answers to those that stayed are filled in."
+            )
         return desk.hand_in_form(visit.typed)
 
     return _handed_in(visit, name, hand_in, lambda problem: answers(visit, name, problem))

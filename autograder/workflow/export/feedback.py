@@ -36,7 +36,9 @@ def record_release(standing: Standing) -> list[str]:
     Returns a note that says so, if it is news.
     """
     assignment = standing.assignment
-    if decisions := Staff(assignment).releasing(standing, "Feedback was exported."):
+    if decisions := Staff(assignment).releasing(
+        standing, "Feedback was exported, or shown in the portal."
+    ):
         append(assignment, decisions)
     return [
         "The feedback counts as a release, so work that comes in from now on goes to review. If "

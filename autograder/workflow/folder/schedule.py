@@ -36,6 +36,10 @@ class Schedule(NamedTuple):
     def on_the_clock(self, time: datetime) -> datetime:
         return time.astimezone(self.zone).replace(tzinfo=None) if time.tzinfo else time
 
+    def deadline(self, extension: datetime | None) -> datetime | None:
+        """An extension never takes time away, though the class's deadline may move past it."""
+        return self.due and max(self.due, extension or self.due)
+
     def end(self, deadline: datetime, days_later: int = 0) -> datetime:
         """The first instant that is too late. All of the deadline's minute is in time."""
         minute = deadline.replace(second=0, microsecond=0) + days_later * _DAY

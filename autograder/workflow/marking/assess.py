@@ -13,7 +13,8 @@ from autograder.formats import html
 from autograder.grading.forms import sheet_of
 from autograder.grading.marking import mark_variant
 from autograder.grading.marks import Mark, Result, Status, total, worth
-from autograder.grading.reading import Reading
+from autograder.grading.reading import Reading, read_typed
+from autograder.grading.responses import Sheet
 from autograder.grading.sandbox import Sandbox
 from autograder.grading.sheets import read_attempts
 from autograder.question import Release, Variant
@@ -22,6 +23,7 @@ from autograder.workflow.decisions.effects import amend_marks, override_marks
 from autograder.workflow.decisions.log import Amend
 from autograder.workflow.folder.schedule import Schedule
 from autograder.workflow.marking.attempts import Work
+from autograder.workflow.marking.submissions import Submission
 
 FAILURE = "The grader failed on this notebook"
 
@@ -60,16 +62,20 @@ def unmarked(work: Work, rules: Rules) -> Result:
 
 
 def assess(
-    work: Work, variant: Variant, contents: Mapping[str, bytes], rules: Rules, sandbox: Sandbox
+    work: Work,
+    variants: Mapping[str, Variant],
+    contents: Mapping[str, bytes],
+    rules: Rules,
+    sandbox: Sandbox,
 ) -> tuple[Result, str]:
-    """The result and the feedback page. `contents` has the student's files by their digests."""
-    variant = rules.release.priced(variant)
+    """The result and the feedback page, from variants by their codes and files by their digests."""
+    variant = rules.release.priced(variants[work.variant])
     if work.entered and not work.doubts:
         readings, by_question, notes = mark_entered(variant, work.entered)
         holds = [*work.holds, *surplus(variant, work.entered)]
         work = replace(work, holds=holds, notes=[*work.notes, *notes])
     else:
-        readings, by_question = _mark(variant, work, contents, sandbox)
+        readings, by_question = _mark(variants, variant, work, contents, sandbox)
     for question, own in zip(variant.questions, by_question, strict=True):
         amend_marks(question, own, rules.amendments)
     marks = list(chain(*by_question))
@@ -122,17 +128,25 @@ def assess(
 
 
 def _mark(
-    variant: Variant, work: Work, contents: Mapping[str, bytes], sandbox: Sandbox
+    variants: Mapping[str, Variant],
+    variant: Variant,
+    work: Work,
+    contents: Mapping[str, bytes],
+    sandbox: Sandbox,
 ) -> tuple[dict[str, Reading], list[list[Mark]]]:
+    def sheet(file: Submission) -> Sheet:
+        return sheet_of(contents[file.digest], file.stored)
+
     reading = (
         Reading(doubt="Staff have to settle which file is yours.") if work.doubts else Reading()
     )
     if work.counted and not work.doubts:
         try:
-            sheets, earlier = (
-                [sheet_of(contents[file.digest], file.stored) for file in files]
-                for files in (work.counted, work.earlier)
-            )
+            earlier = [read_typed(variant.answers, sheet(file)) for file in work.earlier]
+            for code, file in work.replaced:
+                typed = read_typed(variants[code].answers, sheet(file))
+                earlier.append(variant.carried_over(variants[code], typed))
+            sheets = list(map(sheet, work.counted))
             readings = read_attempts(variant.answers, sheets, earlier, sandbox)
             return readings, mark_variant(variant, readings)
         except (InputError, OSError):

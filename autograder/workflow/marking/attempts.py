@@ -41,6 +41,8 @@ class Work(Struct, gc=False):
     counted: list[Submission] = []
     """Several if nothing says which is the last."""
     earlier: list[Submission] = []
+    replaced: list[tuple[str, Submission]] = []
+    """Earlier attempts at another of the student's variants, each with its code."""
     doubts: list[str] = []
     """Reasons not to mark it at all."""
     holds: list[str] = []
@@ -79,7 +81,7 @@ def settle(
     if len({extension.until for extension in extensions}) > 1:
         work.holds.append("Two extensions differ: extend again.")
     work.excused = {extension.until for extension in extensions} == {None}
-    deadline = (extensions[-1].until if extensions else None) or schedule.due
+    deadline = schedule.deadline(extensions[-1].until if extensions else None)
     work.files = [attempt.file for attempt in attempts]
     everything, attempts = attempts, _without_those_passed_over(work, attempts)
     rank = _ranking(attempts, schedule)
@@ -96,7 +98,7 @@ def settle(
             )
     if counted := [attempt for attempt in usable if rank(attempt) == last]:
         _count(work, counted, usable)
-        _time(work, counted, usable, deadline, calendar)
+        _time(work, counted, usable, rank, deadline, calendar)
         if work.days_late and any(_may_bear_anothers_time(a, everything) for a in counted):
             work.holds.append(
                 "Moodle gives only the time of the last attempt. Say when the one that counts "
@@ -170,6 +172,9 @@ def _count(work: Work, counted: Sequence[Attempt], usable: Sequence[Attempt]) ->
     work.earlier = [
         a.file for a in earlier if not (by_form and a.origin and a.origin.system == "portal")
     ]
+    work.replaced = [
+        (a.variant, a.file) for a in usable if a.variant != work.variant and not a.doubt
+    ]
     work.feedback = {
         a.origin.system: a.origin.feedback for a in counted if a.origin and a.origin.feedback
     }
@@ -179,6 +184,7 @@ def _time(
     work: Work,
     counted: Sequence[Attempt],
     usable: Sequence[Attempt],
+    rank: Callable[[Attempt], Any],
     deadline: datetime | None,
     calendar: Calendar,
 ) -> None:
@@ -189,8 +195,11 @@ def _time(
             return schedule.instant(time) >= schedule.end(deadline)
         return attempt.origin.late if attempt.origin else None
 
-    # Handing the same file in again makes it no later.
-    same = [a for a in usable if any(a.file.digest == c.file.digest for c in counted)]
+    # Handing the same file in again makes it no later, unless it takes another's place again.
+    contents = {attempt.file.digest for attempt in counted}
+    others = [rank(a) for a in usable if a.file.digest not in contents]
+    copies = [a for a in usable if a.file.digest in contents]
+    same = [a for a in copies if all(rank(a) >= other for other in others)]
     times = [schedule.instant(time) for time in map(_time_of, same) if time]
     time, verdicts = min(times, default=None), {is_late(attempt) for attempt in same}
     work.handed_in = time and schedule.on_the_clock(time)
@@ -208,7 +217,8 @@ def _time(
         return
     if work.late and any(is_late(attempt) is False for attempt in usable):
         work.holds.append("The last attempt is late, and an earlier one was in time.")
-    if _after_the_keys(work, time, False in verdicts, deadline, calendar):
+    was_held = contents <= calendar.held_at_release and not (time and len(same) < len(copies))
+    if not was_held and _after_the_keys(time, False in verdicts, deadline, calendar):
         work.holds.append("It may have come after the keys were out.")
     elif time and deadline and time >= schedule.closes(deadline):
         work.holds.append("It came when late work was no longer taken.")
@@ -220,10 +230,9 @@ def _is_on_a_worksheet(attempt: Attempt) -> bool:
 
 
 def _after_the_keys(
-    work: Work, time: datetime | None, in_time: bool, deadline: datetime | None, calendar: Calendar
+    time: datetime | None, in_time: bool, deadline: datetime | None, calendar: Calendar
 ) -> bool:
-    release, held = calendar.release, calendar.held_at_release
-    if not release or all(file.digest in held for file in work.counted):
+    if not (release := calendar.release):
         return False
     if time:
         return time > release.time

@@ -17,6 +17,7 @@ from autograder.files import write_atomically
 from autograder.grading.sandbox import Sandbox
 from autograder.lms.archives import close_archives
 from autograder.lms.roster import Student
+from autograder.question import Release, Variant
 from autograder.workflow.answer_sheets.order import record_turn
 from autograder.workflow.folder.cache import Journal, digest, folder_digest, stamp
 from autograder.workflow.folder.course import Assignment, Location
@@ -138,14 +139,25 @@ class _Tasks(Sequence[_Task]):
 
 
 def _contents(assignment: Assignment, work: Work) -> dict[str, bytes]:
-    notebooks = [file for file in (*work.counted, *work.earlier) if not file.is_sheet]
-    return {file.digest: content_of(assignment.course, file) for file in notebooks}
+    files = [*work.counted, *work.earlier, *(file for _, file in work.replaced)]
+    return {file.digest: content_of(assignment.course, file) for file in files if not file.is_sheet}
+
+
+def _codes(work: Work) -> set[str]:
+    return {work.variant, *(code for code, _ in work.replaced)}
 
 
 def _packed(assignment: Assignment, task: _Task) -> tuple[_Task, list[Path]]:
     work = task.work
-    paths = [variant_path(assignment, work.variant), assignment.runs(work.student.id)]
-    return _Task(work, _contents(assignment, work)), paths
+    variants = [variant_path(assignment, code) for code in _codes(work)]
+    return _Task(work, _contents(assignment, work)), [*variants, assignment.runs(work.student.id)]
+
+
+def _columns(variant: Variant, release: Release) -> list[int]:
+    if [question.slot for question in variant.questions] == release.slots:
+        return []
+    numbers = {slot.identity: number for number, slot in enumerate(release.slots, start=1)}
+    return [numbers.get(q.slot.identity, -n) for n, q in enumerate(variant.questions, start=1)]
 
 
 def _grade_student(
@@ -156,16 +168,16 @@ def _grade_student(
     if work.variant and (work.counted or work.overrides):
         contents = _contents(assignment, work) if task.contents is None else task.contents
         sandbox = dataclasses.replace(sandbox, memory=assignment.runs(student), jobs=[])
-        result, page = assess(
-            work, load_for_html(assignment, work.variant), contents, rules, sandbox
-        )
+        variants = {code: load_for_html(assignment, code) for code in _codes(work)}
+        result, page = assess(work, variants, contents, rules, sandbox)
+        columns = _columns(variants[work.variant], rules.release)
         outputs.append(assignment.feedback(student))
         if keep:
             write_atomically(outputs[-1], page)
         outputs += assignment.runs(student).glob("*.json") if sandbox.jobs else ()
     else:
-        result = unmarked(work, rules)
+        result, columns = unmarked(work, rules), []
     if keep:
         save_result(assignment, result)
-    row = Row.of(result, work.feedback, sandbox.fingerprint() if sandbox.jobs else "")
+    row = Row.of(result, work.feedback, sandbox.fingerprint() if sandbox.jobs else "", columns)
     return row, list(map(assignment.course.relative, outputs))

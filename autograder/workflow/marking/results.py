@@ -44,9 +44,13 @@ class Row(Struct, gc=False, array_like=True):
     """The feedback's place in each system's archive for upload."""
     sandbox: str
     """The fingerprint of the one that was needed."""
+    columns: tuple[int, ...] = ()
+    """Each question's number now or, if it is gone, minus its number then. Empty if unchanged."""
 
     @classmethod
-    def of(cls, result: Result, feedback: dict[str, str], sandbox: str) -> "Row":
+    def of(
+        cls, result: Result, feedback: dict[str, str], sandbox: str, columns: Sequence[int] = ()
+    ) -> "Row":
         pending = worth([mark for mark in result.marks if mark.status == "review"])
         questions = [total(marks) for _, marks in groupby(result.marks, lambda mark: mark.question)]
         standing = result.student, result.status, result.variant, result.score, result.max
@@ -59,7 +63,12 @@ class Row(Struct, gc=False, array_like=True):
             result.penalty,
             feedback,
             sandbox,
+            tuple(columns),
         )
+
+    def by_column(self) -> dict[int, Fraction]:
+        numbers = self.columns or range(1, len(self.questions) + 1)
+        return dict(zip(numbers, self.questions, strict=True))
 
 
 class Summary(NamedTuple):
@@ -124,16 +133,18 @@ def as_cell(value: Fraction) -> str:
 
 
 def _grade_rows(rows: Sequence[Row], roster: Sequence[Student]) -> Iterable[list[str]]:
-    width = max([len(row.questions) for row in rows], default=0)
-    yield [*_COLUMNS, *[f"q{n}" for n in range(1, width + 1)], "late", "penalty", "note"]
+    used = {number for row in rows for number in row.by_column()}
+    numbers = [*range(1, max(used, default=0) + 1), *sorted((n for n in used if n < 0), key=abs)]
+    headings = [f"q{n}" if n > 0 else f"former q{-n}" for n in numbers]
+    yield [*_COLUMNS, *headings, "late", "penalty", "note"]
     for student, row in zip(roster, rows, strict=True):
         # Missing work has no score: a zero is for the instructor to give.
         score = as_cell(row.score) if row.questions and row.status != "excused" else ""
+        scores = row.by_column()
         yield [
             *(student.id, student.name, student.email, row.variant, row.status),
             *(score, as_cell(row.max), as_cell(row.in_review) if row.in_review else ""),
-            *map(as_cell, row.questions),
-            *[""] * (width - len(row.questions)),
+            *[as_cell(scores[n]) if n in scores else "" for n in numbers],
             *("yes" * row.late, as_cell(row.penalty) if row.penalty else "", row.note),
         ]
 

@@ -16,6 +16,7 @@ from autograder.grading.marks import Result
 from autograder.grading.reading import Reading, defines, definitions, read_typed
 from autograder.grading.responses import Sheet, variant_codes
 from autograder.question import Variant
+from autograder.variant_code import as_meant
 from autograder.workflow.decisions.log import Assign, of_type
 from autograder.workflow.folder.record import load_variant
 from autograder.workflow.marking.check import CheckedPart, checked_part
@@ -60,7 +61,7 @@ class Desk:
         self.code = standing.release.variants.get(student, "")
         extensions = standing.extensions(student)
         self.excused = any(extension.until is None for extension in extensions[-1:])
-        self.due = (extensions[-1].until if extensions else None) or standing.schedule.due
+        self.due = standing.schedule.deadline(extensions[-1].until if extensions else None)
 
     @cached_property
     def attempts(self) -> list[Kept]:
@@ -183,10 +184,28 @@ class Desk:
     def fields(self) -> dict[str, Field]:
         """What the form starts from."""
         answers, (_, sheet) = self.variant.answers, self._current
-        readings = read_typed(answers, sheet) if sheet else {}
+        readings = read_typed(answers, sheet) if sheet else self._before_replacement()
         return {
             n: _field(answer, readings.get(n, Reading()), sheet) for n, answer in answers.items()
         }
+
+    def _before_replacement(self) -> dict[str, Reading]:
+        """The typed answers to questions that have stayed. Code needs the cells around it."""
+        for attempt in self.attempts[-1:]:
+            (code,) = variant_codes(read_cells(content := attempt.path.read_bytes()))
+            old = load_variant(self.assignment, code)
+            readings = read_typed(old.answers, forms.sheet_of(content, attempt.path.name))
+            typed = {n: r for n, r in readings.items() if not r.needs_run and len(r.typed) == 1}
+            return self.variant.carried_over(old, typed)
+        return {}
+
+    def still_asked(self, typed: Mapping[str, str]) -> Mapping[str, str]:
+        """What a form holds for the present questions. It may be that of a replaced variant."""
+        if (code := as_meant(typed.get("variant", ""))) == self.code:
+            return typed
+        if not code or self.standing.owners.of(code) != self.student:
+            return {}
+        return self.variant.carried_over(load_variant(self.assignment, code), typed)
 
     def receipt(self, attempt: Kept) -> Receipt:
         content = attempt.path.read_bytes()

@@ -57,11 +57,11 @@ def order(item: Item) -> tuple[int, str, str]:
 
 
 def evidence(standing: Standing, item: Item) -> str:
-    """It changes with the work, so that nobody decides on what they have not seen."""
+    """It changes with the work and the points, so that nobody decides on what they did not see."""
     work = standing.work(item.student)
-    return digest(
-        [f.digest for f in work.files] if item.part == FILES else work.evidence(item.part)
-    )
+    if item.part == FILES:
+        return digest([file.digest for file in work.files])
+    return digest(work.evidence(item.part), [slot.points for slot in standing.release.slots])
 
 
 def _open_parts(work: Work, result: Result) -> list[str]:
