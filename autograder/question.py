@@ -1,6 +1,5 @@
 """The stored record. A question is drawn once and frozen here; all else reads this plain data."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from fractions import Fraction
@@ -150,6 +149,10 @@ class Variant(Struct, frozen=True, gc=False):
         }
 
     @property
+    def slots(self) -> list[Slot]:
+        return [question.slot for question in self.questions]
+
+    @property
     def points(self) -> Fraction:
         return exact_sum([question.slot.points for question in self.questions])
 
@@ -184,58 +187,49 @@ class Release(Struct, frozen=True):
     """Those that are printed, if each student has an exam of their own."""
     dropped: list[str] = []
     """Whose exam is no longer wanted, so is not in the file for the print shop."""
+    former: list[list[Slot]] = []
+    """The questions of variants that were replaced, each at the points that it last had."""
 
     def priced(self, variant: Variant) -> Variant:
         """The variant at this release's points."""
-        if (own := [question.slot for question in variant.questions]) == self.slots:
+        if (own := variant.slots) == self.slots:
             return variant
+        for former in self.former:
+            own = repriced(own, former) if identities(former) == identities(own) else own
         slots = repriced(own, self.slots)
         questions = [replace(q, slot=s) for q, s in zip(variant.questions, slots, strict=True)]
         return replace(variant, questions=questions)
 
 
-def repriced(slots: Sequence[Slot], current: Sequence[Slot]) -> list[Slot]:
-    """The slots at the points of their counterparts in a later version of the assignment.
+def identities(slots: Iterable[Slot]) -> tuple[str, ...]:
+    return tuple(slot.identity for slot in slots)
 
-    A question keeps its own points if it was removed, or if it is in doubt which it has become.
+
+def repeats(slots: Sequence[Slot]) -> dict[str, list[Slot]]:
+    """For each identity, all the slots with its kind and options.
+
+    Only their order tells them apart, so once one has come or gone, it may stand for another.
     """
-    counterparts = _same_questions(slots, current) | _edited_questions(slots, current)
-    return [
-        replace(slot, points=new.points, room=slot.room or new.room)
-        if (new := counterparts.get(slot.identity))
-        else slot
-        for slot in slots
-    ]
+    alike: dict[str, list[Slot]] = {}
+    found = {}
+    for slot, identity in zip(slots, identities(slots), strict=True):
+        found[identity] = alike.setdefault(identity.rpartition("#")[0], [])
+        found[identity].append(slot)
+    return found
 
 
-def _same_questions(slots: Sequence[Slot], current: Sequence[Slot]) -> dict[str, Slot]:
-    """Repeats of a question differ only in their order, which is lost if one comes or goes."""
-    repeats = defaultdict[str, tuple[list[Slot], list[Slot]]](lambda: ([], []))
-    for side, version in enumerate((slots, current)):
-        for slot in version:
-            repeats[slot.identity.rpartition("#")[0]][side].append(slot)
-    return {
-        slot.identity: slot
-        for old, new in repeats.values()
-        if len(old) == len(new) or (_worth_the_same(old) and _worth_the_same(new))
-        for slot in new
-    }
+def repriced(slots: Sequence[Slot], current: Sequence[Slot]) -> list[Slot]:
+    """The slots at the points that they have in a later version of the assignment.
 
-
-def _edited_questions(slots: Sequence[Slot], current: Sequence[Slot]) -> dict[str, Slot]:
-    """Those of a kind must have kept their places, and be worth the same however they pair."""
-    common = {slot.identity for slot in slots} & {slot.identity for slot in current}
-    edited = defaultdict[str, tuple[dict[int, Slot], dict[int, Slot]]](lambda: ({}, {}))
-    for side, version in enumerate((slots, current)):
-        for place, slot in enumerate(version):
-            if slot.identity not in common:
-                edited[slot.kind][side][place] = slot
-    return {
-        old[place].identity: new[place]
-        for old, new in edited.values()
-        if old.keys() == new.keys() and _worth_the_same(new.values())
-        for place in old
-    }
+    One that was edited or removed keeps its own. So does a repeat that may have changed places.
+    """
+    now, priced = repeats(current), []
+    for slot, (identity, old) in zip(slots, repeats(slots).items(), strict=True):
+        new = now.get(identity, [])
+        is_clear = len(old) == len(new) or (_worth_the_same(old) and _worth_the_same(new))
+        later = new[slot.repeat] if new and is_clear else slot
+        priced.append(replace(slot, points=later.points, room=slot.room or later.room))
+    return priced
 
 
 def _worth_the_same(slots: Iterable[Slot]) -> bool:

@@ -31,6 +31,8 @@ class Origin(Struct, frozen=True):
     """None if the system does not say."""
     feedback: str = ""
     """The path of the feedback page in an archive for upload; empty if the system takes none."""
+    first_time: datetime | None = None
+    """The earliest that was ever given, where the system tells only of the last attempt."""
 
 
 class Record(Struct, frozen=True):

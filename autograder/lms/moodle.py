@@ -1,8 +1,11 @@
 """Moodle: the gradebook export, the offline worksheet, and the folders of submissions."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from autograder.errors import InputError
 from autograder.lms.exports import EMAIL, FAMILY, GIVEN, ID, LOGIN, Column, Export, has, number
@@ -115,11 +118,15 @@ class Folders:
     def __init__(self, records: Iterable[Record]) -> None:
         self._participants: dict[str, Origin] = {}
         self._groups: dict[str, list[str]] = {}
+        self._names: defaultdict[str, set[str]] = defaultdict(set)
         for record in records:
             self._groups |= record.groups
             for participant, entry in record.entries.items():
                 known = self._participants.get(participant, entry)
-                self._participants[participant] = max(entry, known, key=_last_modified)
+                first = min(filter(None, (entry.time, known.first_time)), default=None)
+                last = max(entry, known, key=_last_modified)
+                self._participants[participant] = replace(last, first_time=first)
+                self._names[participant].add(entry.who[0].name)
 
     def label(self, part: str) -> Label | None:
         if "_assignsubmission_" not in part or not (found := _FOLDER.match(part)):
@@ -139,6 +146,7 @@ class Folders:
             time=entries[0].time if entries else None,
             late=entries[0].late if entries else None,
             feedback=feedback if participant and not is_group else "",
+            first_time=entries[0].first_time if entries else None,
         )
         return Label(found.end(), origin)
 
@@ -148,8 +156,8 @@ class Folders:
         if not (entry := self._participants.get(participant)):
             return []
         # A group's folder bears the group's number, which may be a participant's too.
-        listed = name_words(entry.who[0].name)
-        return [entry] if all(word in _squeezed(name) for word in listed) else []
+        names = map(name_words, self._names[participant])
+        return [entry] * any(all(word in _squeezed(name) for word in words) for words in names)
 
 
 def _last_modified(entry: Origin) -> datetime:

@@ -364,6 +364,26 @@ def test_a_version_code_is_checked(versions):
     assert "not for this exam" in versions.unmatched[0]
 
 
+def test_after_a_replacement_a_row_needs_its_code(exam):
+    (row, *_) = exam.rows()
+    bare = {heading: text for heading, text in row.items() if heading != "version"}
+    assert outcome(exam.take(exam.as_csv([bare])))[0] == FULL
+    exam.edit("[[question]]", '[[question]]\nkind = "cliques"\n[[question]]')
+    assert "earlier printing" in exam.generate(replace=True).notes[0]
+    assert {blank["version"] for blank in exam.blank()} == {""}
+    result = exam.take()["s1"]
+    assert (result.status, "version is not entered" in result.note) == ("review", True)
+    assert outcome(exam.take(exam.as_csv([row])))[0] == FULL
+
+
+def test_a_row_that_moves_to_another_student_does_not_count_twice(versions):
+    first, second, _ = versions.rows("A", "A")
+    versions.take(versions.as_csv([first]))
+    results = versions.take(versions.as_csv([versions.blank()[0], second]))
+    assert [results[student].status for student in ("s1", "s2")] == ["review", "graded"]
+    assert "wrong student" in results["s1"].note
+
+
 def test_an_alias_without_its_leading_zeros(versions):
     (versions.root / "roster.csv").write_text("id,name,aliases\ns1,Ada One,00130\ns2,Bo Two,\n")
     rows = versions.rows("A", "B")[:2]

@@ -306,6 +306,38 @@ def test_replacing_says_that_an_amendment_stays_behind(marked):
     assert "what was q4" in marked.generate(replace=True).notes[0]
 
 
+def test_an_amendment_does_not_jump_to_a_repeat_of_its_question(room):
+    table = '[[question]]\nkind = "open_path"\npoints = {}\n'
+    room.hw1.file.write_text(table.format(4) + table.format(6))
+    room.generate()
+    room.hand_in(room.notebook("s1"), "old.ipynb")
+    room.grade()
+    staff(room).amend("q1", "drop")
+    room.hw1.file.write_text(table.format(6))
+    assert "what was q1" in room.generate(replace=True).notes[0]
+    room.hand_in(room.notebook("s2"), "new.ipynb")
+    room.grade()
+    assert list(standing(room).values()) == [("graded", 6, 6), ("graded", 6, 6), ("missing", 0, 6)]
+    staff(room).amend("former q2", "drop")
+    assert [most for _, _, most in standing(room).values()] == [0, 6, 6]
+
+
+def test_an_override_says_when_its_question_has_moved(marked):
+    assert not staff(marked).override("s2", "q2", 1, reason="Near").notes
+    marked.edit("[[question]]", '[[question]]\nkind = "cliques"\n[[question]]')
+    marked.generate(replace=True)
+    assert "as numbered in their" in staff(marked).override("s2", "q2", 1, reason="Near").notes[0]
+
+
+def test_work_that_was_set_aside_counts_when_its_student_returns(marked):
+    before = standing(marked)
+    marked.enrol("s1", "s3")
+    staff(marked).ignore("*.ipynb")
+    assert not marked.grade()[1]
+    marked.enrol("s1", "s2", "s3")
+    assert standing(marked) == before
+
+
 def test_amending_one_of_a_choice_among_kinds(room):
     students = [f"s{n}" for n in range(8)]
     room.enrol(*students)

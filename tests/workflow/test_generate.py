@@ -104,10 +104,12 @@ def test_points_and_dates_are_policy(released):
     assert all(text in handout for text in (code, "10 points", "7 February 2030"))
 
 
-def test_a_question_whose_options_were_edited_follows_its_new_points(released):
+def test_an_edited_question_keeps_the_points_that_it_was_last_generated_with(released):
     released.hand_in(released.notebook())
-    released.edit("nodes = 7", "nodes = 8")
     released.edit("points = 4", "points = 10")
+    released.generate()
+    released.edit("nodes = 7", "nodes = 8")
+    released.edit("points = 10", "points = 1")
     assert released.grade()[0]["s1"].score == 20
     released.generate(replace=True)
     result = released.grade()[0]["s1"]
@@ -122,8 +124,7 @@ def test_a_question_whose_options_were_edited_follows_its_new_points(released):
         ("easy:1 hard:9", "Hard:9", [1, 9]),
         ("easy:1 hard:9", "easy:1 new:2 Hard:9", [1, 9]),
         ("easy:1 hard:9", "hard:9 new:5", [1, 9]),
-        ("easy:1 hard:9", "easy:2 Hard:8", [2, 8]),
-        ("easy:1 hard:9", "Easy:5 Hard:5", [5, 5]),
+        ("easy:1 hard:9", "easy:2 Hard:8", [2, 9]),
         ("same:1 same:9", "same:9", [1, 9]),
         ("same:1", "same:9 same:1", [1]),
         ("same:1 same:9", "same:2 same:8", [2, 8]),
@@ -142,6 +143,15 @@ def test_an_old_question_never_takes_anothers_points(room, before, after, points
     assert [mark.points for mark in room.marks(notebook).values()] == points
     room.generate(replace=True)
     assert [mark.points for mark in room.marks(notebook).values()] == points
+
+
+def test_no_key_is_left_with_old_points(released):
+    released.generate(keys=False)
+    assert released.hw1.key("s1", ".html").exists()
+    released.edit("points = 4", "points = 10")
+    released.generate(keys=False)
+    assert not released.hw1.key("s1", ".html").exists()
+    assert released.hw1.handout("s1", ".ipynb").exists()
 
 
 def test_no_handout_is_left_with_an_old_date(room):

@@ -245,8 +245,59 @@ def test_feedback_waits_for_the_last_extension_and_later_work_is_reviewed(room):
     ]
 
 
-def test_no_zero_while_a_file_is_unmatched(room):
+def test_no_zero_for_work_that_is_not_due_or_worth_nothing(room):
     begin(room, "canvas")
+    download(room, "canvas", upload(room, JOSE))
+    request = api.Request("canvas", missing_as_zero=True)
+    notes = api.export(room.hw1, request).notes
+    assert "1 cell " in notes[0] and "still in time" in notes[1]
+    for question in ("q1", "q2"):
+        api.Staff(room.hw1).amend(question, "drop")
+    notes = api.export(room.hw1, request).notes
+    assert "0 cells" in notes[0] and "worth no points" in notes[1]
+
+
+def test_a_new_name_on_moodles_worksheet_keeps_the_time(room):
+    begin(room, "moodle", course="[late]\npercent_per_day = 10")
+    late, renamed = upload(room, ANA, time=DUE + 2 * DAY), ANA._replace(name="Ana Smith")
+    for name, student in (("a.csv", ANA), ("b.csv", renamed), ("c.csv", renamed)):
+        room.hand_in(lms_files.worksheet([student], [Upload(student, "", time=late.time)]), name)
+        assert brief(download(room, "moodle", late)[ANA.id]) == ("graded", 8)
+
+
+def test_the_same_file_again_but_late_in_moodle_is_reviewed(room):
+    begin(room, "moodle", course="[late]\npercent_per_day = 10")
+    for name, time in (("first", DUE), ("second", DUE + DAY)):
+        attempt = upload(room, JOSE, time=time)
+        room.hand_in(lms_files.worksheet(CLASS, [attempt]), f"{name}.csv")
+        result = download(room, "moodle", attempt, name=f"{name}.zip")["007"]
+    assert (result.status, "earlier one was in time" in result.note) == ("review", True)
+
+
+def test_a_second_attempt_does_not_pass_on_the_time_of_the_first(room):
+    begin(room, "moodle", course="[late]\npercent_per_day = 10")
+    first = upload(room, JOSE, answers={"q2": "[]"}, time=DUE)
+    room.hand_in(lms_files.worksheet(CLASS, [first]), "first.csv")
+    download(room, "moodle", first, name="first.zip")
+    files = download(room, "moodle", upload(room, JOSE), name="second.zip")["007"].files
+    (name,) = [name for name in files if name.startswith("second")]
+    api.Staff(room.hw1).assign(name, "007")
+    assert room.grade()[0]["007"].status == "review"
+    api.Staff(room.hw1).assign(name, "007", handed_in=DUE + DAY)
+    assert brief(room.grade()[0]["007"]) == ("graded", 9)
+
+
+@pytest.mark.parametrize("system", ["blackboard", "brightspace", "canvas"])
+def test_a_new_name_keeps_the_order_of_attempts(room, system):
+    begin(room, system)
+    download(room, system, upload(room, ANA, answers={"q2": "[]"}, time=DUE - DAY), name="a.zip")
+    again = upload(room, ANA._replace(name="Ana Smith"), time=DUE)
+    results = download(room, system, upload(room, JOSE), again, name="b.zip")
+    assert brief(results[ANA.id]) == ("graded", 10)
+
+
+def test_no_zero_while_a_file_is_unmatched(room):
+    begin(room, "canvas", datetime(2020, 1, 1))
     download(room, "canvas", Upload(JOSE, "%PDF", file="hw1.pdf"))
     request = api.Request("canvas", missing_as_zero=True)
     with pytest.raises(api.InputError, match=r"unmatched\.csv"):
@@ -312,7 +363,7 @@ def test_an_export_says_what_it_replaces_and_leaves_out(room):
         request = api.Request(system, into=sheet, missing_as_zero=True)
         return "\n".join(api.export(room.hw1, request).notes)
 
-    begin(room, "canvas")
+    begin(room, "canvas", datetime(2020, 1, 1))
     download(room, "canvas", upload(room, JOSE))
     api.Staff(room.hw1).excuse(ANA.id)
     assert "copy of roster.csv" in "".join(api.export(room.hw1, api.Request("canvas")).notes)

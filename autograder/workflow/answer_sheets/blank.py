@@ -1,6 +1,6 @@
 """Writing an exam's empty answer sheets, but never over one that someone has typed into."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -35,7 +35,10 @@ def write_sheets(assignment: Assignment, release: Release, workers: Workers) -> 
         for name, (number, among) in parts.items():
             worth.setdefault(name, set()).add(release.slots[number].points / among)
     names = sorted(worth, key=lambda name: (int(name.strip(ascii_lowercase)), name))
-    rows = partial(_rows, release, assignment.course.roster(), headings(names))
+    # Once work has come in, a replaced exam may have been sat in either printing.
+    is_unclear = release.former and any(assignment.folder("submissions").glob("*"))
+    known = {} if release.has_versions or is_unclear else release.variants
+    rows = partial(_rows, known, assignment.course.roster(), headings(names))
     most = [f"{name}: up to {' or '.join(map(trimmed, sorted(worth[name])))}" for name in names]
     with TemporaryDirectory() as scratch:
         workbook = Path(scratch, "blank.xlsx")
@@ -53,10 +56,12 @@ def _parts(assignment: Assignment, code: str) -> dict[str, tuple[int, int]]:
     return {q.name(part): (number, len(q.parts)) for number, q in questions for part in q.parts}
 
 
-def _rows(release: Release, roster: Sequence[Student], header: list[str]) -> Iterator[list[str]]:
+def _rows(
+    codes: Mapping[str, str], roster: Sequence[Student], header: list[str]
+) -> Iterator[list[str]]:
     yield header
     for student in roster:
-        code = "" if release.has_versions else release.variants.get(student.id, "")
+        code = codes.get(student.id, "")
         yield [student.id, student.name, code, *[""] * (len(header) - len(LABELS))]
 
 

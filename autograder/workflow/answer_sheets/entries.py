@@ -22,6 +22,8 @@ class Sheet:
     turn: int
     filled: set[tuple[str, str]] = field(default_factory=set)
     """The student and the heading of each cell that has something in it."""
+    contents: set[tuple[tuple[str, str], ...]] = field(default_factory=set)
+    """The answers and points of each row, with their headings."""
     strays: list["Entry"] = field(default_factory=list)
     """The rows that are nobody's."""
     rows: list["Entry"] = field(default_factory=list)
@@ -103,6 +105,7 @@ class Entries:
                 self.of[student].append(entry)
                 sheet.rows.append(entry)
                 sheet.filled.update((student, cell.heading) for cell in row.cells)
+                sheet.contents.add(tuple([(cell.heading, cell.text) for cell in row.cells]))
             elif entry.problem:
                 sheet.strays.append(entry)
 

@@ -9,6 +9,7 @@ from autograder.lms.answer_sheets import Cell, Layout, SheetRow
 from autograder.lms.directory import Directory
 from autograder.lms.identity import name_words
 from autograder.lms.spreadsheets import bare
+from autograder.question import Release
 from autograder.workflow.folder.record import Owners
 from autograder.workflow.marking.matching import is_letter, other_assignment
 
@@ -29,8 +30,13 @@ def _name(text: str) -> str:
 
 
 class Labels:
-    def __init__(self, owners: Owners, directory: Directory, has_versions: bool) -> None:
-        self._owners, self._roster, self.has_versions = owners, directory.students, has_versions
+    def __init__(self, owners: Owners, directory: Directory, release: Release) -> None:
+        self._owners, self._roster, self.has_versions = (
+            owners,
+            directory.students,
+            release.has_versions,
+        )
+        self.was_replaced = bool(release.former)
         self._directory, self._codes = directory, dict[str, Code]()
 
     def code(self, cell: Cell) -> Code:

@@ -46,6 +46,12 @@ def merge(work: Work, entries: Sequence[Entry], labels: Labels, choice: Assign |
     if work.counted:
         work.doubts.append(f"Both a notebook and a sheet are held. `assign` one of {listed}.")
     work.doubts += [entry.problem for entry, _ in standing if entry.problem]
+    work.holds += [
+        f"A later {entry.sheet.file.name} has this row empty, and its entries in another's. If it "
+        "was typed for the wrong student, give dashes. If not, `assign` the sheet."
+        for entry, own in standing
+        if own and not chosen and _was_moved(entry, entries)
+    ]
     last = standing[-1][0]
     _settle_variant(work, cells.pop("version", []), last, labels, choice.variant if choice else "")
     work.counted += files.values()
@@ -67,6 +73,16 @@ def _standing(
         if not over or (own and not entry.problem):
             standing.append((entry, own))
     return standing
+
+
+def _was_moved(entry: Entry, entries: Sequence[Entry]) -> bool:
+    later = [other for other in entries if other.sheet in entry.sheet.corrected_by]
+    typed = [(cell.heading, cell.text) for cell in entry.row.cells]
+    return (
+        bool(typed)
+        and not any(other.row.cells for other in later)
+        and any(tuple(typed) in other.sheet.contents for other in later)
+    )
 
 
 def _replaces(later: Entry, earlier: Entry) -> bool:
@@ -112,6 +128,8 @@ def _settle_variant(
         if work.variant and work.variant not in found:
             work.notes.append(f"Marked against {min(found)}, not their current variant.")
         work.variant = min(found)
-    elif not (work.variant or work.doubts):
+    elif not work.doubts and (
+        not work.variant or (labels.was_replaced and allowed != work.variant)
+    ):
         where = last.layout.where("version", last.row.number)
         work.doubts.append(f"{where}: the version is not entered. Copy its code from the paper.")

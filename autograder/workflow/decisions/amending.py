@@ -8,9 +8,12 @@ from typing import NamedTuple
 
 from autograder.answers import UnreadableError
 from autograder.errors import InputError, unknown
-from autograder.question import Slot
+from autograder.question import Slot, repeats
 from autograder.workflow.folder.record import load_variant
 from autograder.workflow.marking.standing import Standing
+
+_Key = tuple[str, int]
+"""What an amendment knows its question by: the identity, and the number of its repeats."""
 
 _ENOUGH_VARIANTS = 50
 """To meet each mistake of a question."""
@@ -18,6 +21,7 @@ _ENOUGH_VARIANTS = 50
 
 class Subject(NamedTuple):
     identity: str
+    repeats: int
     parts: int
     letter: str
     """Empty for the whole question."""
@@ -39,18 +43,22 @@ def subject(standing: Standing, name: str, action: str, answer: str) -> Subject:
     if kind or (len(slot.kinds) > 1 and (whole != name or action == "accept")):
         _check_kind(slot, name, kind, action)
         codes = _codes_of_kind(standing, codes, whole, kind)
-    asked, parts = standing.variant(codes[0]).find(name)
+    asked, parts = (variant := standing.variant(codes[0])).find(name)
     letter = "" if name in (asked.id, asked.number) else parts[0].letter
     if action == "accept":
         _check_acceptable(standing, codes, name, answer)
-    identity = asked.slot.identity
+    key = _keys(variant.slots)[variant.questions.index(asked)]
     is_new = not is_former and any(
-        all(question.slot.identity != identity for question in standing.variant(code).questions)
+        key not in _keys(standing.variant(code).slots)
         for code in {codes[0] for own in former.values() for codes in own.values()}
     )
     names = " or ".join(f"'former {id_}'" for id_ in former)
     note = f"Some handed in a variant from before this question. For theirs, amend {names}."
-    return Subject(identity, len(asked.parts), letter, kind, [note] * is_new)
+    return Subject(*key, len(asked.parts), letter, kind, [note] * is_new)
+
+
+def _keys(slots: Sequence[Slot]) -> list[_Key]:
+    return [(identity, len(alike)) for identity, alike in repeats(slots).items()]
 
 
 def _check_kind(slot: Slot, name: str, kind: str, action: str) -> None:
@@ -73,22 +81,20 @@ def _codes_of_kind(standing: Standing, codes: Sequence[str], name: str, kind: st
     return found
 
 
-def _former_questions(standing: Standing) -> dict[str, dict[str, list[str]]]:
-    """The codes of the variants that are marked on questions since replaced, by id and identity."""
-    current, codes = (
-        {s.identity for s in standing.release.slots},
-        standing.release.variants.values(),
-    )
-    former: dict[str, dict[str, list[str]]] = {}
+def _former_questions(standing: Standing) -> dict[str, dict[_Key, list[str]]]:
+    """The codes of the variants that are marked on questions since replaced, by id and key."""
+    current, codes = _keys(standing.release.slots), standing.release.variants.values()
+    former: dict[str, dict[_Key, list[str]]] = {}
     marked = {work.variant for work in map(standing.work, standing.roster) if work.variant}
     for code in sorted(marked.difference(codes)):
-        for question in load_variant(standing.assignment, code).questions:
-            if (identity := question.slot.identity) not in current:
-                former.setdefault(question.id, {}).setdefault(identity, []).append(code)
+        variant = load_variant(standing.assignment, code)
+        for question, key in zip(variant.questions, _keys(variant.slots), strict=True):
+            if key not in current:
+                former.setdefault(question.id, {}).setdefault(key, []).append(code)
     return former
 
 
-def _codes_with(former: dict[str, dict[str, list[str]]], name: str) -> list[str]:
+def _codes_with(former: dict[str, dict[_Key, list[str]]], name: str) -> list[str]:
     id_ = "q" + re.sub(r"\D", "", name)
     if id_ not in former:
         raise InputError(unknown("question", f"former {name}", [f"former {q}" for q in former]))

@@ -7,11 +7,20 @@ from fractions import Fraction
 from autograder.answers import UnreadableError
 from autograder.exact import trimmed
 from autograder.grading.marks import Mark
-from autograder.question import Part, Question
+from autograder.question import Part, Question, Variant
 from autograder.workflow.decisions.log import Amend, Override
 
 
-def amend_marks(question: Question, marks: Sequence[Mark], amendments: Sequence[Amend]) -> None:
+def amend_variant(
+    variant: Variant, marks: Sequence[Sequence[Mark]], amendments: Sequence[Amend]
+) -> None:
+    """`marks` has those of each question."""
+    amendments = [amendment for amendment in amendments if amendment.concerns(variant.slots)]
+    for question, own in zip(variant.questions, marks, strict=True):
+        _amend_marks(question, own, amendments)
+
+
+def _amend_marks(question: Question, marks: Sequence[Mark], amendments: Sequence[Amend]) -> None:
     for amendment in sorted(amendments, key=lambda amendment: amendment.action != "accept"):
         if amendment.question != question.slot.identity or amendment.kind not in (
             "",

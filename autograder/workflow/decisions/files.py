@@ -70,6 +70,14 @@ def code_of_notebook(standing: Standing, file: Submission, student: str) -> str:
     return next(filter(None, codes))
 
 
+def code_of_leaver(standing: Standing, file: Submission) -> str:
+    """The file's variant, if its owner has left the roster. It counts again if they come back."""
+    for code in [] if standing.release.has_versions else file.variants:
+        if (owner := standing.owners.of(code)) and not standing.directory.find(owner):
+            return code
+    return ""
+
+
 def code_in_row(standing: Standing, sheet: Submission, student: str) -> str:
     labels = standing.entries.labels
     entries = Entries(standing.assignment, [(sheet, [student])], labels)

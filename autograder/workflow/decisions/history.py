@@ -1,9 +1,11 @@
 """The log in words, with students in place of their pseudonyms."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from autograder.exact import trimmed
 from autograder.formats.shells import moment
+from autograder.question import Slot, identities
 from autograder.workflow.decisions.log import (
     Amend,
     Assign,
@@ -43,13 +45,20 @@ def history(assignment: Assignment, student: str | None = None) -> list[Line]:
     everyone = [*release.variants, *registered(assignment.course.register)]
     behind = students_behind(assignment, log, everyone + [s.id for s in assignment.course.roster()])
     standing = {decision.id for decision in in_force(log)}
-    numbers = {slot.identity: f"q{n}" for n, slot in enumerate(release.slots, start=1)}
     lines, codes = [], set(release.variants.values())
     for d in log:
         name = d.student if isinstance(d, Personal) else ""
         owner, time = behind.get(name, name), f"{clock(d.time):%Y-%m-%d %H:%M}"
         lines.append(
-            Line(d.id, time, d.author, owner, _words(d, numbers, codes), d.reason, d.id in standing)
+            Line(
+                d.id,
+                time,
+                d.author,
+                owner,
+                _words(d, release.slots, codes),
+                d.reason,
+                d.id in standing,
+            )
         )
     if student is None:
         return lines
@@ -58,7 +67,7 @@ def history(assignment: Assignment, student: str | None = None) -> list[Line]:
     return [line for line in lines if line.student == wanted or line.id in shared]
 
 
-def _words(decision: Decision, numbers: dict[str, str], codes: set[str]) -> str:
+def _words(decision: Decision, slots: Sequence[Slot], codes: set[str]) -> str:
     match decision:
         case Override(part=part, score=score, out_of=points, variant=code):
             replaced = "" if code in codes else f" of the replaced variant {code}"
@@ -71,8 +80,9 @@ def _words(decision: Decision, numbers: dict[str, str], codes: set[str]) -> str:
                 "credit": "is credited to all",
                 "accept": f"accepts {answer}",
             }
-            if question in numbers:
-                return f"{numbers[question]}{letter}{kind and f' of {kind}'} {what[action]}"
+            if decision.concerns(slots):
+                number = identities(slots).index(question) + 1
+                return f"q{number}{letter}{kind and f' of {kind}'} {what[action]}"
             part = f"part ({letter}) of " if letter else ""
             return f"{part}a former {kind or question.partition('(')[0]} question {what[action]}"
         case Extend(until=until):

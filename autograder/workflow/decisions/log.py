@@ -16,6 +16,7 @@ from msgspec import Struct
 
 from autograder.errors import InputError
 from autograder.files import write_atomically
+from autograder.question import Slot, repeats
 from autograder.workflow.folder.stored import check_version, decoder, encode
 
 if TYPE_CHECKING:  # The Gradescope zip imports this module, and has none of a course's libraries.
@@ -84,10 +85,16 @@ class Amend(Entry, kw_only=True):
     answer: str = ""
     kind: str = ""
     """If the question is a choice among kinds, the only one that is meant."""
+    repeats: int = 0
+    """How many questions had its kind and options. With another number, it may be another."""
+
+    def concerns(self, slots: Sequence[Slot]) -> bool:
+        alike = repeats(slots).get(self.question)
+        return alike is not None and self.repeats in (0, len(alike))
 
     @property
     def matter(self) -> set[Hashable]:
-        return {(self.question, self.kind, self.letter, self.answer)}
+        return {(self.question, self.repeats, self.kind, self.letter, self.answer)}
 
 
 class Extend(Personal, kw_only=True):

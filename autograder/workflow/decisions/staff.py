@@ -10,9 +10,14 @@ from typing import Any, Literal, NamedTuple
 
 from autograder.errors import InputError, unknown
 from autograder.formats.shells import moment
-from autograder.question import FORMAT
+from autograder.question import FORMAT, identities
 from autograder.workflow.decisions.amending import subject
-from autograder.workflow.decisions.files import code_in_row, code_of_notebook, named_files
+from autograder.workflow.decisions.files import (
+    code_in_row,
+    code_of_leaver,
+    code_of_notebook,
+    named_files,
+)
 from autograder.workflow.decisions.log import (
     Amend,
     Assign,
@@ -94,7 +99,10 @@ class Staff:
                 )
                 for p in parts
             ]
-            return self.decide(standing, decisions)
+            places = dict(enumerate(identities(standing.release.slots), start=1))
+            has_moved = places.get(int(question.number)) != question.slot.identity
+            note = f"{question.id} is as numbered in their variant, which has been replaced since."
+            return self.decide(standing, decisions)._replace(notes=[note] * has_moved)
 
     def assign(
         self, file: str, student: str, *, handed_in: str | datetime | None = None, reason: str = ""
@@ -124,8 +132,9 @@ class Staff:
         """These files, named by a pattern such as `*.pdf`, are nobody's submission."""
         with opened(self._assignment, self._workers) as standing:
             found = named_files(standing, files, None, dry_run=self._dry_run)
-            ids = dict.fromkeys(file.id for file in found)
-            return self.decide(standing, [Assign(**self._entry(reason), file=id_) for id_ in ids])
+            codes = {file.id: code_of_leaver(standing, file) for file in found}
+            decisions = [Assign(**self._entry(reason), file=f, variant=codes[f]) for f in codes]
+            return self.decide(standing, decisions)
 
     def amend(
         self,
@@ -150,6 +159,7 @@ class Staff:
                 action=action,
                 answer=answer.strip(),
                 kind=about.kind,
+                repeats=about.repeats,
             )
             return self.decide(standing, [decision])._replace(notes=about.notes)
 

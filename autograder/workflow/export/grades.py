@@ -80,9 +80,13 @@ def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
         notes.append(f"It replaces the scores that the file had for {named(replaced)}.")
     left = {
         "in review": [who for who, row in rows.items() if row.status == "review"],
-        "missing" + " (see --missing-as-zero)" * (not request.missing_as_zero): [
-            who for who, row in rows.items() if row.status == "missing" and not grades[who]
+        "missing"
+        + (" but still in time" if request.missing_as_zero else " (see --missing-as-zero)"): [
+            who
+            for who, row in rows.items()
+            if row.status == "missing" and row.max and not grades[who]
         ],
+        "as their questions are worth no points": [who for who, row in rows.items() if not row.max],
         "as the file has them excused or not assigned": kept,
         "to be excused in the system": [
             who for who, row in rows.items() if row.status == "excused" and request.to != "canvas"
@@ -129,12 +133,12 @@ def _scaling(grades: Mapping[str, Grade | None], out_of: Fraction | None) -> lis
 
 
 def _grade(standing: Standing, row: Row, missing_as_zero: bool) -> Grade | None:
+    if not row.max and row.status != "excused":
+        return None
     if row.status == "missing" and missing_as_zero:
-        running = [
-            e
-            for e in standing.extensions(row.student)
-            if e.until and standing.schedule.end(e.until) > datetime.now(UTC)
-        ]
+        deadlines = [extension.until for extension in standing.extensions(row.student)]
+        deadlines += [] if standing.calendar.release else [standing.schedule.due]
+        running = any(d and standing.schedule.end(d) > datetime.now(UTC) for d in deadlines)
         return None if running else Grade(Fraction(0), row.max)
     return (
         Grade(row.score, row.max, row.status == "excused")

@@ -12,7 +12,7 @@ from autograder.grading.responses import Sheet
 from autograder.grading.sandbox import Job, NoSandboxError, Run, Sandbox
 from autograder.grading.sheets import read_attempts
 from autograder.question import Part, Variant
-from autograder.workflow.decisions.effects import amend_marks
+from autograder.workflow.decisions.effects import amend_variant
 from autograder.workflow.decisions.log import Amend
 
 
@@ -33,9 +33,9 @@ def marked(
     variant: Variant, sheets: Sequence[Sheet], amendments: Sequence[Amend]
 ) -> list[tuple[Part, Mark]]:
     readings = read_attempts(variant.answers, sheets, [], _NoRuns(Path()))
+    amend_variant(variant, by_question := mark_variant(variant, readings), amendments)
     pairs: list[tuple[Part, Mark]] = []
-    for question, marks in zip(variant.questions, mark_variant(variant, readings), strict=True):
-        amend_marks(question, marks, amendments)
+    for question, marks in zip(variant.questions, by_question, strict=True):
         pairs += zip(question.parts, marks, strict=True)
     return pairs
 

@@ -19,7 +19,7 @@ from autograder.grading.sandbox import Sandbox
 from autograder.grading.sheets import read_attempts
 from autograder.question import Release, Variant
 from autograder.workflow.answer_sheets.marking import mark_entered, surplus
-from autograder.workflow.decisions.effects import amend_marks, override_marks
+from autograder.workflow.decisions.effects import amend_variant, override_marks
 from autograder.workflow.decisions.log import Amend
 from autograder.workflow.folder.schedule import Schedule
 from autograder.workflow.marking.attempts import Work
@@ -41,7 +41,9 @@ def unmarked(work: Work, rules: Rules) -> Result:
     """For a student with nothing to mark. A zero is for the instructor to give."""
     kept = dict.fromkeys([slot.identity for slot in rules.release.slots], Fraction(1))
     for question, letter, parts in {
-        (a.question, a.letter, a.parts) for a in rules.amendments if a.action == "drop"
+        (a.question, a.letter, a.parts)
+        for a in rules.amendments
+        if a.action == "drop" and a.concerns(rules.release.slots)
     }:
         kept[question] = kept.get(question, 0) - Fraction(1, parts if letter else 1)
     most = sum(
@@ -76,8 +78,7 @@ def assess(
         work = replace(work, holds=holds, notes=[*work.notes, *notes])
     else:
         readings, by_question = _mark(variants, variant, work, contents, sandbox)
-    for question, own in zip(variant.questions, by_question, strict=True):
-        amend_marks(question, own, rules.amendments)
+    amend_variant(variant, by_question, rules.amendments)
     marks = list(chain(*by_question))
     overrides = [override for override in work.overrides if override.variant == variant.code]
     holds = [

@@ -99,10 +99,13 @@ def settle(
     if counted := [attempt for attempt in usable if rank(attempt) == last]:
         _count(work, counted, usable)
         _time(work, counted, usable, rank, deadline, calendar)
-        if work.days_late and any(_may_bear_anothers_time(a, everything) for a in counted):
+        unsure = [a.origin for a in counted if a.origin and _may_bear_anothers_time(a, everything)]
+        # With one time for two attempts, the worksheet may be older than the second.
+        may_be_late = deadline and any(o.time and o.time == o.first_time for o in unsure)
+        if unsure and (work.days_late or may_be_late):
             work.holds.append(
-                "Moodle gives only the time of the last attempt. Say when the one that counts "
-                "came, with `assign --time`."
+                "A Moodle worksheet gives only the time of the attempt that was then the last. Say "
+                "when the one that counts came, with `assign --time`."
             )
 
 
@@ -135,7 +138,7 @@ def _time_of(attempt: Attempt) -> datetime | None:
 def _ranking(attempts: Sequence[Attempt], schedule: Schedule) -> Callable[[Attempt], Any]:
     """Later attempts rank higher, by the learning system's record. Without one, all are equal."""
     origins = [attempt.origin for attempt in attempts if attempt.origin]
-    senders = {(origin.system, origin.who) for origin in origins}
+    senders = {(o.system, tuple(who.keys or who.name for who in o.who)) for o in origins}
     if len(attempts) > 1 and len(senders) == len({system for system, _ in senders}):
         if all(map(_time_of, attempts)):
             return lambda attempt: schedule.instant(_time_of(attempt) or datetime.min)
@@ -215,7 +218,9 @@ def _time(
         )
     if all(attempt.assigned for attempt in counted):
         return
-    if work.late and any(is_late(attempt) is False for attempt in usable):
+    firsts = [a.origin.first_time for a in counted if a.origin and a.origin.first_time]
+    began_in_time = deadline and any(schedule.instant(t) < schedule.end(deadline) for t in firsts)
+    if work.late and (began_in_time or any(is_late(attempt) is False for attempt in usable)):
         work.holds.append("The last attempt is late, and an earlier one was in time.")
     was_held = contents <= calendar.held_at_release and not (time and len(same) < len(copies))
     if not was_held and _after_the_keys(time, False in verdicts, deadline, calendar):

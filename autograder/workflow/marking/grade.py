@@ -154,7 +154,7 @@ def _packed(assignment: Assignment, task: _Task) -> tuple[_Task, list[Path]]:
 
 
 def _columns(variant: Variant, release: Release) -> list[int]:
-    if [question.slot for question in variant.questions] == release.slots:
+    if variant.slots == release.slots:
         return []
     numbers = {slot.identity: number for number, slot in enumerate(release.slots, start=1)}
     return [numbers.get(q.slot.identity, -n) for n, q in enumerate(variant.questions, start=1)]

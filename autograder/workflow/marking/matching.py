@@ -69,7 +69,12 @@ class Matcher:
         self._is_exam, self._has_versions = is_exam, has_versions
         self._owners, self._directory = owners, directory
         self._students = {student.id: student for student in directory.students}
-        self._assigned = {decision.file: (student, decision) for student, decision in assigned}
+        self._assigned = {
+            decision.file: (student, decision)
+            for student, decision in assigned
+            # What was set aside while its owner was off the roster counts again on their return.
+            if student or not (decision.variant and owners.of(decision.variant) in self._students)
+        }
         self.attempts: defaultdict[str, list[Attempt]] = defaultdict(list)
         self.unmatched: list[Unmatched] = []
         self.choices = {student: decision for student, decision in assigned if student}

@@ -112,7 +112,7 @@ class Standing:
 
     @cached_property
     def entries(self) -> Entries:
-        labels = Labels(self.owners, self.directory, self.release.has_versions)
+        labels = Labels(self.owners, self.directory, self.release)
         return Entries(self.assignment, self.matcher.sheets, labels)
 
     @property

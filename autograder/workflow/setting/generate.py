@@ -8,9 +8,9 @@ from typing import NamedTuple
 from msgspec import structs
 
 from autograder.errors import InputError
-from autograder.question import Release, Slot
+from autograder.question import Release, Slot, identities, repriced
 from autograder.workflow.answer_sheets.blank import write_sheets
-from autograder.workflow.decisions.log import Amend, in_force, read_log
+from autograder.workflow.decisions.log import Amend, in_force, of_type, read_log
 from autograder.workflow.folder.course import Assignment
 from autograder.workflow.folder.plan import plan
 from autograder.workflow.folder.record import (
@@ -78,7 +78,7 @@ def _generate(
     roster = assignment.course.roster()
     students = list(release.variants) or sorted(student.id for student in roster)
     before = load_release(assignment) if release_path(assignment).exists() else release
-    if not replace and _identities(before) != _identities(release):
+    if not replace and _asked(before) != _asked(release):
         raise InputError(
             f"The questions in {assignment.file} or their versions, conventions, models or "
             "wording have changed since they were generated. Undo the change, or run again with "
@@ -96,9 +96,14 @@ def _generate(
     new = [student for student in students if student not in kept]
     codes = freeze_all(assignment, seed, release, new, workers)
     variants = dict(sorted([*kept.items(), *zip(new, codes, strict=True)]))
-    withdraw(assignment, [s for s, code in before.variants.items() if variants.get(s) != code])
+    replaced = [s for s, code in before.variants.items() if code and variants.get(s) != code]
+    # Keys that are not written again must not be left with other points.
+    is_outdated = not keys and (before.cover, before.slots) != (release.cover, release.slots)
+    withdraw(assignment, list(before.variants) if is_outdated else replaced)
     written = sorted({*before.formats, *formats})
-    release = structs.replace(release, formats=written, variants=variants)
+    release = structs.replace(
+        release, formats=written, variants=variants, former=_former(before, release, bool(replaced))
+    )
     enrol(roster, assignment.course.register)
     keep_edition(assignment, before, release)
     save_release(assignment, release)
@@ -106,10 +111,17 @@ def _generate(
         assignment, release, [variants[s] for s in students], formats, workers, keys
     )
     notes += _lapsed_amendments(assignment, before, release) if replace else []
+    if replaced and release.cover.exam and not release.has_versions:
+        notes.append("For anyone who sat the earlier printing, type the code from their paper.")
     piles = gather_for_printing(assignment, release, formats)
     drawn = [student for student in new if before.variants.get(student) != variants[student]]
     sheets = write_sheets(assignment, release, workers)
     return Written(students, formats, drawn, release.has_versions, piles, notes, sheets)
+
+
+def _former(before: Release, release: Release, is_replaced: bool) -> list[list[Slot]]:
+    former = [*before.former, before.slots] if is_replaced else before.former
+    return list({identities(own): repriced(own, release.slots) for own in former}.values())
 
 
 def _formats_in_use(assignment: Assignment, release: Release) -> list[str]:
@@ -122,17 +134,19 @@ def _formats_in_use(assignment: Assignment, release: Release) -> list[str]:
 
 
 def _lapsed_amendments(assignment: Assignment, before: Release, release: Release) -> list[str]:
-    current = {slot.identity for slot in release.slots}
-    amended = {d.question for d in in_force(read_log(assignment)) if isinstance(d, Amend)}
+    amendments = of_type(in_force(read_log(assignment)), Amend)
+    lapsed = {
+        a.question for a in amendments if a.concerns(before.slots) and not a.concerns(release.slots)
+    }
     return [
-        f"The amendment of what was q{number} holds only for those who hand in the old question. "
+        f"The amendment of what was q{number} holds only for those who hand in an old notebook. "
         "If the new one needs it too, amend that."
         for number, slot in enumerate(before.slots, start=1)
-        if slot.identity in amended - current
+        if slot.identity in lapsed
     ]
 
 
-def _identities(release: Release) -> object:
+def _asked(release: Release) -> object:
     return release.has_versions, [(slot.identity, slot.material) for slot in release.slots]
 
 
