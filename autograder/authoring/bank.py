@@ -12,7 +12,7 @@ from autograder.authoring.models import model_path
 from autograder.authoring.wording import Source
 from autograder.errors import InputError, unknown
 from autograder.files import read_text
-from autograder.question import Slot
+from autograder.slots import Slot
 
 _FIXED = "fixed"
 """The topic of questions that the instructor writes out. They draw nothing, and are not listed."""

@@ -11,7 +11,8 @@ from autograder.authoring.literals import python_literal
 from autograder.document import Document
 from autograder.errors import InputError
 from autograder.exact import exact_text
-from autograder.question import Mistake, Part, Question, Slot
+from autograder.question import Mistake, Part, Question
+from autograder.slots import Slot
 
 Render = Callable[[str, dict[str, Any]], Document]
 """From the title of a section of wording, and what it sees."""

@@ -18,8 +18,9 @@ from autograder.authoring.signature import Signature
 from autograder.authoring.wording import Source, Wording
 from autograder.document import Document, Paragraph
 from autograder.errors import InputError
-from autograder.question import Question, Slot
+from autograder.question import Question
 from autograder.rng import Rng
+from autograder.slots import Slot
 
 
 class Kind:

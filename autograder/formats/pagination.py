@@ -28,7 +28,8 @@ from autograder.document import (
 )
 from autograder.document.figure import Figure
 from autograder.formats.latex import figure_unit
-from autograder.question import Part, Question, Room
+from autograder.question import Part, Question
+from autograder.slots import Room
 
 _PAGE_HEIGHT = {"a4": 705, "letter": 655}
 _WIDTH, _BESIDE_A_BOX = 472, 320

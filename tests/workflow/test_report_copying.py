@@ -8,7 +8,8 @@ import pytest
 
 from autograder import api
 from autograder.answers import Matrix, Probability
-from autograder.question import Part, Question, Slot
+from autograder.question import Part, Question
+from autograder.slots import Slot
 from autograder.workflow.marking.results import csv_text
 from autograder.workflow.report.key_index import KeyIndex, keys_of
 

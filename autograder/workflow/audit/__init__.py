@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from autograder.authoring.bank import Bank
 from autograder.files import write_atomically
 from autograder.formats import html
-from autograder.question import Slot
+from autograder.slots import Slot
 from autograder.workflow.audit.measures import LEAST_CAUGHT, LEAST_DISTINCT, Report, measure
 from autograder.workflow.folder.course import Assignment, Course, Location
 from autograder.workflow.folder.plan import plan

@@ -17,8 +17,9 @@ from autograder.authoring.freezing import freeze
 from autograder.grading.marking import mark_question
 from autograder.grading.marks import total
 from autograder.grading.reading import Reading
-from autograder.question import Part, Question, Slot
+from autograder.question import Part, Question
 from autograder.rng import Rng
+from autograder.slots import Slot
 from autograder.workflow.audit.shapes import shape
 
 LEAST_CAUGHT = 0.95

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from autograder.answers import UnreadableError
 from autograder.errors import InputError, unknown
-from autograder.question import Slot, repeats
+from autograder.slots import Slot, repeats
 from autograder.workflow.folder.record import load_variant
 from autograder.workflow.marking.standing import Standing
 

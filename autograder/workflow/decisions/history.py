@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from autograder.exact import trimmed
 from autograder.formats.shells import moment
-from autograder.question import Slot, identities
+from autograder.slots import Slot, identities
 from autograder.workflow.decisions.log import (
     Amend,
     Assign,

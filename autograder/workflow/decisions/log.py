@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from autograder.errors import InputError
 from autograder.files import write_atomically
-from autograder.question import Slot, repeats
+from autograder.slots import Slot, repeats
 from autograder.workflow.folder.stored import check_version, decoder, encode
 
 if TYPE_CHECKING:  # The Gradescope zip imports this module, and has none of a course's libraries.

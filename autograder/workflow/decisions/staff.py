@@ -10,7 +10,8 @@ from typing import Any, Literal, NamedTuple
 
 from autograder.errors import InputError, unknown
 from autograder.formats.shells import moment
-from autograder.question import FORMAT, identities
+from autograder.question import FORMAT
+from autograder.slots import identities
 from autograder.workflow.decisions.amending import subject
 from autograder.workflow.decisions.files import (
     code_in_row,

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from autograder.document import Document
 from autograder.errors import InputError, unknown
 from autograder.files import read_text
-from autograder.question import FORMAT, Cover, Release, Slot, repriced
+from autograder.question import FORMAT, Cover, Release
+from autograder.slots import Slot, repriced
 from autograder.workflow.folder.course import Assignment
 from autograder.workflow.folder.record import load_release
 from autograder.workflow.folder.schedule import schedule

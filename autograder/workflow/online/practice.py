@@ -17,8 +17,9 @@ from autograder.files import write_atomically
 from autograder.grading.marking import mark_questions
 from autograder.grading.marks import Mark
 from autograder.grading.reading import Reading
-from autograder.question import FORMAT, Question, Slot
+from autograder.question import FORMAT, Question
 from autograder.rng import Rng
+from autograder.slots import Slot
 from autograder.workflow.folder.stored import encode, load
 
 MASTERY = 3

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict
 
-from autograder.question import Slot
+from autograder.slots import Slot
 from autograder.workflow.report.data import Comparison, Group, Item, QuestionItem
 from autograder.workflow.report.papers import Answered, Paper
 from autograder.workflow.report.statistics import Correlation, chance_of_difference, mean

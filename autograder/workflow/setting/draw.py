@@ -12,8 +12,9 @@ from autograder import variant_code
 from autograder.authoring.bank import Bank
 from autograder.errors import InputError
 from autograder.files import file_name, write_atomically
-from autograder.question import FORMAT, Question, Release, Slot, Variant
+from autograder.question import FORMAT, Question, Release, Variant
 from autograder.rng import Rng
+from autograder.slots import Slot
 from autograder.workflow.folder.cache import digest, program_digest
 from autograder.workflow.folder.course import Assignment
 from autograder.workflow.folder.record import load_code, load_owner, variant_path

@@ -9,7 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.files import write_atomically
-from autograder.question import FORMAT, Cover, Release, Slot
+from autograder.question import FORMAT, Cover, Release
+from autograder.slots import Slot
 from autograder.workflow.folder.course import Assignment
 from autograder.workflow.folder.stored import encode, load, readable
 

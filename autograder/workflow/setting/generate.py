@@ -8,7 +8,8 @@ from typing import NamedTuple
 from msgspec import structs
 
 from autograder.errors import InputError
-from autograder.question import Release, Slot, identities, repriced
+from autograder.question import Release
+from autograder.slots import Slot, identities, repriced
 from autograder.workflow.answer_sheets.blank import write_sheets
 from autograder.workflow.decisions.log import Amend, in_force, of_type, read_log
 from autograder.workflow.folder.course import Assignment

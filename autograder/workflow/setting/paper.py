@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from autograder.formats.pagination import room_for
 from autograder.lms.roster import Student
-from autograder.question import Release, Slot
+from autograder.question import Release
+from autograder.slots import Slot
 from autograder.workflow.folder.course import Assignment
 from autograder.workflow.setting.draw import draw_questions
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from autograder.authoring.bank import Bank
 from autograder.authoring.kind import Kind
-from autograder.question import Question, Slot
+from autograder.question import Question
 from autograder.rng import Rng
+from autograder.slots import Slot
 from autograder.workflow.folder.course import Course
 
 
