@@ -64,6 +64,11 @@ def repeats(slots: Sequence[Slot]) -> dict[str, list[Slot]]:
     return found
 
 
+def sure_identities(slots: Sequence[Slot]) -> list[tuple[str, int]]:
+    """Each identity with the number of its repeats, which together stand for no other question."""
+    return [(identity, len(alike)) for identity, alike in repeats(slots).items()]
+
+
 def repriced(slots: Sequence[Slot], current: Sequence[Slot]) -> list[Slot]:
     """The slots at the points that they have in a later version of the assignment.
 

@@ -367,6 +367,8 @@ def test_a_version_code_is_checked(versions):
 def test_after_a_replacement_a_row_needs_its_code(exam):
     (row, *_) = exam.rows()
     bare = {heading: text for heading, text in row.items() if heading != "version"}
+    (exam.root / "roster.csv").write_text(ROSTER.replace("s2,Bo Two\n", ""))
+    exam.generate(replace=True)
     assert outcome(exam.take(exam.as_csv([bare])))[0] == FULL
     exam.edit("[[question]]", '[[question]]\nkind = "cliques"\n[[question]]')
     assert "earlier printing" in exam.generate(replace=True).notes[0]
@@ -382,6 +384,10 @@ def test_a_row_that_moves_to_another_student_does_not_count_twice(versions):
     results = versions.take(versions.as_csv([versions.blank()[0], second]))
     assert [results[student].status for student in ("s1", "s2")] == ["review", "graded"]
     assert "wrong student" in results["s1"].note
+    shutil.rmtree(versions.root / "submissions")
+    versions.take(versions.as_csv([first]))
+    colleagues = [versions.blank()[0], *versions.rows("A", "A", "B")[1:]]
+    assert outcome(versions.take(versions.as_csv(colleagues))) == [FULL] * 3
 
 
 def test_an_alias_without_its_leading_zeros(versions):

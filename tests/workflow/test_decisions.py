@@ -318,6 +318,7 @@ def test_an_amendment_does_not_jump_to_a_repeat_of_its_question(room):
     room.hand_in(room.notebook("s2"), "new.ipynb")
     room.grade()
     assert list(standing(room).values()) == [("graded", 6, 6), ("graded", 6, 6), ("missing", 0, 6)]
+    assert [room.grades_csv()[0][column] for column in ("q1", "former q2")] == ["", "6"]
     staff(room).amend("former q2", "drop")
     assert [most for _, _, most in standing(room).values()] == [0, 6, 6]
 

@@ -148,8 +148,10 @@ def test_an_old_question_never_takes_anothers_points(room, before, after, points
 def test_no_key_is_left_with_old_points(released):
     released.generate(keys=False)
     assert released.hw1.key("s1", ".html").exists()
+    api.regenerate(released.hw1, ["latex"], student="s1")
     released.edit("points = 4", "points = 10")
     released.generate(keys=False)
+    assert released.hw1.handout("s1", ".tex").exists()
     assert not released.hw1.key("s1", ".html").exists()
     assert released.hw1.handout("s1", ".ipynb").exists()
 

@@ -23,7 +23,7 @@ class Sheet:
     filled: set[tuple[str, str]] = field(default_factory=set)
     """The student and the heading of each cell that has something in it."""
     contents: set[tuple[tuple[str, str], ...]] = field(default_factory=set)
-    """The answers and points of each row, with their headings."""
+    """Of its rows that have answers or points."""
     strays: list["Entry"] = field(default_factory=list)
     """The rows that are nobody's."""
     rows: list["Entry"] = field(default_factory=list)
@@ -41,6 +41,10 @@ class Entry(NamedTuple):
     cells: list[Cell]
     """What assistants typed: answers and points and, with versions, the code."""
     problem: str
+
+    @property
+    def content(self) -> tuple[tuple[str, str], ...]:
+        return tuple([(cell.heading, cell.text) for cell in self.cells])
 
 
 def _has_name_of(one: Submission, other: Submission) -> bool:
@@ -105,7 +109,7 @@ class Entries:
                 self.of[student].append(entry)
                 sheet.rows.append(entry)
                 sheet.filled.update((student, cell.heading) for cell in row.cells)
-                sheet.contents.add(tuple([(cell.heading, cell.text) for cell in row.cells]))
+                sheet.contents.update([entry.content] if row.cells else [])
             elif entry.problem:
                 sheet.strays.append(entry)
 
@@ -113,7 +117,7 @@ class Entries:
 def _likenesses(entry: Entry) -> set[object]:
     """By any of these, a row is known again after its id was corrected."""
     labels = {(c.heading, c.text) for c in entry.row.labels.values() if c.heading != "version"}
-    return {tuple([(cell.heading, cell.text) for cell in entry.cells]), *labels}
+    return {entry.content, *labels}
 
 
 def _messages(sheet: Sheet) -> list[str]:

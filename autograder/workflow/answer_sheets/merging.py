@@ -76,12 +76,11 @@ def _standing(
 
 
 def _was_moved(entry: Entry, entries: Sequence[Entry]) -> bool:
+    """Whether a later sheet has it as another student's. One with new rows is a colleague's."""
     later = [other for other in entries if other.sheet in entry.sheet.corrected_by]
-    typed = [(cell.heading, cell.text) for cell in entry.row.cells]
-    return (
-        bool(typed)
-        and not any(other.row.cells for other in later)
-        and any(tuple(typed) in other.sheet.contents for other in later)
+    return not any(other.row.cells for other in later) and any(
+        entry.content in other.sheet.contents and other.sheet.contents <= entry.sheet.contents
+        for other in later
     )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from autograder.answers import UnreadableError
 from autograder.errors import InputError, unknown
-from autograder.slots import Slot, repeats
+from autograder.slots import Slot, sure_identities
 from autograder.workflow.folder.record import load_variant
 from autograder.workflow.marking.standing import Standing
 
@@ -47,18 +47,14 @@ def subject(standing: Standing, name: str, action: str, answer: str) -> Subject:
     letter = "" if name in (asked.id, asked.number) else parts[0].letter
     if action == "accept":
         _check_acceptable(standing, codes, name, answer)
-    key = _keys(variant.slots)[variant.questions.index(asked)]
+    key = sure_identities(variant.slots)[variant.questions.index(asked)]
     is_new = not is_former and any(
-        key not in _keys(standing.variant(code).slots)
+        key not in sure_identities(standing.variant(code).slots)
         for code in {codes[0] for own in former.values() for codes in own.values()}
     )
     names = " or ".join(f"'former {id_}'" for id_ in former)
     note = f"Some handed in a variant from before this question. For theirs, amend {names}."
     return Subject(*key, len(asked.parts), letter, kind, [note] * is_new)
-
-
-def _keys(slots: Sequence[Slot]) -> list[_Key]:
-    return [(identity, len(alike)) for identity, alike in repeats(slots).items()]
 
 
 def _check_kind(slot: Slot, name: str, kind: str, action: str) -> None:
@@ -83,12 +79,12 @@ def _codes_of_kind(standing: Standing, codes: Sequence[str], name: str, kind: st
 
 def _former_questions(standing: Standing) -> dict[str, dict[_Key, list[str]]]:
     """The codes of the variants that are marked on questions since replaced, by id and key."""
-    current, codes = _keys(standing.release.slots), standing.release.variants.values()
+    current, codes = sure_identities(standing.release.slots), standing.release.variants.values()
     former: dict[str, dict[_Key, list[str]]] = {}
     marked = {work.variant for work in map(standing.work, standing.roster) if work.variant}
     for code in sorted(marked.difference(codes)):
         variant = load_variant(standing.assignment, code)
-        for question, key in zip(variant.questions, _keys(variant.slots), strict=True):
+        for question, key in zip(variant.questions, sure_identities(variant.slots), strict=True):
             if key not in current:
                 former.setdefault(question.id, {}).setdefault(key, []).append(code)
     return former

@@ -18,6 +18,7 @@ from autograder.grading.sandbox import Sandbox
 from autograder.lms.archives import close_archives
 from autograder.lms.roster import Student
 from autograder.question import Release, Variant
+from autograder.slots import sure_identities
 from autograder.workflow.answer_sheets.order import record_turn
 from autograder.workflow.folder.cache import Journal, digest, folder_digest, stamp
 from autograder.workflow.folder.course import Assignment, Location
@@ -156,8 +157,8 @@ def _packed(assignment: Assignment, task: _Task) -> tuple[_Task, list[Path]]:
 def _columns(variant: Variant, release: Release) -> list[int]:
     if variant.slots == release.slots:
         return []
-    numbers = {slot.identity: number for number, slot in enumerate(release.slots, start=1)}
-    return [numbers.get(q.slot.identity, -n) for n, q in enumerate(variant.questions, start=1)]
+    numbers = {key: n for n, key in enumerate(sure_identities(release.slots), start=1)}
+    return [numbers.get(key, -n) for n, key in enumerate(sure_identities(variant.slots), start=1)]
 
 
 def _grade_student(

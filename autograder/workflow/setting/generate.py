@@ -36,6 +36,7 @@ from autograder.workflow.setting.publish import (
     publish,
     publish_changes,
     withdraw,
+    withdraw_keys,
 )
 
 DEFAULT_FORMATS = ("notebook", "latex")
@@ -98,12 +99,14 @@ def _generate(
     codes = freeze_all(assignment, seed, release, new, workers)
     variants = dict(sorted([*kept.items(), *zip(new, codes, strict=True)]))
     replaced = [s for s, code in before.variants.items() if code and variants.get(s) != code]
-    # Keys that are not written again must not be left with other points.
-    is_outdated = not keys and (before.cover, before.slots) != (release.cover, release.slots)
-    withdraw(assignment, list(before.variants) if is_outdated else replaced)
+    withdraw(assignment, replaced)
+    if not keys and (before.cover, before.slots) != (release.cover, release.slots):
+        withdraw_keys(assignment, list(before.variants))  # They would show the old points.
+    # Nothing has been replaced if a student has merely left.
+    is_replaced = any(s in variants for s in replaced) or _asked(before) != _asked(release)
     written = sorted({*before.formats, *formats})
     release = structs.replace(
-        release, formats=written, variants=variants, former=_former(before, release, bool(replaced))
+        release, formats=written, variants=variants, former=_former(before, release, is_replaced)
     )
     enrol(roster, assignment.course.register)
     keep_edition(assignment, before, release)
@@ -112,7 +115,7 @@ def _generate(
         assignment, release, [variants[s] for s in students], formats, workers, keys
     )
     notes += _lapsed_amendments(assignment, before, release) if replace else []
-    if replaced and release.cover.exam and not release.has_versions:
+    if is_replaced and release.cover.exam and not release.has_versions:
         notes.append("For anyone who sat the earlier printing, type the code from their paper.")
     piles = gather_for_printing(assignment, release, formats)
     drawn = [student for student in new if before.variants.get(student) != variants[student]]

@@ -127,14 +127,19 @@ def _names(release: Release) -> dict[str, str]:
 
 def withdraw(assignment: Assignment, students: Sequence[str]) -> None:
     """Remove the files of replaced variants, so that no key lies beside another's handout."""
-    places: tuple[Callable[[str, str], Path], ...] = (
-        assignment.handout,
-        assignment.key,
-        assignment.large_print,
-        assignment.markers_key,
-    )
+    withdraw_keys(assignment, students)
+    _remove(assignment, students, assignment.handout, assignment.large_print)
+    if students:
+        withdraw_print_files(assignment)
+
+
+def withdraw_keys(assignment: Assignment, students: Sequence[str]) -> None:
+    _remove(assignment, students, assignment.key, assignment.markers_key)
+
+
+def _remove(
+    assignment: Assignment, students: Sequence[str], *places: Callable[[str, str], Path]
+) -> None:
     for student, place, suffix in product(students, places, SUFFIXES.values()):
         put_aside_if_edited(assignment, path := place(student, suffix))
         path.unlink(missing_ok=True)
-    if students:
-        withdraw_print_files(assignment)
