@@ -32,7 +32,13 @@ def peer_seconds(python, folder, students):
 
     def route(script, name, count, *options):
         command = [python, HERE / script, folder / name, str(count), *options]
-        return float(subprocess.check_output(command).split()[-1]) * students / count
+        # Now and then two of a peer's kernels pick the same port, and one dies.
+        try:
+            said = subprocess.check_output(command)
+        except subprocess.CalledProcessError:
+            shutil.rmtree(folder / name)
+            said = subprocess.check_output(command)
+        return float(said.split()[-1]) * students / count
 
     plain = run([python, HERE / "plain_script.py", folder / "plain", str(students)])
     start = median(run([python.parent / "nbgrader", "--help"]) for _ in range(9)).seconds
