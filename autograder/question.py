@@ -152,6 +152,10 @@ class Release(Struct, frozen=True):
     former: list[list[Slot]] = []
     """The questions of variants that were replaced, each at the points that it last had."""
 
+    def common(self) -> "Release":
+        """What is the same for every student, and stays so when one is added."""
+        return replace(self, variants={}, names={}, dropped=[], formats=[])
+
     def priced(self, variant: Variant) -> Variant:
         """The variant at this release's points."""
         if (own := variant.slots) == self.slots:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from autograder.errors import InputError
@@ -22,8 +23,6 @@ class Sheet:
     turn: int
     filled: set[tuple[str, str]] = field(default_factory=set)
     """The student and the heading of each cell that has something in it."""
-    contents: set[tuple[tuple[str, str], ...]] = field(default_factory=set)
-    """Of its rows that have answers or points."""
     strays: list["Entry"] = field(default_factory=list)
     """The rows that are nobody's."""
     rows: list["Entry"] = field(default_factory=list)
@@ -32,6 +31,11 @@ class Sheet:
     """The later sheets of its name."""
     revised_by: list["Sheet"] = field(default_factory=list)
     """Those of them that fill in most of its cells again, and so are no colleague's copy."""
+
+    @cached_property
+    def contents(self) -> set[tuple[tuple[str, str], ...]]:
+        """Of its rows that have answers or points."""
+        return {entry.content for entry in self.rows if entry.row.cells}
 
 
 class Entry(NamedTuple):
@@ -109,7 +113,6 @@ class Entries:
                 self.of[student].append(entry)
                 sheet.rows.append(entry)
                 sheet.filled.update((student, cell.heading) for cell in row.cells)
-                sheet.contents.update([entry.content] if row.cells else [])
             elif entry.problem:
                 sheet.strays.append(entry)
 

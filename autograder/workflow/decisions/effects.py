@@ -22,10 +22,8 @@ def amend_variant(
 
 def _amend_marks(question: Question, marks: Sequence[Mark], amendments: Sequence[Amend]) -> None:
     for amendment in sorted(amendments, key=lambda amendment: amendment.action != "accept"):
-        if amendment.question != question.slot.identity or amendment.kind not in (
-            "",
-            question.kind,
-        ):
+        is_its_kind = amendment.kind in ("", question.kind)
+        if amendment.question != question.slot.identity or not is_its_kind:
             continue
         for part, mark in zip(question.parts, marks, strict=True):
             if amendment.letter not in ("", part.letter):

@@ -110,9 +110,7 @@ def _program() -> Iterator[tuple[str, bytes]]:
 
 
 def _notes(standing: Standing) -> list[str]:
-    release = standing.release
-    code = release.variants[standing.roster[0].id]
-    variant = release.priced(load_variant(standing.assignment, code))
+    variant = standing.variant(standing.release.variants[standing.roster[0].id])
     points = sum(
         (m.points for _, m in marked(variant, [find_responses([])], standing.amendments)),
         Fraction(0),

@@ -11,8 +11,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
 from autograder.files import write_atomically
 from autograder.grading.sandbox import Sandbox
 from autograder.lms.archives import close_archives
@@ -82,7 +80,7 @@ def mark_class(
 ) -> Summary:
     """Without `keep`, no result is changed."""
     assignment, course = standing.assignment, standing.assignment.course
-    release = replace(standing.release, variants={}, formats=[], names={}, dropped=[])
+    release = standing.release.common()
     rules, sandbox = (
         Rules(release, standing.amendments, standing.schedule, course.templates),
         course.sandbox(),

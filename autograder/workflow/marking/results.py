@@ -66,9 +66,10 @@ class Row(Struct, gc=False, array_like=True):
             tuple(columns),
         )
 
-    def by_column(self) -> dict[int, Fraction]:
-        numbers = self.columns or range(1, len(self.questions) + 1)
-        return dict(zip(numbers, self.questions, strict=True))
+    @property
+    def numbers(self) -> Sequence[int]:
+        """The column of each of `questions`."""
+        return self.columns or range(1, len(self.questions) + 1)
 
 
 class Summary(NamedTuple):
@@ -133,14 +134,14 @@ def as_cell(value: Fraction) -> str:
 
 
 def _grade_rows(rows: Sequence[Row], roster: Sequence[Student]) -> Iterable[list[str]]:
-    used = {number for row in rows for number in row.by_column()}
+    used = {number for row in rows for number in row.numbers}
     numbers = [*range(1, max(used, default=0) + 1), *sorted((n for n in used if n < 0), key=abs)]
     headings = [f"q{n}" if n > 0 else f"former q{-n}" for n in numbers]
     yield [*_COLUMNS, *headings, "late", "penalty", "note"]
     for student, row in zip(roster, rows, strict=True):
         # Missing work has no score: a zero is for the instructor to give.
         score = as_cell(row.score) if row.questions and row.status != "excused" else ""
-        scores = row.by_column()
+        scores = dict(zip(row.numbers, row.questions, strict=True))
         yield [
             *(student.id, student.name, student.email, row.variant, row.status),
             *(score, as_cell(row.max), as_cell(row.in_review) if row.in_review else ""),

@@ -69,7 +69,7 @@ class Desk:
 
     @cached_property
     def variant(self) -> Variant:
-        return self.standing.release.priced(load_variant(self.assignment, self.code))
+        return self.standing.variant(self.code, self.student)
 
     @property
     def staff_chose(self) -> bool:

@@ -102,7 +102,7 @@ class Version(NamedTuple):
 def marking(standing: Standing, item: Item) -> Marking:
     result = load_result(standing.assignment, item.student.id)
     assert result
-    variant = standing.release.priced(load_variant(standing.assignment, result.variant))
+    variant = standing.variant(result.variant, item.student.id)
     question, (part,) = variant.find(item.part)
     marks = {mark.name: mark for mark in result.marks if mark.question == question.id}
     code, work = [], standing.work(item.student)

@@ -80,7 +80,8 @@ def _generate(
     roster = assignment.course.roster()
     students = list(release.variants) or sorted(student.id for student in roster)
     before = load_release(assignment) if release_path(assignment).exists() else release
-    if not replace and _asked(before) != _asked(release):
+    has_changed = _asked(before) != _asked(release)
+    if has_changed and not replace:
         raise InputError(
             f"The questions in {assignment.file} or their versions, conventions, models or "
             "wording have changed since they were generated. Undo the change, or run again with "
@@ -103,7 +104,7 @@ def _generate(
     if not keys and (before.cover, before.slots) != (release.cover, release.slots):
         withdraw_keys(assignment, list(before.variants))  # They would show the old points.
     # Nothing has been replaced if a student has merely left.
-    is_replaced = any(s in variants for s in replaced) or _asked(before) != _asked(release)
+    is_replaced = has_changed or any(s in variants for s in replaced)
     written = sorted({*before.formats, *formats})
     release = structs.replace(
         release, formats=written, variants=variants, former=_former(before, release, is_replaced)

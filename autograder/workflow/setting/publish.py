@@ -7,8 +7,6 @@ from math import ceil
 from os.path import basename
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from autograder.errors import InputError, unknown
 from autograder.formats.pdf import find_pdflatex
 from autograder.question import Release
@@ -49,7 +47,7 @@ def publish(
     out: Path | None = None,
     whole_class: bool = False,
 ) -> Iterator[Published]:
-    job = Job(assignment, _common(release), formats, keys, out)
+    job = Job(assignment, release.common(), formats, keys, out)
     names = _names(release)
     named = [(code, names.get(code, "")) for code in codes]
     if "pdf" in formats or "large-print" in formats:
@@ -87,7 +85,7 @@ def publish_changes(
         _names(release),
         assignment.folder("releases") / "variants",
     )
-    shared = digest(_common(release), formats, keys, folder_digest([course.templates]))
+    shared = digest(release.common(), formats, keys, folder_digest([course.templates]))
     inputs = {c: digest(shared, names.get(c), stamp(f"{variants}/{c}.json")) for c in codes}
     journal = Journal(assignment.cache("written"), course.root, list[str])
     notes, extra_notes = journal.done(inputs), list[str]()
@@ -113,10 +111,6 @@ def has_handout(assignment: Assignment, student: str, format_name: str) -> bool:
 
 def notes_on(published: Iterable[Published]) -> list[str]:
     return list(dict.fromkeys(note for files in published for note in files.notes))
-
-
-def _common(release: Release) -> Release:
-    return replace(release, variants={}, names={}, dropped=[], formats=[])
 
 
 def _names(release: Release) -> dict[str, str]:
