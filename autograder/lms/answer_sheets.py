@@ -54,6 +54,8 @@ class Cell(Struct, frozen=True, gc=False, array_like=True):
     where: str
     text: str
     problem: str = ""
+    is_text: bool = False
+    """Whether a workbook stores it as text, which is never converted."""
 
     def __str__(self) -> str:
         return f"{self.where} ({self.heading}) holds {self.text[:80]!r}"
@@ -163,10 +165,10 @@ def _table(place: str, header: Line, lines: Sequence[Line]) -> tuple[Layout, lis
 
 def _row(place: str, columns: Mapping[int, tuple[str, str]], line: Line) -> SheetRow:
     row = SheetRow(line.number, {}, [])
-    for index, (text, problem) in enumerate(line.values):
+    for index, (text, problem, is_text) in enumerate(line.values):
         if text and index in columns:
             heading, letter = columns[index]
-            cell = Cell(heading, f"{place}, cell {letter}{line.number}", text, problem)
+            cell = Cell(heading, f"{place}, cell {letter}{line.number}", text, problem, is_text)
             if heading not in LABELS:
                 row.cells.append(cell)
             elif (first := row.labels.setdefault(heading, cell)).text != text and heading != "name":

@@ -33,6 +33,8 @@ class Value(NamedTuple):
     text: str
     problem: str = ""
     """Why the text cannot be what was typed."""
+    is_text: bool = False
+    """Whether a workbook stores it as text, which is never converted. CSV does not tell."""
 
 
 class Line(NamedTuple):
@@ -52,12 +54,12 @@ def column_letter(index: int) -> str:
     return (column_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
-def _typed(text: str) -> Value:
+def _typed(text: str, is_text: bool = False) -> Value:
     if not (text := text.strip().strip("\u200b\ufeff")):
         return _EMPTY
     if _ERROR.fullmatch(text):
         return Value(text, "It is the spreadsheet's error value. Type the value itself.")
-    return Value(text)
+    return Value(text, "", is_text)
 
 
 def bare(text: str) -> str:
@@ -164,7 +166,7 @@ def _value(cell: Any) -> Value:
     if isinstance(value, date | time | timedelta):
         return Value(str(value).removesuffix(" 00:00:00"), DATE)
     if isinstance(value, str | bool):
-        return _typed(str(value))
+        return _typed(str(value), is_text=True)
     shown = _LITERALS.sub("", cell.number_format or "")
     if "%" in shown:
         return Value(f"{value * 100:.15g}%")

@@ -265,7 +265,7 @@ def test_what_a_spreadsheet_only_dressed_gets_its_mark(exam):
         row |= {h: kinds[v == "False"] for h, v in row.items() if v in ("True", "False")}
     a, b, c = (float(Fraction(rows[0][name])) for name in ("q2a", "q2b", "q2c"))
     rows[0] |= {"q2a": (a, "0%"), "q2b": f"{b:.4f}".replace(".", ","), "q2c": "=Z1+Z2"}
-    rows[1] |= {"q2a": "=" + rows[1]["q2a"], "q2b": "'" + rows[1]["q2b"], "q2c": -1}
+    rows[1] |= {"q2a": "=" + rows[1]["q2a"], "q2b": "'" + rows[1]["q2b"], "q2c": -0.5}
     rows[2] |= {"id": 7, "version": rows[2]["version"].lower().replace("-", " ").replace("0", "o")}
     path = repacked(
         exam.as_workbook(rows),
@@ -276,7 +276,7 @@ def test_what_a_spreadsheet_only_dressed_gets_its_mark(exam):
     )
     results = exam.take(path)
     assert outcome(results) == [FULL, ("graded", 5), FULL]
-    assert mark(results, "q2c", "s2").read == "-1"
+    assert mark(results, "q2c", "s2").read == "-1/2"
 
 
 def test_the_layout_may_change(exam):

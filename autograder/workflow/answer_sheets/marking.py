@@ -7,7 +7,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from autograder.answers import Answer, Function, Matrix, UnreadableError, Written, YesNo
+from autograder.answers import Answer, Count, Function, Matrix, UnreadableError, Written, YesNo
+from autograder.answers.base import AnswerType
 from autograder.answers.numbers import Numeric
 from autograder.errors import InputError
 from autograder.exact import trimmed
@@ -31,6 +32,7 @@ _MONTH = re.compile(
     r"(?:\d{1,2}[-./ ]+)?[^\W\d]{3,10}\.?[-/ ]+\d{2,4}|\d{1,2}[-./ ]+[^\W\d]{3,10}\.?"
 )
 _ROUNDED = re.compile(r"(-?\d{1,20}(?:[.,]\d{1,20})?)(?: ?(%)|(E\+\d\d))")
+_ONE_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:\s?%|E[-+]\d+)?")
 _LABEL = re.compile(r"^[^\W\d_](?:\([^()]*\))? *[=≈]")
 _TIMES = re.compile(r"(?<=[\d)]) +[xX] +(?=[\d.(])")
 # TRUE and FALSE, as spreadsheets in other languages save them.
@@ -38,6 +40,10 @@ _TRUE = "wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda pra
 _FALSE = "falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis ложь"
 _BOOLEANS = dict.fromkeys(_TRUE.split(), "True") | dict.fromkeys(_FALSE.split(), "False")
 _UNSURE = "Staff have to check what was typed in from your paper."
+
+
+class _ConvertedError(UnreadableError):
+    """The cell may hold what a spreadsheet made of the answer, and not what the student wrote."""
 
 
 def mark_entered(
@@ -150,8 +156,7 @@ def _reading(part: Part, cells: Sequence[Cell], choices: str) -> Reading:
             values.append(None if _is_dash(cell) else _value(part, cell))
         except UnreadableError as error:
             remedy = "If the student wrote just that, give points."
-            # What a spreadsheet made of it is not what the student wrote.
-            shown = [] if cell.problem or str(error) == DATE else typed
+            shown = [] if isinstance(error, _ConvertedError) else typed
             return Reading(shown, doubt=_UNSURE, staff=f"{cell}. {error} {remedy}")
     if any(value != values[0] for value in values):
         return Reading(typed, doubt=_UNSURE, staff=_difference(cells, choices))
@@ -161,23 +166,48 @@ def _reading(part: Part, cells: Sequence[Cell], choices: str) -> Reading:
 
 def _value(part: Part, cell: Cell) -> Any:
     answer, text = part.answer, bare(cell.text)
+    if cell.problem or (isinstance(answer, Numeric | Matrix) and _DATE.fullmatch(text)):
+        raise _ConvertedError(cell.problem or DATE)
     if isinstance(answer, Function):
         raise UnreadableError("Code on paper is not run.")
-    if cell.problem or (isinstance(answer, Numeric | Matrix) and _DATE.fullmatch(text)):
-        raise UnreadableError(cell.problem or DATE)
     if isinstance(answer, Written):
         return text
     try:
         value = _read(answer, text)
     except UnreadableError:
         if _DATE.fullmatch(text) or (isinstance(answer, Numeric) and _MONTH.fullmatch(text)):
-            raise UnreadableError(DATE) from None
+            raise _ConvertedError(DATE) from None
         raise
-    if isinstance(answer, Numeric) and (doubt := _reformatted(answer, text, value)):
-        known = [answer.read(wrong) for m in part.mistakes.values() for wrong in m.values]
-        if not any(answer.same(value, meant) for meant in (answer.key_value(), *known)):
-            raise UnreadableError(doubt)
+    if isinstance(answer, Numeric):
+        if (doubt := _reformatted(answer, text, value)) and not _is_expected(part, value):
+            raise _ConvertedError(doubt)
+        if _may_have_lost_point(part, cell, value):
+            raise _ConvertedError(
+                "A spreadsheet that puts points between thousands turns 0.418 into 418. "
+                "If it did so here, type the answer again with four decimals, as in 0.4180."
+            )
     return value
+
+
+def _is_expected(part: Part, value: Fraction) -> bool:
+    """Whether it is the key or a named mistake."""
+    answer: AnswerType = part.answer
+    mistakes = [answer.read(wrong) for m in part.mistakes.values() for wrong in m.values]
+    return any(answer.same(value, meant) for meant in (answer.key_value(), *mistakes))
+
+
+def _may_have_lost_point(part: Part, cell: Cell, value: Fraction) -> bool:
+    """In German and many other languages, a spreadsheet reads 0.418 as 418 and 1.250 as 1250."""
+    is_formula = cell.text.startswith("=")
+    if cell.is_text or not value or not (is_formula or _ONE_NUMBER.fullmatch(cell.text)):
+        return False
+    if value.denominator != 1 or ("." in cell.text and not is_formula):
+        # 4.180e-3 becomes 4,18.
+        return _is_expected(part, value / 1000) and not _is_expected(part, value)
+    if _is_expected(part, value / 1000):
+        return True
+    # Even a wrong decimal matters: it may follow from an earlier part, or a later one from it.
+    return not isinstance(part.answer, Count) and not _is_expected(part, value)
 
 
 def _read(answer: Answer, text: str) -> Any:
