@@ -41,6 +41,9 @@ class Grades(Export):
                 columns.append(Column(position, found[1], out_of, shows))
         return columns
 
+    def identifying_columns(self) -> set[int | None]:
+        return super().identifying_columns() | {self.position("endoflineindicator")}
+
     def new_column(self, title: str, out_of: str) -> tuple[int, dict[int, str]]:
         header = self.table.header
         maximum = f" <Numeric MaxPoints:{out_of}>" if out_of else ""

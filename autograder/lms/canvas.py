@@ -1,6 +1,7 @@
 """Canvas: the gradebook export, and the names in the archive of submissions."""
 
 import re
+from fractions import Fraction
 from functools import cached_property
 
 from autograder.errors import InputError
@@ -76,6 +77,14 @@ class Gradebook(Export):
             elif points is not None:
                 columns.append(Column(position, heading, points))
         return columns
+
+    def identifying_columns(self) -> set[int | None]:
+        # The importer wants all the leading columns, through Section.
+        section = self.position("section") or 0
+        return super().identifying_columns() | set(range(section + 1))
+
+    def new_maximum(self, wanted: Fraction | None, points: Fraction | None) -> Fraction | None:
+        return super().new_maximum(wanted, points) if self._points else wanted
 
     def new_column(self, title: str, out_of: str) -> tuple[int, dict[int, str]]:
         if _TOTAL.search(title):

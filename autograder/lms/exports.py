@@ -86,6 +86,14 @@ class Export:
     def grade_columns(self) -> list[Column]:
         return []
 
+    def identifying_columns(self) -> set[int | None]:
+        """The positions of those that an upload needs beside a grade column."""
+        return {*self.name_columns, *self.key_columns.values()}
+
+    def new_maximum(self, wanted: Fraction | None, points: Fraction | None) -> Fraction | None:
+        """What a new column is out of, given the assignment's points. None if nothing says."""
+        return wanted or points
+
     def new_column(self, title: str, out_of: str) -> tuple[int, dict[int, str]]:
         """Where a new grade column goes, and its cells before any grade is in it, by line."""
         raise InputError(

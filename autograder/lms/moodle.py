@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+from fractions import Fraction
 
 from msgspec.structs import replace
 
@@ -43,6 +44,16 @@ class Gradebook(Export):
                 columns.append(Column(position, found[1], shows=shows))
         return columns
 
+    def identifying_columns(self) -> set[int | None]:
+        # By the time of the download, Moodle refuses to overwrite a grade that has changed since.
+        cells = enumerate(self.table.rows[0].cells)
+        times = {position for position, cell in cells if re.fullmatch(r"\d{10}", cell)}
+        return super().identifying_columns() | times
+
+    def new_maximum(self, wanted: Fraction | None, points: Fraction | None) -> Fraction | None:
+        # A file cannot set it, and Moodle makes every new item out of 100.
+        return wanted or Fraction(100)
+
     def new_column(self, title: str, out_of: str) -> tuple[int, dict[int, str]]:
         # The heading becomes the new item's name, and only a dash stands for no grade.
         blanks = {row.line: "-" for row in self.table.rows}
@@ -72,6 +83,10 @@ class Worksheet(Export):
         maxima = [number(row.cells[self.grade + 1]) for row in self.table.rows[:1]]
         title = self.table.header.cells[self.grade]
         return [Column(self.grade, title, m, "a scale" if m is None else "") for m in maxima]
+
+    def identifying_columns(self) -> set[int | None]:
+        # It has no other grades, and Moodle skips a row that has changed since the download.
+        return set(range(self.table.header.width))
 
 
 def _grade_positions(header: list[str]) -> tuple[int, int | None] | None:

@@ -43,21 +43,36 @@ class Table:
     _mark: bytes
     _encoding: str
 
-    def with_cells(self, column: int, cells: Mapping[int, str], *, insert: bool = False) -> bytes:
-        """The file with these cells, given by their rows' lines, and every other byte as it was."""
+    def with_cells(
+        self,
+        column: int,
+        cells: Mapping[int, str],
+        *,
+        insert: bool = False,
+        drop: Collection[int] = (),
+    ) -> bytes:
+        """The file with these cells, given by their rows' lines, and every other byte as it was.
+
+        The columns to `drop` are given by their positions before any is inserted.
+        """
+        dropped = {at + 1 if insert and at >= column else at for at in drop}
         lines = self._lines.copy()
         separator = re.escape(self.separator)
         field = re.compile(rf'{separator}((?: *"[^"]*(?:""[^"]*)*")?[^{separator}]*)')
         for row in (self.header, *self.rows):
-            if row.line not in cells and not insert:
+            if row.line not in cells and not insert and not dropped:
                 continue
             span = slice(row.line - 1, row.last_line)
             written = "".join(lines[span])
             body = written.rstrip("\r\n")
             fields = field.findall(self.separator + body)
             fields += [""] * (column + (not insert) - len(fields))
-            quoted = all(f.startswith('"') for f in (fields if insert else [fields[column]]))
-            fields[column : column + (not insert)] = [self._field(cells.get(row.line, ""), quoted)]
+            if insert:
+                quoted = all(text.startswith('"') for text in fields)
+                fields.insert(column, self._field(cells.get(row.line, ""), quoted))
+            elif row.line in cells:
+                fields[column] = self._field(cells[row.line], fields[column].startswith('"'))
+            fields = [text for at, text in enumerate(fields) if at not in dropped]
             changed = self.separator.join(fields) + written[len(body) :]
             lines[span] = [changed] + [""] * (row.last_line - row.line)
         try:

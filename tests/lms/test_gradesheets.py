@@ -19,7 +19,12 @@ def fill(tmp_path):
         path = tmp_path / "export.xls"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return fill_in(
-            system, path, titles=titles, column=column, grade_of=lambda who: grades.get(who.name)
+            system,
+            path,
+            titles=titles,
+            column=column,
+            grade_of=lambda who: grades.get(who.name),
+            printed_points={Fraction(4)},
         )
 
     return fill
@@ -115,7 +120,7 @@ def test_a_doubtful_column_is_refused_until_it_is_named(fill, system):
 def test_a_column_is_added_where_there_is_none(fill, system, part):
     filled = fill(system, grade_export(system, PEOPLE, {}), titles=["HW1"])
     assert part.encode() in filled.content
-    assert grades_in(system, filled.content)["000"] == "1.65"
+    assert grades_in(system, filled.content)["000"] == ("41.25" if system == "moodle" else "1.65")
 
 
 @pytest.mark.parametrize(

@@ -306,24 +306,6 @@ def test_no_zero_while_a_file_is_unmatched(room):
     assert "4 cells" in api.export(room.hw1, request).notes[0]
 
 
-def test_an_old_roster_cannot_wipe_out_grades_that_were_exported_since(room):
-    begin(room, "canvas")
-    download(room, "canvas", upload(room, JOSE))
-    room.hw1.file.with_stem("hw10").write_text('[[question]]\nkind = "parameters"\n')
-    autograder("generate", "hw10", cwd=room.root)
-    for _ in range(2):
-        autograder("export", "hw1", "--to", "canvas", cwd=room.root)
-    hw10 = room.hw1.course.assignment("hw10")
-    with pytest.raises(api.InputError, match="older than the grades of hw1,"):
-        api.export(hw10, api.Request("canvas"))
-    assert not (room.root / "exports/hw10").exists()
-    (room.root / "roster.csv").write_bytes(
-        (room.root / "exports/hw1/canvas-grades.csv").read_bytes()
-    )
-    content = api.export(hw10, api.Request("canvas")).files["Grades"].read_bytes()
-    assert float(lms_files.grades_in("canvas", content, "HW1")[JOSE.id]) == 10
-
-
 def test_an_id_outlives_a_change_of_roster(room):
     (room.root / "roster.csv").write_text(
         "id,email\n" + "".join(f"u{s.id},{s.email}\n" for s in CLASS)
@@ -356,25 +338,25 @@ def test_moodles_last_time_costs_an_earlier_attempt_nothing_unseen(room):
 
 
 def test_an_export_says_what_it_replaces_and_leaves_out(room):
-    def notes(system, scores):
+    def notes(system, scores, **options):
         (sheet := room.root / "now.csv").write_bytes(
             lms_files.grade_export(system, CLASS, scores=scores)
         )
-        request = api.Request(system, into=sheet, missing_as_zero=True)
+        request = api.Request(system, into=sheet, missing_as_zero=True, **options)
         return "\n".join(api.export(room.hw1, request).notes)
 
     begin(room, "canvas", datetime(2020, 1, 1))
     download(room, "canvas", upload(room, JOSE))
     api.Staff(room.hw1).excuse(ANA.id)
-    assert "copy of roster.csv" in "".join(api.export(room.hw1, api.Request("canvas")).notes)
-    said = notes("canvas", {(JOSE.id, "HW1"): "EX", (KIM.id, "HW1"): "4"})
-    assert "scores that the file had for 0102." in said
+    assert "starts from roster.csv" in "".join(api.export(room.hw1, api.Request("canvas")).notes)
+    assert "scores that the file had for 007." in notes("canvas", {(JOSE.id, "HW1"): "4"})
+    said = notes("canvas", {(JOSE.id, "HW1"): "EX"})
     assert "excused or not assigned: 007." in said
     room.edit("points = 4", 'points = 4\n[[question]]\nkind = "cliques"')
     room.generate(replace=True)
-    said = notes("moodle", {})
+    said = notes("moodle", {}, out_of=20)
     assert "to be excused in the system: 0104." in said
-    assert "out of 11.\nBut they are out of 10 for 007." in said
+    assert "scaled from 10 or 11 points to its 20." in said
 
 
 def test_work_that_is_newer_than_moodles_worksheet_is_noted(room):

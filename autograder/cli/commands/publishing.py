@@ -122,8 +122,9 @@ def reprint(
 @option("--to", required=True, metavar="TARGET", help="See above.")
 @option("--into", metavar="FILE", help="The system's grade export. Default: roster.csv.")
 @option("--column", metavar="TITLE", help="Default: the one named like the assignment.")
+@option("--out-of", type=float, metavar="N", help="The column's maximum, if the file gives none.")
 @option("--with-feedback", is_flag=True, help="Put released feedback into a pickup site.")
-@option("--missing-as-zero", is_flag=True, help="Give 0 for missing work.")
+@option("--missing-as-zero", is_flag=True, help="Give 0 for missing work that has no grade.")
 @option(
     "--variants",
     type=IntRange(1, 1000),

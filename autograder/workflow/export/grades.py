@@ -1,7 +1,7 @@
 """Grades, filled into the instructor's own export from a learning system."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
@@ -10,12 +10,13 @@ from autograder.errors import InputError
 from autograder.exact import trimmed
 from autograder.files import write_atomically
 from autograder.lms.directory import Identity
-from autograder.lms.gradesheets import Grade, fill_in
+from autograder.lms.gradesheets import Filled, Grade, MaximumError, comparable, fill_in
 from autograder.workflow.export.addresses import named
 from autograder.workflow.export.feedback import withheld, write_archive
 from autograder.workflow.export.request import Exported, Request
-from autograder.workflow.folder.cache import stamp
 from autograder.workflow.folder.course import Assignment
+from autograder.workflow.folder.record import load_release, release_path
+from autograder.workflow.folder.settings import AssignmentSettings, read_toml
 from autograder.workflow.marking.grade import mark_class, opened
 from autograder.workflow.marking.results import Row, Summary
 from autograder.workflow.marking.standing import Standing
@@ -50,31 +51,39 @@ def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
                 f"Two rows fit the student {students[0].id}. Use this file as the roster."
             )
         found.add(students[0].id)
-        return grades[students[0].id]
+        grade = grades[students[0].id]
+        return grade and grade._replace(missing=rows[students[0].id].status == "missing")
 
-    source, titles = (
-        Path(request.into or assignment.course.root / "roster.csv"),
-        [standing.release.cover.title, assignment.name],
-    )
+    source = Path(request.into or assignment.course.root / "roster.csv")
     if not source.is_file():
         raise InputError(f"There is no file {source}.")
+    if request.out_of is not None and not 0 < request.out_of < 10**9:
+        raise InputError(f"--out-of must be a number of points above 0, not {request.out_of}.")
     try:
         filled = fill_in(
-            request.to, source, titles=titles, column=request.column, grade_of=grade_of
+            request.to,
+            source,
+            titles=_column_titles(assignment),
+            column=request.column,
+            grade_of=grade_of,
+            printed_points=_printed_points(standing),
+            out_of=Fraction(str(request.out_of)) if request.out_of else None,
+            # The roster may be old, and an upload would put its old grades back.
+            other_columns=bool(request.into),
         )
+    except MaximumError:
+        raise
     except InputError as error:
         hint = "" if request.into else " Name the system's grade export with --into FILE."
         raise InputError(f"{error}{hint}") from None
-    if filled.has_other_grades and not request.into:
-        _refuse_if_stale(assignment, source, request.to)
     path = request.folder(assignment) / f"{request.to}-grades{filled.suffix}"
     write_atomically(path, filled.content)
     cells = "1 cell" if filled.changed == 1 else f"{filled.changed} cells"
     notes = [f"Filled in {cells} of the column {filled.column}."]
-    notes += _scaling(grades, filled.out_of)
-    replaced, kept = (
+    notes += _scaling(grades, filled)
+    replaced, kept, not_zeroed = (
         [standing.directory.candidates(identity)[0].id for identity in identities]
-        for identities in (filled.replaced, filled.kept)
+        for identities in (filled.replaced, filled.kept, filled.not_zeroed)
     )
     if replaced:
         notes.append(f"It replaces the scores that the file had for {named(replaced)}.")
@@ -88,48 +97,60 @@ def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
         ],
         "as their questions are worth no points": [who for who, row in rows.items() if not row.max],
         "as the file has them excused or not assigned": kept,
+        "missing but with a grade in the file, which stays": not_zeroed,
         "to be excused in the system": [
             who for who, row in rows.items() if row.status == "excused" and request.to != "canvas"
         ],
         "not in that file": [who for who in rows if grades[who] and who not in found],
     }
     notes += [f"Left out, {why}: {named(students)}." for why, students in left.items() if students]
-    if filled.has_other_grades and not request.into:
+    if not request.into and not filled.is_new:
         notes.append(
-            "It is a copy of roster.csv, whose other grades are uploaded too. If any has changed "
-            "since, name a fresh export with --into FILE."
+            "The column starts from roster.csv. If staff have entered grades in it since, "
+            "name a fresh export with --into FILE."
         )
     if withheld(standing):
         notes.append("Some may still hand in, so keep this column hidden from students for now.")
     return Exported({"Grades": path}, notes)
 
 
-def _refuse_if_stale(assignment: Assignment, roster: Path, system: str) -> None:
+def _printed_points(standing: Standing) -> set[Fraction]:
+    """The totals on the handouts, to which staff will have set the system's column."""
+    return {sum((slot.points for slot in load_release(standing.assignment).slots), Fraction(0))}
+
+
+def _title(assignment: Assignment) -> str:
+    if release_path(assignment).exists():
+        return load_release(assignment).cover.title
+    return read_toml(assignment.file, AssignmentSettings).title
+
+
+def _column_titles(assignment: Assignment) -> list[str]:
+    """What its column may be called. A title that also fits another assignment does not count."""
+    taken = set()
     for other in assignment.course.assignments():
-        exports = other.folder("exports").glob(f"{system}-grades.*")
-        if other.name != assignment.name and any(stamp(p)[1] > stamp(roster)[1] for p in exports):
-            raise InputError(
-                f"roster.csv is older than the grades of {other.name}, so uploading a copy of it "
-                "could wipe them out. Name a fresh grade export with --into FILE."
-            )
+        if other.name != assignment.name:
+            taken.add(comparable(other.name))
+            with suppress(InputError):  # A broken draft must not hold up these grades.
+                taken.add(comparable(_title(other)))
+    title = _title(assignment)
+    return [assignment.name] if comparable(title) in taken else [title, assignment.name]
 
 
-def _scaling(grades: Mapping[str, Grade | None], out_of: Fraction | None) -> list[str]:
+def _scaling(grades: Mapping[str, Grade | None], filled: Filled) -> list[str]:
     """After `generate --replace`, students may have different maxima."""
-    by_most = defaultdict[Fraction, list[str]](list)
-    for who, grade in grades.items():
-        if grade and not grade.excused:
-            by_most[grade.out_of].append(who)
-    if set(by_most) <= {out_of}:
+    maxima = {grade.out_of for grade in grades.values() if grade and not grade.excused}
+    points = " or ".join(map(trimmed, sorted(maxima)))
+    if not maxima:
         return []
-    if out_of:
-        maxima = " or ".join(map(trimmed, sorted(by_most)))
-        return [f"Scores are scaled from {maxima} points to its {trimmed(out_of)}."]
-    usual, *others = sorted(by_most, key=lambda most: -len(by_most[most]))
-    return [
-        f"It gives no maximum, so scores are as they are, out of {trimmed(usual)}.",
-        *[f"But they are out of {trimmed(most)} for {named(by_most[most])}." for most in others],
-    ]
+    if not filled.out_of:
+        return [f"It gives no maximum, so scores are as they are, out of {points}."]
+    out_of, notes = trimmed(filled.out_of), []
+    if maxima != {filled.out_of}:
+        notes.append(f"Scores are scaled from {points} points to its {out_of}.")
+    if filled.is_new:
+        notes.append(f"Import it as an item worth {out_of}. For another maximum, use --out-of N.")
+    return notes
 
 
 def _grade(standing: Standing, row: Row, missing_as_zero: bool) -> Grade | None:

@@ -1,5 +1,6 @@
 """What is asked of an export, and what it gives."""
 
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ class Request(NamedTuple):
     """In a pickup site, which has no real login."""
     variants: int = 30
     """In each pool of a quiz."""
+    out_of: float | Fraction | None = None
+    """The maximum of the grade column, where the learning system's file gives none."""
 
     def folder(self, assignment: Assignment) -> Path:
         return Path(self.out) if self.out else assignment.folder("exports")
