@@ -69,7 +69,10 @@ class Gradescope:
         assert bool(done.stdout or done.stderr) == fails, done.stderr
         results = json.loads((self.root / "results/results.json").read_bytes())
         assert results["visibility"] == results["stdout_visibility"] == "after_published"
-        assert "output" not in results
+        # Only a hidden test keeps the total from the student once grades are published.
+        hides_total = any(test["visibility"] == "hidden" for test in results["tests"])
+        assert hides_total == (results["extra_data"]["status"] == "review")
+        assert hides_total or "output" not in results
         # The total shows unless some test is held back.
         assert len(visible(results)) < len(results["tests"])
         assert not any("score" in test for test in visible(results))
@@ -117,6 +120,7 @@ def assert_same_as_grade(results, room, notebook):
 def assert_unmarked(results, reason):
     assert reason in said(results)
     assert "This is not a zero" in said(results)
+    assert "NOT FINAL" in results["output"]
     assert (results["score"], results["extra_data"]["status"]) == (0, "review")
     assert {test["visibility"] for test in results["tests"]} == {"visible", "hidden"}
 
@@ -140,7 +144,8 @@ def test_marks_are_those_of_grade(site):
     assert {mark.status for mark in result.marks} >= {"correct", "wrong", "blank", "review"}
     assert "q1a: PROBLEM with perhaps" in said(results)
     assert "q1b: not answered" in said(results)
-    assert any(name.startswith("Waiting for staff") for name in by_name(results))
+    assert "NOT FINAL" in results["output"]
+    assert re.match("Waiting for staff.*not final", results["tests"][0]["name"])
     assert not re.search("mistake|correct|wrong|answer is", said(results), re.I)
 
 
@@ -158,6 +163,7 @@ def test_a_saved_output_counts_if_right_and_no_code_runs(site, tmp_path):
     assert "score" not in by_name(other)[f"{name}: waiting for staff"]
     # What the student sees does not tell the two apart.
     assert json.dumps(visible(other)).replace("98765", key) == json.dumps(visible(right))
+    assert other.get("output") == right.get("output")
     assert not (tmp_path / "ran").exists()
 
 
@@ -209,6 +215,7 @@ def test_amendments_replaced_variants_and_written_answers(tmp_path):
     assert decided == {"", "credited", "dropped", "accepted"}
     results = site.run({"hw1.ipynb": room.notebook(ADA, q6='"By the local Markov property."')})
     assert (results["score"], results["extra_data"]["review"]) == (16, ["q6"])
+    assert "NOT FINAL" in results["output"]
     assert "points to 17." in export(room).notes[0]
 
     held = b"".join(path.read_bytes() for path in (site.root / "source").rglob("*.json")).lower()

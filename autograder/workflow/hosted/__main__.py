@@ -50,7 +50,8 @@ def grade(root: Path) -> dict[str, Any]:
             else f"Your e-mail address on Gradescope is not on the roster of {bundle.title}."
         )
         return results.unmarked([problem], f"Its owner would get {results.so_far(marks)} for it.")
-    tests = [results.how_it_was_read(variant.code, echoed(variant, upload.sheets))]
+    echoes = echoed(variant, upload.sheets)
+    tests = [results.how_it_was_read(variant.code, echoes)]
     holds = []
     if any(".ipynb" in name.lower() for name in upload.unused):
         holds.append("A notebook could not be used, and it may be the one that should count.")
@@ -60,10 +61,13 @@ def grade(root: Path) -> dict[str, Any]:
         tests.append(results.visible("Files that were not used", unused, passed=not holds))
     pending = [mark.name for mark in marks if mark.status == "review"]
     if pending or holds:
-        tests.append(results.waiting(marks, holds))
+        tests = [*results.waiting(marks, holds), *tests]
     tests += [results.scored(part, mark) for part, mark in pairs]
     status = "review" if pending or holds else "graded"
-    return results.results(tests, total(marks), status=status, variant=variant.code, review=pending)
+    page = results.results(tests, total(marks), status=status, variant=variant.code, review=pending)
+    if holds or any(echo.name in pending and results.needs_staff(echo) for echo in echoes):
+        page |= results.NOT_FINAL
+    return page
 
 
 def rehearse(source: Path) -> None:

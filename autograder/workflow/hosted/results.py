@@ -17,6 +17,11 @@ _VERDICTS = {
     "wrong": "Wrong.",
     "blank": "Not answered.",
 }
+NOT_FINAL = {
+    "output": "NOT FINAL: this submission waits for staff. The autograder's total leaves out "
+    "what they have to mark."
+}
+"""Heads the page. Students may see it at once, so it must not depend on a key."""
 
 
 def results(tests: Sequence[Test], score: Fraction, **for_staff: object) -> dict[str, Any]:
@@ -43,7 +48,7 @@ def unmarked(problem: Sequence[str], for_staff: str = "") -> dict[str, Any]:
         visible("Your submission could not be marked", lines, passed=False),
         _test("Waiting for staff", [note], "hidden", passed=False),
     ]
-    return results(tests, Fraction(0), status="review")
+    return results(tests, Fraction(0), status="review") | NOT_FINAL
 
 
 def failed() -> dict[str, Any]:
@@ -90,14 +95,26 @@ def _echo(echo: Echo) -> tuple[str, bool]:
     return f"{answer.display(reading.value)} ({reading.source})", True
 
 
-def waiting(marks: Sequence[Mark], holds: Sequence[str]) -> Test:
+def waiting(marks: Sequence[Mark], holds: Sequence[str]) -> list[Test]:
+    """One test tells the student. The other is hidden for good, and so hides the total."""
     lines, pending = list(holds), [mark for mark in marks if mark.status == "review"]
     if pending:
         points = trimmed(sum((mark.points for mark in pending), Fraction(0)))
         names = ", ".join(mark.name for mark in pending)
         lines.append(f"Not marked yet, and not marked wrong: {names}. Points at stake: {points}.")
-    name = f"Waiting for staff: {so_far(marks)} so far"
-    return _test(name, lines, "after_published", passed=False)
+    name = f"Waiting for staff: {so_far(marks)} so far, which is not final"
+    note = "This test hides the autograder's total from the student. Mark what waits by hand."
+    return [
+        _test(name, lines, "after_published", passed=False),
+        _test("The total is not final", [note], "hidden", passed=False),
+    ]
+
+
+def needs_staff(echo: Echo) -> bool:
+    """Whether that is plain without the key."""
+    if isinstance(echo.answer, Written) and echo.reading.value is not None:
+        return True
+    return bool(echo.reading.doubt) and not echo.reading.if_right
 
 
 def so_far(marks: Sequence[Mark]) -> str:
