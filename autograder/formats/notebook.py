@@ -1,8 +1,14 @@
-"""A variant as a Jupyter notebook that needs no package of ours."""
+"""A variant as a Jupyter notebook that needs no package of ours.
 
+Grading knows the cells by comments that are added here, where no template can change them.
+`autograder.grading.markers` describes them.
+"""
+
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import msgspec
 
@@ -15,6 +21,7 @@ _METADATA = {
     "language_info": {"name": "python"},
 }
 _FOLDED = {"metadata": {"jupyter": {"source_hidden": True}}}
+_PICTURE = re.compile(r"data:image/[a-z+]+;base64,[A-Za-z0-9+/=]*")
 
 
 @cache
@@ -23,25 +30,50 @@ def _shells(overrides: Path | None) -> Shells:
 
 
 def notebook(cover: Cover, variant: Variant, overrides: Path | None) -> bytes:
-    def cell(template: str, cell_id: str, **context: Any) -> dict[str, Any]:
-        source = _shells(overrides).render(template, cover=cover, variant=variant, **context)
-        common = {"id": cell_id, "metadata": {}, "source": source.strip().splitlines(keepends=True)}
-        if template.endswith(".md.j2"):
-            return {"cell_type": "markdown", **common}
-        return {"cell_type": "code", "execution_count": None, **common, "outputs": []}
+    def render(template: str, **context: Any) -> str:
+        name = f"notebook/{template}.j2"
+        return _shells(overrides).render(name, cover=cover, variant=variant, **context).strip()
 
-    setup = cell("notebook/setup.py.j2", "setup") | _FOLDED
-    cells = [cell("notebook/title.md.j2", "title"), setup]
+    cells = [
+        _markdown_cell("title", render("title.md"), variant.code),
+        _code_cell("setup", render("setup.py"), variant.code) | _FOLDED,
+    ]
     for question in variant.questions:
-        cells.append(cell("notebook/question.md.j2", f"{question.id}-text", question=question))
-        cells.append(
-            cell("notebook/given.py.j2", f"{question.id}-given", question=question) | _FOLDED
-        )
+        text, given = (render(name, question=question) for name in ("question.md", "given.py"))
+        cells.append(_markdown_cell(f"{question.id}-text", text, "text"))
+        cells.append(_code_cell(f"{question.id}-given", given, "given") | _FOLDED)
         for part in question.parts:
             name = question.name(part)
-            cells.append(cell("notebook/part.md.j2", f"{name}-part", question=question, part=part))
+            prompt = render("part.md", question=question, part=part)
+            answer = render("answer.py", name=name, part=part)
+            answer_cell = _code_cell(f"{name}-answer", answer, variant.code)
             if part.answer.shape == "written":
-                cells.append(cell("notebook/written.md.j2", f"{name}-written"))
-            cells.append(cell("notebook/answer.py.j2", f"{name}-answer", name=name, part=part))
+                # The placeholder has no marker, as the student deletes it.
+                placeholder = render("written.md")
+                checksums = _checksums(prompt, placeholder, "".join(answer_cell["source"]))
+                cells.append(_markdown_cell(f"{name}-part", prompt, f"{name} {checksums}"))
+                cells.append(_markdown_cell(f"{name}-written", placeholder))
+            else:
+                cells.append(_markdown_cell(f"{name}-part", prompt, "text"))
+            cells.append(answer_cell)
     content = {"cells": cells, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
     return msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n"
+
+
+def _markdown_cell(cell_id: str, text: str, marker: str = "") -> dict[str, Any]:
+    source = f"<!-- autograder:{marker} -->\n\n{text}" if marker else text
+    lines = source.splitlines(keepends=True)
+    return {"cell_type": "markdown", "id": cell_id, "metadata": {}, "source": lines}
+
+
+def _code_cell(cell_id: str, code: str, marker: str) -> dict[str, Any]:
+    # The marker comes last, since a folded cell shows its first line.
+    lines = f"{code}  # autograder:{marker}".splitlines(keepends=True)
+    common = {"id": cell_id, "metadata": {}, "source": lines}
+    return {"cell_type": "code", "execution_count": None, **common, "outputs": []}
+
+
+def _checksums(*texts: str) -> str:
+    """Of each line, as grading reads it: without pictures."""
+    lines = [line.strip() for line in _PICTURE.sub("", "\n".join(texts)).split("\n")]
+    return " ".join([f"{crc32(line.encode()):08x}" for line in lines if line])

@@ -31,7 +31,15 @@ _NOT_JSON = re.compile(
 
 
 class UnusableError(Exception):
-    """The file cannot be graded. The message says why."""
+    """The file cannot be graded. The remedy, if there is one, is addressed to staff."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.remedy}".strip()
 
 
 class _Output(Struct, gc=False):
@@ -75,7 +83,7 @@ def read_cells(content: bytes) -> list[Cell]:
     try:
         stored = _decode(content).cells
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
-        raise UnusableError(_diagnosis(content, error)) from None
+        raise _diagnosis(content, error) from None
     if len(stored) > MOST_CELLS:
         raise UnusableError(f"It has more than the limit of {MOST_CELLS:,} cells.")
     cells = [Cell(c.cell_type not in ("markdown", "raw"), _source(c), c.outputs) for c in stored]
@@ -106,24 +114,25 @@ def _source(cell: _StoredCell) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _diagnosis(content: bytes, error: Exception) -> str:
+def _diagnosis(content: bytes, error: Exception) -> UnusableError:
     start = content[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
     if not start.strip(b"\0"):
-        return "It is empty."
+        return UnusableError("It is empty.")
     if re.match(rb"\x1f\x8b|Rar!|7z\xbc\xaf", start):
-        return "It is an archive other than zip. Unpack it, and grade the folder."
+        return UnusableError("It is an archive other than zip.", "Unpack it, and grade the folder.")
     for signature, what in _SIGNATURES.items():
         if re.match(signature, start):
-            return f"It is {what}, not a notebook. Ask for the .ipynb file."
+            return UnusableError(f"It is {what}, not a notebook.", "Ask for the .ipynb file.")
     if not start.startswith(b"{"):
-        return "It is not a notebook. Ask for the .ipynb file."
+        return UnusableError("It is not a notebook.", "Ask for the .ipynb file.")
     if isinstance(error, msgspec.ValidationError):
-        return f"It is JSON, but not a notebook with cells ({error})."
+        return UnusableError(f"It is JSON, but not a notebook with cells ({error}).")
     if isinstance(error, UnicodeDecodeError):
-        return "It was saved in an encoding other than UTF-8. Ask for it as Jupyter saves it."
+        cause = "It was saved in an encoding other than UTF-8."
+        return UnusableError(cause, "Ask for it as Jupyter saves it.")
     if isinstance(error, RecursionError):
-        return "It is nested too deeply to be a notebook."
+        return UnusableError("It is nested too deeply to be a notebook.")
     if position := re.search(r"\(byte (\d+)\)", str(error)):
         line = content.count(b"\n", 0, int(position[1])) + 1
-        return f"It is damaged at line {line}: {error}. Ask for it again."
-    return "It is cut off before its end. Ask for it again."
+        return UnusableError(f"It is damaged at line {line}: {error}.", "Ask for it again.")
+    return UnusableError("It is cut off before its end.", "Ask for it again.")

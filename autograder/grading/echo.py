@@ -17,7 +17,7 @@ ECHO = re.compile(
 )
 
 _ECHOED = re.compile(rf"^({PART}): (?!not answered yet$)(.+)$", re.MULTILINE)
-_SHOWN_LAST = re.compile(rf"({PART})|print\(({PART})\)")
+_SHOWN_LAST = re.compile(rf"(?:({PART})|print\(({PART})\))(?: *# autograder:\S+)?")
 
 
 def is_own_cell(source: str, part: str) -> bool:

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from autograder import variant_code
 from autograder.answers.base import LONGEST_ANSWER
+from autograder.grading import markers
 from autograder.grading.cells import Cell
 from autograder.grading.echo import ECHO, MENTION, PART, saved_values
 from autograder.grading.effects import effects
@@ -21,6 +22,10 @@ from autograder.grading.strays import find_strays
 _DYNAMIC = re.compile(r"exec|globals|locals|vars")
 _PROSE_MENTION = re.compile(r"[qQ]\d+_?[a-zA-Z]?[*`\s]*=")
 _VARIANT = re.compile(rf"Variant ({variant_code.PATTERN})\b")
+# A code after either label. Searching for its dash, and then looking back, is twice as fast.
+_LABELLED_CODE = re.compile(
+    rf"-\w{{4}}\b(?<=({variant_code.PATTERN}))(?:(?<=autograder:.{{9}})|(?<=Variant .{{9}}))"
+)
 _TARGET = re.compile(rf"({PART})\s*(?::[\w\[\], .|]+)?=(?!=)\s*")
 _LOOSE_TARGET = re.compile(r"[-*>`\s]*(q\d{1,4}_?[a-z]?)[*`\s]*[=＝](?!=)\s*", re.IGNORECASE)
 _DATA = re.compile(r"\A# given\d+ holds")
@@ -63,7 +68,7 @@ class Sheet(Struct, gc=False):
 
 def variant_codes(cells: Sequence[Cell]) -> list[str]:
     """The most frequent first."""
-    codes = Counter(_VARIANT.findall("\n".join([cell.source for cell in cells])))
+    codes = Counter(_LABELLED_CODE.findall("\n".join([cell.source for cell in cells])))
     return [code for code, _ in codes.most_common() if variant_code.is_valid(code)]
 
 
@@ -94,10 +99,12 @@ def find_responses(cells: Sequence[Cell]) -> Sheet:
 
 def _restored(cell: Cell) -> Cell:
     """One of our code cells is code still, after a stray key has turned it to Markdown or raw."""
-    if cell.is_code or not ("show_answer(" in cell.source or _DATA.search(cell.source)):
+    if cell.is_code:
         return cell
-    if ECHO.search(cell.source) or cell.source.startswith("# "):
-        return Cell(True, _FENCE.sub("", cell.source))
+    source = cell.source
+    shows_answer = "show_answer(" in source and (ECHO.search(source) or source.startswith("# "))
+    if shows_answer or markers.IN_CODE in source or _DATA.search(source):
+        return Cell(True, _FENCE.sub("", source))
     return cell
 
 
@@ -107,7 +114,7 @@ def _may_answer(code: str) -> bool:
 
 def _impersonal(source: str) -> str:
     """Without the line that echoes the answer and names the variant, cells recur across a class."""
-    return _VARIANT.sub("", ECHO.sub("", source))
+    return _VARIANT.sub("", markers.VARIANT.sub("", ECHO.sub("", source)))
 
 
 def _settle_computed(responses: dict[str, Response], cells: Sequence[Cell]) -> None:

@@ -6,12 +6,15 @@ It is never marked. If a part is otherwise blank and such text can be read, staf
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from autograder.grading import markers
 from autograder.grading.cells import Cell
 from autograder.grading.echo import MENTION, PART
 
 _ANCHOR = re.compile(rf'^(?:show_answer\("({PART})"|({PART}) = \.\.\.)', re.MULTILINE)
 _LABELLED = re.compile(r'(q\d{1,4}[a-z]?)\b["*`$ ]*(?:==?|:|<-|,|is\b)(.*)', re.IGNORECASE)
 _ECHO_END = re.compile(r', "[\w /]+"\).*')
+# Without a marker, the next part's text begins with its letter in bold, or with a heading.
+_OUR_TEXT = (markers.IN_MARKDOWN, "**(", "## Question")
 _MOST_LINES = 20
 
 
@@ -31,8 +34,7 @@ def find_strays(cells: Sequence[Cell], answered: Collection[str]) -> Iterator[tu
             lines = [line for line in _lines(source) if _label(line) not in known]
             lines += _lines(cells[position].saved_output()[1])
             for following in cells[position + 1 : position + 2]:
-                # The next part's text begins with its letter in bold, or with a heading.
-                if not following.source.startswith(("**(", "## Question")):
+                if not following.source.startswith(_OUR_TEXT):
                     lines += [line for line in _lines(following.source) if not _label(line)]
             yield from ((name, _bare(re.split("[=:]", line)[-1])) for line in lines)
         if (not names or not names.issubset(answered)) and MENTION.search(source):

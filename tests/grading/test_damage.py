@@ -192,3 +192,11 @@ def test_what_notebook_tools_write_though_json_forbids_it(released):
     ]
     marks = released.marks(json.dumps(notebook, indent=1).encode())
     assert {mark.status for mark in marks.values()} == {"correct"}
+
+
+def test_why_a_file_is_unusable_is_apart_from_the_remedy():
+    with pytest.raises(UnusableError) as refusal:
+        read_cells(b"%PDF-1.7")
+    cause, remedy = "It is a PDF, not a notebook.", "Ask for the .ipynb file."
+    assert (refusal.value.cause, refusal.value.remedy) == (cause, remedy)
+    assert str(refusal.value) == f"{cause} {remedy}"

@@ -1,0 +1,29 @@
+"""The comments by which grading knows our cells, in whatever words a course's templates use.
+
+`formats.notebook` puts one into every cell but the placeholder of a written answer:
+
+    autograder:K7Q2-M9XD    the variant, in the title, the setup and each answer cell
+    autograder:text         the text of a question or a part
+    autograder:given        a question's data
+    autograder:q4 1c29a3f0  the text of a written part, with a checksum of each line that
+                            we wrote in it, in the placeholder and in the answer cell
+
+Notebooks that were handed out without markers are known by their English wording.
+"""
+
+import re
+from zlib import crc32
+
+from autograder import variant_code
+from autograder.grading.echo import PART
+
+IN_MARKDOWN = "<!-- autograder:"
+IN_CODE = "# autograder:"
+TEXT = f"{IN_MARKDOWN}text -->"
+GIVEN = f"{IN_CODE}given"
+VARIANT = re.compile(rf"autograder:({variant_code.PATTERN})\b")
+WRITTEN = re.compile(rf"{IN_MARKDOWN}({PART})([\s0-9a-f]*+)-->")
+
+
+def checksum(line: str) -> str:
+    return f"{crc32(line.strip().encode()):08x}"
