@@ -1,6 +1,6 @@
 """The stored record. A question is drawn once and frozen here; all else reads this plain data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from fractions import Fraction
 from typing import Any, Final, Literal, TypeVar
@@ -10,14 +10,13 @@ from msgspec.structs import replace
 
 from autograder.answers import Answer
 from autograder.document import Document
-from autograder.errors import InputError, unknown
 from autograder.exact import exact_sum
-from autograder.slots import Slot, identities, repriced
+from autograder.slots import Slot
 
 T = TypeVar("T")
 
-FORMAT: Final = 1
-"""The version of the stored formats."""
+FORMAT: Final = 2
+"""The version of the stored formats. A type of file that has never changed keeps its own."""
 
 
 class Mistake(Struct, frozen=True, gc=False):
@@ -43,10 +42,13 @@ class Part(Struct, frozen=True, gc=False, omit_defaults=True):
     """
     exhibits: list[Document] = []
     """For a function, each hidden case as feedback would show it."""
+    rival: Answer | None = None
+    """A newer key that may be a correction of this one. Where the two disagree, staff decide."""
 
 
 class Question(Struct, frozen=True, gc=False):
     id: str
+    """As it is printed, such as `q3`. Its permanent id is that of its slot."""
     slot: Slot
     given: dict[str, Any]
     """All that is needed to solve the question without reading its wording."""
@@ -78,9 +80,11 @@ class Question(Struct, frozen=True, gc=False):
 class Variant(Struct, frozen=True, gc=False):
     """One student's questions."""
 
-    format: Literal[1]
+    format: Literal[2]
     code: str
     assignment: str
+    revision: int
+    """The number of the one in which it was drawn."""
     student: str
     """Or the letter of a version."""
     questions: list[Question]
@@ -91,21 +95,13 @@ class Variant(Struct, frozen=True, gc=False):
     def answers(self) -> dict[str, Answer]:
         return {q.name(part): part.answer for q in self.questions for part in q.parts}
 
-    def find(self, name: str) -> tuple[Question, list[Part]]:
-        """The question and the parts that `q3`, `3` or `q3a` stands for."""
-        named = {q.name(part): (q, [part]) for q in self.questions for part in q.parts}
-        named |= {q.id: (q, q.parts) for q in self.questions}
-        if (wanted := "q" + name.strip().lower().removeprefix("q")) not in named:
-            raise InputError(unknown("question or part", name, named))
-        return named[wanted]
-
     def carried_over(self, other: "Variant", by_part: Mapping[str, T]) -> dict[str, T]:
         """What goes with the other's parts, by their names here, where both ask the same."""
-        theirs = {question.slot.identity: question for question in other.questions}
+        theirs = {question.slot.id: question for question in other.questions}
         return {
             own.name(part): by_part[old.name(part)]
             for own in self.questions
-            if (old := theirs.get(own.slot.identity)) and old.given == own.given
+            if (old := theirs.get(own.slot.id)) and (old.kind, old.given) == (own.kind, own.given)
             for part in own.parts
             if old.name(part) in by_part
         }
@@ -131,37 +127,65 @@ class Cover(Struct, frozen=True, gc=False):
     paper: Literal["a4", "letter"] = "a4"
 
 
-class Release(Struct, frozen=True):
-    """An assignment as it was last generated."""
+class Revision(Struct, frozen=True):
+    """An assignment as it was generated once. It never changes."""
 
-    format: Literal[1]
+    number: int
     assignment: str
+    drawn_as: str
+    """The name that its draws go by, which stays when the assignment is renamed."""
     cover: Cover
     slots: list[Slot]
-    source_digest: str
-    """Of the assignment file, to tell cheaply that it has not been edited since."""
-    formats: list[str]
-    """Those that have been written."""
-    variants: dict[str, str]
-    """Each student's current variant code or, with versions, each letter's."""
+    """In their order, with the points that were printed."""
     has_versions: bool = False
-    names: dict[str, str] = {}
-    """Those that are printed, if each student has an exam of their own."""
-    dropped: list[str] = []
-    """Whose exam is no longer wanted, so is not in the file for the print shop."""
-    former: list[list[Slot]] = []
-    """The questions of variants that were replaced, each at the points that it last had."""
+    program: str = ""
+    """The version of autograder that made it."""
 
-    def common(self) -> "Release":
-        """What is the same for every student, and stays so when one is added."""
-        return replace(self, variants={}, names={}, dropped=[], formats=[])
-
-    def priced(self, variant: Variant) -> Variant:
-        """The variant at this release's points."""
-        if (own := variant.slots) == self.slots:
+    def printed(self, variant: Variant) -> Variant:
+        """A variant of these questions, with the points and the room that they have here."""
+        if variant.slots == self.slots:
             return variant
-        for former in self.former:
-            own = repriced(own, former) if identities(former) == identities(own) else own
-        slots = repriced(own, self.slots)
-        questions = [replace(q, slot=s) for q, s in zip(variant.questions, slots, strict=True)]
-        return replace(variant, questions=questions)
+        pairs = zip(variant.questions, self.slots, strict=True)
+        return replace(variant, questions=[replace(q, slot=slot) for q, slot in pairs])
+
+
+def labels(slots: Iterable[Slot]) -> list[str]:
+    """Variants with the same labels ask the same questions in the same order."""
+    return [slot.label for slot in slots]
+
+
+class Correction(Struct, frozen=True):
+    """What replaces the key of a question with one part."""
+
+    answer: Answer
+    mistakes: dict[str, Mistake]
+    solution: Document
+
+
+class Scheme(Struct, frozen=True):
+    """The points and keys that questions are marked with, whatever was printed."""
+
+    points: dict[str, Fraction] = {}
+    """By the id of each question's table."""
+    keys: dict[str, Correction] = {}
+    """By the labels of slots."""
+    rivals: dict[str, Correction] = {}
+    """The same for newer keys that may or may not be corrections."""
+
+    def worth(self, slot: Slot) -> Fraction:
+        return self.points.get(slot.table, slot.points)
+
+    def applied_to(self, variant: Variant) -> Variant:
+        return replace(variant, questions=list(map(self._question, variant.questions)))
+
+    def _question(self, question: Question) -> Question:
+        slot = question.slot
+        if (points := self.worth(slot)) != slot.points:
+            question = replace(question, slot=replace(slot, points=points))
+        if self.keys and (key := self.keys.get(slot.label)):
+            parts = [replace(p, answer=key.answer, mistakes=key.mistakes) for p in question.parts]
+            question = replace(question, parts=parts, solution=key.solution)
+        if self.rivals and (rival := self.rivals.get(slot.label)):
+            parts = [replace(part, rival=rival.answer) for part in question.parts]
+            question = replace(question, parts=parts)
+        return question

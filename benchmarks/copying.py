@@ -19,10 +19,10 @@ from autograder.answers import Count, Matrix, Number, Probability, UnreadableErr
 from autograder.exact import exact_text, is_unwieldy, rounded
 from autograder.grading.marking import mark_question
 from autograder.grading.reading import Reading
-from autograder.workflow.folder.plan import plan
+from autograder.workflow.course.plan import plan
+from autograder.workflow.generation.draw import draw_questions
 from autograder.workflow.report.copying import Sheet, likely_copying
 from autograder.workflow.report.key_index import KeyIndex, keys_of, wrong_answers
-from autograder.workflow.setting.draw import draw_questions
 
 ASSIGNMENTS = {
     "tuning": "posterior joint_probability bayes_rule explaining_away parameters open_path",
@@ -107,8 +107,8 @@ class Simulation:
         with tempfile.TemporaryDirectory() as folder:
             assignment = api.Course.create(Path(folder, "course"), seed).assignment("hw1")
             assignment.file.write_text("".join(f'[[question]]\nkind = "{k}"\n' for k in kinds))
-            slots = plan(assignment).slots
-            variants = [draw_questions(assignment, seed, slots, False, str(n)) for n in range(pool)]
+            revision = plan(assignment).revision
+            variants = [draw_questions(assignment, seed, revision, str(n)) for n in range(pool)]
         self.drawn = list(zip(*variants, strict=True))
         self.keys = [[dict(keys_of(question)) for question in own] for own in self.drawn]
         self.attempt = cache(self._attempt)
@@ -199,7 +199,7 @@ class Simulation:
 
 
 def _has_a_whole_posterior(index, sheet):
-    held = [frozenset(index.holders(a)) for a in sheet.wrong if a.place.identity == "posterior()#0"]
+    held = [frozenset(index.holders(a)) for a in sheet.wrong if a.place.question == "posterior()#0"]
     return len(held) == 3 and bool(frozenset.intersection(*held))
 
 

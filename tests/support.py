@@ -10,10 +10,10 @@ from autograder import api
 from autograder.workflow.simulate import fill_in
 
 
-def autograder(*arguments, cwd=None, env=None, status=0):
+def autograder(*arguments, cwd=None, env=None, status=0, within=()):
     """Run the command, and check its exit status."""
     done = subprocess.run(
-        [sys.executable, "-m", "autograder", *map(str, arguments)],
+        [*within, sys.executable, "-m", "autograder", *map(str, arguments)],
         cwd=cwd,
         env=os.environ | (env or {}),
         capture_output=True,
@@ -23,6 +23,12 @@ def autograder(*arguments, cwd=None, env=None, status=0):
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done
+
+
+def read_only(root, *arguments, status=0):
+    """Run the command on a course that is mounted read-only, which holds for root too."""
+    within = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", root, root]
+    return autograder(*arguments, "--course", root, status=status, within=within)
 
 
 def tree(root, *folders):

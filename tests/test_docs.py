@@ -19,7 +19,8 @@ from click.testing import CliRunner
 
 from autograder import answers, api
 from autograder.cli.commands import autograder
-from autograder.workflow.folder.settings import (
+from autograder.lms.roster import read_roster
+from autograder.workflow.course.toml_files import (
     AssignmentSettings,
     CourseSettings,
     LatePolicy,
@@ -168,11 +169,10 @@ def test_learning_systems(demo):
     assert "Filled in 1 cell" in follow("topics/learning-systems.md")[0]
     assert Path("exports/hw1/canvas-grades.csv").exists()
     Path("roster.csv").write_text(blocks("topics/learning-systems.md", "csv")[0])
-    assert ("canvas", "101") in demo.roster()[0].aliases
+    assert ("canvas", "101") in read_roster(demo.roster_file)[0].aliases
 
 
 def test_the_pickup_site(demo, pdflatex):
-    Path("roster.csv").write_text("id,email\ns01,one@example.edu\n")
     follow("topics/pickup.md")
     assert Path("exports/hw1/pickup/index.html").exists()
 

@@ -21,7 +21,7 @@ from autograder.authoring import conventions, models
 from autograder.authoring.draft import Ask, Draft, check_options, prefer, require
 from autograder.authoring.markup import prose
 from autograder.authoring.options import between, described
-from autograder.authoring.own_keys import Slips, typed_number
+from autograder.authoring.own_keys import Decimals, Slips, choice_key, number_key, typed_number
 from autograder.authoring.paper import decimals_for
 from autograder.authoring.parts.functions import Trial, function_draft
 from autograder.authoring.parts.statements import mixed_truths, pick_statements, statement_draft
@@ -37,6 +37,7 @@ __all__ = [
     "Choice",
     "Claim",
     "Count",
+    "Decimals",
     "Draft",
     "EdgeSet",
     "Factorisation",
@@ -56,6 +57,7 @@ __all__ = [
     "YesNo",
     "between",
     "check_options",
+    "choice_key",
     "conventions",
     "decimals_for",
     "described",
@@ -66,6 +68,7 @@ __all__ = [
     "logistic",
     "mixed_truths",
     "models",
+    "number_key",
     "pick_statements",
     "prefer",
     "prose",

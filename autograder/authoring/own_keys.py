@@ -1,12 +1,18 @@
 """Keys and mistakes that an instructor writes into an assignment file."""
 
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Annotated, TypedDict
+from string import ascii_uppercase
+from typing import Annotated, Any, TypedDict
 
-from autograder.answers import UnreadableError
+from autograder.answers import Choice, Number, UnreadableError
 from autograder.answers.arithmetic import evaluate
-from autograder.authoring.options import described
+from autograder.authoring.draft import check_options
+from autograder.authoring.markup import prose
+from autograder.authoring.options import Option, between, described
+from autograder.authoring.paper import decimals_for
 from autograder.errors import InputError
+from autograder.question import Correction, Mistake
 
 
 class Slip(TypedDict):
@@ -17,6 +23,7 @@ class Slip(TypedDict):
 Slips = Annotated[
     dict[str, Slip], described('Write mistakes.name = { answer = 0.5, feedback = "Why not." }.')
 ]
+Decimals = Annotated[int, between(1, 12, "Decimals that a rounded answer needs")]
 
 
 def typed_number(value: object, what: str) -> Fraction:
@@ -24,3 +31,69 @@ def typed_number(value: object, what: str) -> Fraction:
         return evaluate(str(value).strip())
     except UnreadableError as error:
         raise InputError(f"{what} is {value!r}. {error}") from None
+
+
+def number_key(key: object, decimals: int | None, mistakes: Slips) -> tuple[Number, dict[str, Any]]:
+    """The answer, and the value of each mistake."""
+    value = typed_number(key, "key")
+    answer = Number(value, decimals or decimals_for(value))
+    wrong = {name: typed_number(slip["answer"], name) for name, slip in mistakes.items()}
+    for name, slip in wrong.items():
+        check_options(answer.clearly_wrong(slip), f"{name} is too near the key: raise decimals.")
+    return answer, wrong
+
+
+def choice_key(
+    key: object, options: Sequence[object], mistakes: Slips
+) -> tuple[Choice, dict[str, Any]]:
+    """The answer, and the value of each mistake."""
+    texts = [str(option).strip() for option in options]
+    check_options(
+        2 <= len(set(texts)) == len(texts) <= 12, "options must list 2 to 12 different ones."
+    )
+    labels = _labels(texts)
+
+    def label(value: object, what: str) -> str:
+        for names in (texts, labels):
+            if (wanted := str(value).strip()) in names:
+                return labels[names.index(wanted)]
+        alike = [labels[n] for n, option in enumerate(texts) if option.lower() == wanted.lower()]
+        check_options(len(alike) == 1, f"{what} must be one of the options, not {value!r}.")
+        return alike[0]
+
+    right = label(key, "key")
+    wrong = {
+        name: label(slip["answer"], f"the answer of {name}") for name, slip in mistakes.items()
+    }
+    check_options(right not in wrong.values(), "the answer of a mistake is the key.")
+    return Choice(right, tuple(labels), tuple(texts)), wrong
+
+
+def _labels(texts: list[str]) -> Sequence[str]:
+    """Single words stand for themselves. Other options get a label that none of them spells."""
+    as_typed = Choice("", tuple(texts))
+    if all(text.isalpha() and as_typed.read(text) == text for text in texts):
+        return texts
+    if any(len(text.strip("$")) == 1 and text.strip("$").isalpha() for text in texts):
+        return [f"option {number}" for number in range(1, len(texts) + 1)]
+    return list(ascii_uppercase[: len(texts)])
+
+
+def correction(kind: str, printed: Mapping[str, Any], marking: Mapping[str, Any]) -> Correction:
+    """The key that `marking` gives a `number` or `choice` that was printed with other options."""
+    key = marking.get("key", "")
+    slips = Option({}, Slips).convert(marking.get("mistakes", {}), "mistakes")
+    answer: Number | Choice
+    if kind == "choice":
+        answer, wrong = choice_key(key, printed["options"], slips)
+    else:
+        decimals = Option(None, Decimals | None).convert(marking.get("decimals"), "decimals")
+        answer, wrong = number_key(key, decimals, slips)
+        # Students rounded as their paper told them to, so nobody is held to more decimals.
+        asked, _ = number_key(printed["key"], printed.get("decimals"), {})
+        answer = Number(answer.key, min(answer.decimals, asked.decimals))
+    mistakes = {
+        name: Mistake([answer.write(value)], prose(slips[name]["feedback"]))
+        for name, value in wrong.items()
+    }
+    return Correction(answer, mistakes, prose(str(marking.get("solution", ""))))

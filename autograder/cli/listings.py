@@ -14,15 +14,15 @@ from autograder.answers import Written
 from autograder.cli.summaries import history, printable
 from autograder.document import Document
 from autograder.exact import trimmed
-from autograder.formats.shells import moment, points
+from autograder.formats.templates import moment, points
 from autograder.formats.terminal import terminal
 from autograder.grading.marks import Mark
 from autograder.question import Question
-from autograder.workflow.marking.show import Shown
+from autograder.workflow.results.show import Shown
 
 if TYPE_CHECKING:
     from autograder.authoring.kind import Kind
-    from autograder.workflow.decisions.history import Line
+    from autograder.workflow.staff.history import Line
 
 _COLOURS = {"correct": "green", "wrong": "red", "partial": "yellow", "review": "yellow"}
 _LONGEST_REPEATED = 300
@@ -57,7 +57,7 @@ def kinds(bank: Iterable["Kind"]) -> None:
 
 def samples(questions: Iterable[Question]) -> None:
     for question in questions:
-        _question(question, {})
+        _question(question, {}, question.id)
         _solution(question)
 
 
@@ -68,7 +68,7 @@ def _solution(question: Question) -> None:
 
 
 def variants(shown: Iterable[Shown], decisions: Sequence["Line"], with_solutions: bool) -> None:
-    for variant, result in shown:
+    for variant, result, names in shown:
         who = "Version" if variant.is_version and not result else "Student"
         heading = f"{who} {result.student if result else variant.student}, variant {variant.code}"
         if result and result.marks:
@@ -86,25 +86,28 @@ def variants(shown: Iterable[Shown], decisions: Sequence["Line"], with_solutions
         if decisions:
             history(decisions)
         for question in variant.questions:
-            _question(question, {mark.name: mark for mark in result.marks} if result else {})
+            marks = {mark.name: mark for mark in result.marks} if result else {}
+            _question(question, marks, names.name(question.slot.id))
             if with_solutions:
                 _solution(question)
         _console.print()
 
 
-def _question(question: Question, marks: Mapping[str, Mark]) -> None:
-    title = f"{question.id}: {question.kind}, {points(question.slot.points)}"
+def _question(question: Question, marks: Mapping[str, Mark], name: str) -> None:
+    is_by_id = name == question.slot.id
+    other = f"printed as {question.id}" if is_by_id else question.slot.id
+    title = f"{name}{other and f' ({other})'}: {question.kind}, {points(question.slot.points)}"
     _console.print(Rule(Text(title), align="left"), terminal(question.prompt))
     for part in question.parts:
-        name, answer = question.name(part), part.answer
-        _console.print(f"\n{name}", style="bold", end=" ")
+        letter, answer = f":{part.letter}" if is_by_id and part.letter else part.letter, part.answer
+        _console.print(f"\n{name}{letter}", style="bold", end=" ")
         _console.print(terminal(part.prompt))
         if isinstance(answer, Written):
             _indented("Rubric:")
             _console.print(Padding(terminal(answer.rubric), (0, 0, 0, 4)))
         else:
             _indented(f"Key: {answer.display_key()}")
-        if mark := marks.get(name):
+        if mark := marks.get(question.name(part)):
             _mark(mark)
             continue
         for mistake, wrong in part.mistakes.items():

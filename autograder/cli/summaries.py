@@ -7,19 +7,20 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from autograder.exact import trimmed
 
 if TYPE_CHECKING:
-    from autograder.workflow.decisions.history import Line
-    from autograder.workflow.decisions.staff import Decided
+    from autograder.workflow.course.folder import Assignment, CourseFolder
     from autograder.workflow.export import Exported
-    from autograder.workflow.folder.course import Assignment, Course
+    from autograder.workflow.generation.generate import Written
+    from autograder.workflow.generation.reprint import Reprinted
     from autograder.workflow.marking.check import Checked
-    from autograder.workflow.marking.results import Grades, Row, Summary
-    from autograder.workflow.setting.generate import Written
-    from autograder.workflow.setting.reprint import Reprinted
+    from autograder.workflow.notices import Notice
+    from autograder.workflow.results.saved import Grades, Summary
+    from autograder.workflow.staff.decide import Decided
+    from autograder.workflow.staff.history import Line
 
 _MOST_LISTED = 20
 
@@ -51,10 +52,18 @@ def _places(places: dict[str, Path]) -> None:
         print(f"  {label:<{max(map(len, places))}}  {_near(path)}")
 
 
-def created(course: "Course") -> None:
+def announce(notice: "Notice", stream: TextIO) -> None:
+    from autograder.workflow.results.sentences import notice_lines
+
+    for line in notice_lines(notice):
+        print(printable(line), file=stream)
+
+
+def created(course: "CourseFolder", editing: str) -> None:
     print(f"Made a course in {_near(course.root)}. Back up its seed.txt, and keep it secret.")
-    print("Next, in that folder: put your class in roster.csv, edit assignments/hw1.toml, and run")
-    print("  autograder generate hw1")
+    print(f"Next, in that folder: put your class in roster.csv, {editing}, and run")
+    names = [assignment.name for assignment in course.assignments()]
+    print(f"  autograder generate {'hw1' if 'hw1' in names else 'ASSIGNMENT'}")
 
 
 def written(assignment: "Assignment", files: "Written") -> None:
@@ -113,12 +122,11 @@ def graded(assignment: "Assignment", grades: "Summary | Grades") -> None:
 
 
 def decided(outcome: "Decided", dry_run: bool) -> None:
+    from autograder.workflow.results.sentences import change_lines
+
     ids = ", ".join(decision.id for decision in outcome.decisions[:_MOST_LISTED])
     print("Nothing was recorded." if dry_run or not ids else f"Recorded as {ids}.")
-    lines = [
-        f"{change.after.student}: {' → '.join(map(_result, change))}"
-        for change in sorted(outcome.changes, key=lambda c: c.after.score == c.before.score)
-    ]
+    lines = change_lines(outcome.changes)
     heading = f"{_counted(len(lines), 'result')} {'would change' if dry_run else 'changed'}:"
     _list(heading, lines, "; --json lists them all")
     if not lines:
@@ -127,16 +135,10 @@ def decided(outcome: "Decided", dry_run: bool) -> None:
         print(note)
 
 
-def _result(row: "Row") -> str:
-    if row.status in ("missing", "excused"):
-        return f"no score of {trimmed(row.max)} ({row.status})"
-    return f"{trimmed(row.score)} of {trimmed(row.max)} ({row.status})"
-
-
 def history(lines: Sequence["Line"]) -> None:
     for line in lines:
         what = f"{line.student}: {line.what}" if line.student else line.what
-        ended = "" if line.in_force or line.what.startswith("withdraws") else " [no longer holds]"
+        ended = " [no longer holds]" if line.has_ended else ""
         print(
             printable(
                 f"{line.id}  {line.time}  {line.author}  {what}{ended}. {line.reason}".strip()

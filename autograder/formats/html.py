@@ -25,8 +25,8 @@ from autograder.document import (
 from autograder.document.figure import Figure
 from autograder.formats.edge_list import edge_list
 from autograder.formats.mathml import mathml, on_one_line
-from autograder.formats.shells import Shells
 from autograder.formats.svg import svg
+from autograder.formats.templates import Templates
 
 # What may scroll sideways on a small screen has to be within reach of the keyboard.
 _FOCUS = ' tabindex="0"'
@@ -52,12 +52,12 @@ _OF_A_PAGE = Media(is_page=True)
 
 
 def page(template: str, overrides: Path | None, **context: Any) -> str:
-    return _shells(overrides).render(template, **context)
+    return _templates(overrides).render(template, **context)
 
 
 @cache
-def _shells(overrides: Path | None) -> Shells:
-    return Shells(overrides, {"document": html}, autoescape=True)
+def _templates(overrides: Path | None) -> Templates:
+    return Templates(overrides, {"document": html}, autoescape=True)
 
 
 def html(document: Document | Markup, media: Media = _OF_A_PAGE) -> Markup:

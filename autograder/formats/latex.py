@@ -37,7 +37,7 @@ from autograder.document.figure import (
 from autograder.document.symbols import symbol
 from autograder.document.tex import escape
 from autograder.formats.letters import with_letters
-from autograder.formats.shells import Shells
+from autograder.formats.templates import Templates
 
 _WIDEST_FIGURE = 440
 _WIDEST_ASIDE = 190
@@ -52,12 +52,12 @@ class _Tex(str):
 
 
 def source(template: str, overrides: Path | None, **context: Any) -> str:
-    return with_letters(_shells(overrides).render(template, **context), overrides)
+    return with_letters(_templates(overrides).render(template, **context), overrides)
 
 
 @cache
-def _shells(overrides: Path | None) -> Shells:
-    return Shells(
+def _templates(overrides: Path | None) -> Templates:
+    return Templates(
         overrides,
         {"document": latex, "node": _node},
         finalize=lambda value: value if isinstance(value, _Tex) else _plain(str(value)),

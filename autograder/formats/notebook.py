@@ -13,7 +13,7 @@ from zlib import crc32
 import msgspec
 
 from autograder.formats.markdown import escape, markdown
-from autograder.formats.shells import Shells
+from autograder.formats.templates import Templates
 from autograder.question import Cover, Variant
 
 _METADATA = {
@@ -25,14 +25,14 @@ _PICTURE = re.compile(r"data:image/[a-z+]+;base64,[A-Za-z0-9+/=]*")
 
 
 @cache
-def _shells(overrides: Path | None) -> Shells:
-    return Shells(overrides, {"document": markdown, "text": escape})
+def _templates(overrides: Path | None) -> Templates:
+    return Templates(overrides, {"document": markdown, "text": escape})
 
 
 def notebook(cover: Cover, variant: Variant, overrides: Path | None) -> bytes:
     def render(template: str, **context: Any) -> str:
         name = f"notebook/{template}.j2"
-        return _shells(overrides).render(name, cover=cover, variant=variant, **context).strip()
+        return _templates(overrides).render(name, cover=cover, variant=variant, **context).strip()
 
     cells = [
         _markdown_cell("title", render("title.md"), variant.code),

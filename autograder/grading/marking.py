@@ -63,6 +63,8 @@ def _mark_part(name: str, points: Fraction, part: Part, reading: Reading) -> Mar
     credit, remark, for_staff, exhibit = answer.mark(value)
     mark = Mark(name, "correct", points, points, typed, answer.write(value), answer.display(value))
     mark.source, mark.exhibit = reading.source, exhibit
+    if part.rival and part.rival.mark(value).credit != credit:
+        for_staff, remark = True, "Staff have to settle which key counts for this question."
     if for_staff:
         mark.status, mark.score, mark.remark = "review", Fraction(0), remark
     elif credit != 1:

@@ -54,6 +54,8 @@ class Result(Struct, gc=False):
     late: bool = False
     penalty: Fraction = Fraction(0)
     """For lateness. It has been taken off the score."""
+    questions: list[str] = []
+    """The permanent id of each question that was marked, in the order of the student's variant."""
 
 
 def total(marks: Iterable[Mark]) -> Fraction:

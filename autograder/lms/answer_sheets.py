@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import lru_cache
+from string import ascii_lowercase
 from typing import TypeVar
 
 from msgspec import Struct
@@ -21,6 +23,8 @@ from autograder.lms.tables import plain, read_table
 
 LABELS = ("id", "name", "version")
 POINTS = " points"
+ERASED = "(empty)"
+"""What is typed into a cell to take back what an earlier sheet had in it."""
 NO_HEADER = (
     "It is no answer sheet: no row has the headings id and q1 or q1a. "
     "Copy the header from the sheet that `generate` wrote."
@@ -34,6 +38,7 @@ INSTRUCTIONS = (
     "Keep the cells formatted as text, or 3/8 becomes a date. Paste values only.",
     "If several people type, give each copy a name of its own.",
     "To correct a cell, change it and hand the file in again under the same name.",
+    "Emptying a cell takes nothing back. To erase what was in it, type (empty).",
 )
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -56,6 +61,14 @@ class Cell(Struct, frozen=True, gc=False, array_like=True):
     problem: str = ""
     is_text: bool = False
     """Whether a workbook stores it as text, which is never converted."""
+    out_of: tuple[Fraction, ...] = ()
+    """For points: what their question may have been worth when they were typed."""
+
+    @property
+    def question(self) -> int:
+        """The number in its heading, or 0."""
+        part = _PART.fullmatch(self.heading.removesuffix(POINTS))
+        return int(part[1].strip(ascii_lowercase)) if part else 0
 
     def __str__(self) -> str:
         return f"{self.where} ({self.heading}) holds {self.text[:80]!r}"

@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from autograder.errors import InputError
 from autograder.files import file_name
-from autograder.workflow.folder.cache import stamp
-from autograder.workflow.folder.course import Assignment, Course
-from autograder.workflow.folder.record import release_path
-from autograder.workflow.marking.standing import Standing
+from autograder.workflow.course.cache import stamp
+from autograder.workflow.course.folder import REMOVED, Assignment, CourseFolder
 from autograder.workflow.online.links import Person, keys_path, people
+from autograder.workflow.results.state import AssignmentState
 
 if TYPE_CHECKING:
     from autograder.workflow.online.practice import Practice
@@ -26,9 +25,10 @@ T = TypeVar("T")
 class Site:
     """With no course, it is one student's practice, whose progress is kept in `home`."""
 
-    def __init__(self, course: Course | None, home: Path | None = None) -> None:
+    def __init__(self, course: CourseFolder | None, home: Path | None = None) -> None:
         self._course, self._home = course, home
         self._known: dict[str, tuple[object, Any]] = {}
+        self._stale: set[str] = set()
         self._turns: dict[str, Lock] = {}
 
     @property
@@ -36,7 +36,7 @@ class Site:
         return self._course is not None
 
     @property
-    def course(self) -> Course:
+    def course(self) -> CourseFolder:
         assert self._course
         return self._course
 
@@ -46,11 +46,13 @@ class Site:
         if (known := self._known.get(name)) is None or known[0] != stamps:
             try:
                 value = read()
+                self._stale.discard(name)
             except InputError as error:
                 if known is None:
                     raise
                 logging.getLogger("autograder").error("%s Until then, it stays as it was.", error)
                 value = known[1]
+                self._stale.add(name)
             known = self._known[name] = stamps, value
         return cast(T, known[1])
 
@@ -85,16 +87,21 @@ class Site:
         """Those that have been generated."""
         folder = self.course.root / "releases"
         for name in sorted(os.listdir(folder)) if folder.is_dir() else ():  # noqa: PTH208
-            if release_path(assignment := Assignment(self.course, name)).is_file():
+            assignment = Assignment(self.course, name)
+            if assignment.record_file.is_file() and not name.endswith(REMOVED):
                 yield assignment
 
     def assignment(self, name: str) -> Assignment | None:
         return next((a for a in self.assignments() if a.name == name), None)
 
-    def standing(self, assignment: Assignment) -> Standing:
+    def state(self, assignment: Assignment) -> AssignmentState:
         """For its dates, variants and decisions. It knows nothing of the files that are held."""
-        paths = [*self._class_files, assignment.file, release_path(assignment), assignment.log]
-        return self._current(f"standing {assignment.name}", paths, lambda: Standing(assignment))
+        paths = [*self._class_files, assignment.file, assignment.record_file, assignment.log]
+        return self._current(f"state {assignment.name}", paths, lambda: AssignmentState(assignment))
+
+    def is_broken(self, assignment: Assignment) -> bool:
+        """Whether its state is from before an edit that could not be read."""
+        return f"state {assignment.name}" in self._stale
 
     @property
     def practice(self) -> "Practice":

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Lock
 
 from starlette.exceptions import HTTPException
@@ -10,16 +10,15 @@ from starlette.responses import Response
 
 from autograder.errors import InputError
 from autograder.portal.visit import Visit, download, redirect, url
-from autograder.workflow.decisions.staff import Staff
+from autograder.workflow.course.folder import Assignment
 from autograder.workflow.export.feedback import withheld
-from autograder.workflow.folder.course import Assignment
-from autograder.workflow.marking.grade import mark_class, opened
-from autograder.workflow.marking.standing import Standing
-from autograder.workflow.marking.submissions import content_of
+from autograder.workflow.intake.submissions import content_of
 from autograder.workflow.online import review
-from autograder.workflow.online.desk import is_open
 from autograder.workflow.online.review import FILES, Item
-from autograder.workflow.parallel.workers import ONE_PROCESS
+from autograder.workflow.online.submitting import is_open
+from autograder.workflow.results.grade import mark_class
+from autograder.workflow.results.state import AssignmentState, opened
+from autograder.workflow.staff.decide import Staff
 
 _ROWS_ON_A_PAGE = 500
 _deciding = Lock()
@@ -35,7 +34,7 @@ def home(visit: Visit) -> Response:
     rows, problems = [], []
     for assignment in visit.site.assignments():
         try:
-            rows.append((standing := Standing(assignment), is_open(standing, visit.time)))
+            rows.append((state := AssignmentState(assignment), is_open(state, visit.time)))
         except InputError as error:
             problems.append(str(error))
     return visit.page("staff", rows=rows, problem=" ".join(problems))
@@ -43,18 +42,18 @@ def home(visit: Visit) -> Response:
 
 def overview(visit: Visit, name: str) -> Response:
     """Who has handed in. It marks nothing, so it is quick in the middle of a rush."""
-    with opened(_assignment(visit, name), ONE_PROCESS) as standing:
-        works = [standing.work(student) for student in standing.roster]
+    with opened(_assignment(visit, name)) as state:
+        works = [state.work(student) for student in state.students]
     text = visit.query.get("from", "")
     start = int(text) if text.isdecimal() and len(text) < 9 else 0
     return visit.page(
         "overview",
-        standing=standing,
-        is_open=is_open(standing, visit.time),
+        state=state,
+        is_open=is_open(state, visit.time),
         handed_in=sum(bool(work.counted) for work in works),
         works=works[start : start + _ROWS_ON_A_PAGE],
         more=start + _ROWS_ON_A_PAGE if start + _ROWS_ON_A_PAGE < len(works) else 0,
-        withheld=bool(withheld(standing)),
+        withheld=bool(withheld(state)),
     )
 
 
@@ -72,51 +71,51 @@ def report(visit: Visit, name: str) -> Response:
 
 
 @contextmanager
-def _queue(visit: Visit, name: str) -> Iterator[tuple[Standing, list[Item]]]:
-    with opened(_assignment(visit, name), ONE_PROCESS) as standing:
-        yield standing, review.queue(standing, mark_class(standing, ONE_PROCESS))
+def _queue(visit: Visit, name: str) -> Iterator[tuple[AssignmentState, list[Item]]]:
+    with opened(_assignment(visit, name)) as state:
+        yield state, review.queue(state, mark_class(state))
 
 
 def questions(visit: Visit, name: str) -> Response:
-    with _queue(visit, name) as (standing, items):
+    with _queue(visit, name) as (state, items):
         first = {item.question: item for item in reversed(items)}
         counts = Counter(item.question for item in items)
-        return visit.page(
-            "queue", standing=standing, rows=[(first[q], n) for q, n in counts.items()]
-        )
+        return visit.page("queue", state=state, rows=[(first[q], n) for q, n in counts.items()])
 
 
-def _from(items: list[Item], part: str, pseudonym: str) -> list[Item]:
+def _from(state: AssignmentState, items: list[Item], part: str, pseudonym: str) -> list[Item]:
     """The items of the part's question: this one first if it is still there, then the next."""
-    question = Item(part, pseudonym, items[0].student).question if items else ""
+    question = FILES
+    with suppress(InputError):
+        question = state.names.name(state.names.read(part).question)
     own = [item for item in items if item.question == question]
     return sorted(own, key=lambda item: (item.part, item.pseudonym) < (part, pseudonym))
 
 
 def item(visit: Visit, name: str, part: str, pseudonym: str, problem: str = "") -> Response:
-    with _queue(visit, name) as (standing, items):
-        if not (own := _from(items, part, pseudonym)):
+    with _queue(visit, name) as (state, items):
+        if not (own := _from(state, items, part, pseudonym)):
             return redirect(url("staff", name, "review"))
         if own[0][:2] != (part, pseudonym):
             return redirect(url("staff", name, "review", *own[0][:2]))
         context = {
-            "standing": standing,
+            "state": state,
             "item": own[0],
             "following": own[1 % len(own)],
             "left": len(own),
-            "seen": review.evidence(standing, own[0]),
+            "seen": review.evidence(state, own[0]),
             "problem": problem,
             "typed": visit.typed,
         }
         status = 400 if problem else 200
         if part == FILES:
-            held = list(review.versions(standing, own[0]))
+            held = list(review.versions(state, own[0]))
             return visit.page(
-                "files", status, **context, files=held, reasons=review.reasons(standing, own[0])
+                "files", status, **context, files=held, reasons=review.reasons(state, own[0])
             )
-        files = standing.work(own[0].student).counted
+        files = state.work(own[0].student).counted
         return visit.page(
-            "item", status, **context, marking=review.marking(standing, own[0]), files=files
+            "item", status, **context, marking=review.marking(state, own[0]), files=files
         )
 
 
@@ -127,9 +126,9 @@ def decide(visit: Visit, name: str, part: str, pseudonym: str) -> Response:
 
 def _decide(visit: Visit, name: str, part: str, pseudonym: str) -> Response:
     staff, typed = Staff(_assignment(visit, name), visit.who.name), visit.typed
-    with _queue(visit, name) as (standing, items):
+    with _queue(visit, name) as (state, items):
         waiting = next((item for item in items if item[:2] == (part, pseudonym)), None)
-        is_as_seen = waiting and typed.get("seen") == review.evidence(standing, waiting)
+        is_as_seen = waiting and typed.get("seen") == review.evidence(state, waiting)
     if not (waiting and is_as_seen):
         words = (
             "Your decision was not recorded: a colleague has just decided this, the student has "
@@ -154,7 +153,7 @@ def _decide(visit: Visit, name: str, part: str, pseudonym: str) -> Response:
 
 def file(visit: Visit, name: str, id_: str) -> Response:
     """As a download under a neutral name: nothing that a student wrote is shown as a page."""
-    with opened(_assignment(visit, name), ONE_PROCESS) as standing:
-        if not (found := next((f for f in standing.files if f.id == id_ and f.variants), None)):
+    with opened(_assignment(visit, name)) as state:
+        if not (found := next((f for f in state.files if f.id == id_ and f.variants), None)):
             raise HTTPException(404)
         return download(content_of(visit.site.course, found), f"{id_}.ipynb")

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from autograder.files import write_atomically
-from autograder.workflow.folder.course import Assignment, Course, Location
-from autograder.workflow.marking.grade import grade
-from autograder.workflow.marking.results import Grades
-from autograder.workflow.marking.show import show
+from autograder.workflow.course.folder import Assignment, Location
+from autograder.workflow.generation.generate import generate
+from autograder.workflow.opening import Course
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
-from autograder.workflow.setting.generate import generate
+from autograder.workflow.results.grade import grade
+from autograder.workflow.results.saved import Grades
+from autograder.workflow.results.show import show
 from autograder.workflow.simulate import fill_in, simulated_answers
 
 _INBOX = "simulated-class"

@@ -33,7 +33,7 @@ def solve(model: str | os.PathLike[str], query: str) -> Fraction | dict[str, Fra
 
 def steps(model: str | os.PathLike[str], query: str) -> "Document":
     """The solution that a fixed question with this query has."""
-    from autograder.workflow.setting.sample import sample
+    from autograder.workflow.generation.sample import sample
 
     (question,) = sample("fixed", options={"model": str(model), "query": query, "show": False})
     return question.solution

@@ -8,11 +8,12 @@ from msgspec.structs import asdict
 
 from autograder.grading.marks import Mark, Result
 from autograder.question import Question
-from autograder.workflow.marking.matching import Unmatched
-from autograder.workflow.marking.show import Shown
+from autograder.workflow.notices import Score
+from autograder.workflow.results.saved import Unmatched
+from autograder.workflow.results.show import Shown
 
 if TYPE_CHECKING:
-    from autograder.workflow.decisions.staff import Decided
+    from autograder.workflow.staff.decide import Decided
 
 Json = dict[str, Any]
 
@@ -33,7 +34,12 @@ def question_json(question: Question, marks: Mapping[str, Mark] | None = None) -
             "mistakes": {mistake: wrong.values[0] for mistake, wrong in part.mistakes.items()},
         }
         parts.append(view | _mark_json(marks[name]) if marks else view)
-    return {"id": question.id, "kind": question.kind, "given": question.given, "parts": parts}
+    ids = (
+        {"id": question.id, "permanent_id": question.slot.id}
+        if question.slot.id
+        else {"id": question.id}
+    )
+    return {**ids, "kind": question.kind, "given": question.given, "parts": parts}
 
 
 def _mark_json(mark: Mark) -> Json:
@@ -68,7 +74,7 @@ def _result_json(result: Result) -> Json:
 
 
 def shown_json(shown: Shown) -> Json:
-    variant, result = shown
+    variant, result, _ = shown
     marks = {mark.name: mark for mark in result.marks} if result else None
     return {
         "student": variant.student,
@@ -80,20 +86,22 @@ def shown_json(shown: Shown) -> Json:
 
 def student_json(result: Result) -> Json:
     who = {"student": result.student, "variant": result.variant or None}
-    return {**who, **_result_json(result), "parts": [_mark_json(mark) for mark in result.marks]}
+    ids = {f"q{number}": id_ for number, id_ in enumerate(result.questions, start=1)}
+    parts = [_mark_json(mark) | {"permanent_id": ids[mark.question]} for mark in result.marks]
+    return {**who, **_result_json(result), "parts": parts}
 
 
 def unmatched_json(entry: Unmatched) -> Json:
     return asdict(entry)
 
 
+def _score_json(score: Score) -> Json:
+    return {"status": score.status, "score": _number(score.score), "max": _number(score.max)}
+
+
 def decided_json(decided: "Decided") -> Json:
     changes = [
-        {"student": change.after.student}
-        | {
-            side: {"status": row.status, "score": _number(row.score), "max": _number(row.max)}
-            for side, row in change._asdict().items()
-        }
-        for change in decided.changes
+        {"student": after.student, "before": _score_json(before), "after": _score_json(after)}
+        for before, after in decided.changes
     ]
     return {"decisions": [decision.id for decision in decided.decisions], "changes": changes}

@@ -56,7 +56,7 @@ def bank(tmp_path_factory):
 
 def show(browser, document, **options):
     """The document with the style of every page."""
-    variant = Variant(1, "CODE", "hw", "s1", [])
+    variant = Variant(2, "CODE", "hw", 1, "s1", [])
     cover = Cover("Course", "Title", None, "UTC", document)
     shown = browser.new_page(**options)
     shown.set_content(page("handout.html", None, cover=cover, variant=variant))

@@ -23,9 +23,9 @@ from autograder.exact import rounded
 from autograder.formats.quiz.gaps import Abilities
 from autograder.formats.quiz.gaps import gap as gap_for
 from autograder.question import Part
+from autograder.workflow.course.plan import plan
+from autograder.workflow.course.toml_files import MOST_QUESTIONS
 from autograder.workflow.export.quizzes import draw_pools
-from autograder.workflow.folder.plan import plan
-from autograder.workflow.folder.settings import MOST_QUESTIONS
 
 TARGETS = ("moodle-xml", "qti")
 
@@ -40,7 +40,7 @@ def export(room, to, variants=2):
 
 
 def pools(room, variants=2):
-    return draw_pools(room.hw1, plan(room.hw1), variants)
+    return draw_pools(room.hw1, plan(room.hw1).revision, variants)
 
 
 def moodle(room, variants=2):

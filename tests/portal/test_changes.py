@@ -8,8 +8,8 @@ import pytest
 from lxml import html
 
 from autograder import api
-from autograder.workflow.marking.standing import Standing
-from autograder.workflow.online.desk import Desk
+from autograder.workflow.online.submitting import SubmissionService
+from autograder.workflow.results.state import AssignmentState
 
 
 def results(room):
@@ -26,7 +26,7 @@ def put_a_question_first(room):
 
 
 def desk_at(room, *day):
-    return Desk(Standing(room.hw1), "s1", datetime(*day, 12, tzinfo=UTC))
+    return SubmissionService(AssignmentState(room.hw1), "s1", datetime(*day, 12, tzinfo=UTC))
 
 
 def as_bytes(notebook):
@@ -62,14 +62,15 @@ def test_answers_on_a_replaced_variant_are_not_lost_to_blanks(portal):
 
 def test_a_column_of_grades_holds_one_question(released):
     released.hand_in(released.notebook("s1"), "one.ipynb")
-    released.edit('kind = "parameters"', 'kind = "cliques"')
+    released.edit('id = "parameters-1"\nkind = "parameters"', 'kind = "cliques"')
     put_a_question_first(released)
     released.hand_in(released.notebook("s2"), "two.ipynb")
     released.grade()
     old, new, _ = released.grades_csv()
-    assert all(old[column] == new[column] != "" for column in ("q2", "q3", "q4", "q6"))
-    assert (old["q1"], old["q5"], new["former q4"]) == ("", "", "")
-    assert old["former q4"] == new["q5"] != ""
+    stayed = ("independence-1", "open_path-1", "posterior-1", "separation-1")
+    assert all(old[column] == new[column] != "" for column in stayed)
+    assert (old["bayes_rule-1"], old["cliques-1"], new["parameters-1"]) == ("", "", "")
+    assert old["parameters-1"] == new["cliques-1"] != ""
 
 
 def test_an_extension_never_shortens_the_time(released):

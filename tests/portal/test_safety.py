@@ -14,8 +14,8 @@ from autograder import api
 from autograder.portal.app import COURSE, PRACTICE, application
 from autograder.portal.guard import HAND_INS_A_MINUTE, LARGEST_UPLOAD
 from autograder.portal.site import Site
-from autograder.workflow.marking.standing import Standing
-from autograder.workflow.online.desk import Desk
+from autograder.workflow.online.submitting import SubmissionService
+from autograder.workflow.results.state import AssignmentState
 
 VALUES = {
     "name": "hw1",
@@ -261,8 +261,13 @@ def test_two_tabs_keep_each_others_answers(portal):
 def test_a_form_does_not_copy_the_notebooks_pictures(released):
     notebook = released.notebook()
     notebook["cells"].append(code_cell("1") | {"outputs": [{"data": {"image/png": "A" * 10**6}}]})
-    Desk(Standing(released.hw1), "s1").hand_in_notebook(json.dumps(notebook).encode())
-    assert Desk(Standing(released.hw1), "s1").hand_in_form({}).path.stat().st_size < 10**5
+    SubmissionService(AssignmentState(released.hw1), "s1").hand_in_notebook(
+        json.dumps(notebook).encode()
+    )
+    assert (
+        SubmissionService(AssignmentState(released.hw1), "s1").hand_in_form({}).path.stat().st_size
+        < 10**5
+    )
 
 
 def test_marks_follow_edits_and_a_broken_file_stops_no_hand_in(portal):
@@ -274,7 +279,7 @@ def test_marks_follow_edits_and_a_broken_file_stops_no_hand_in(portal):
     room.edit("2030-01-31T23:59:00", "2021-01-31T23:59:00")
     room.edit("points = 4 ", "points = 10 ")
     assert "Marked: 20 of 20" in second.get("/").text
-    assert Standing(room.hw1).calendar.release
+    assert AssignmentState(room.hw1).decisions.release
     assert "Student s2" in second.get("/a/hw1/feedback").text
     api.Staff(room.hw1).extend("s1", "2999-01-01")
     sent = content(room)
@@ -283,7 +288,7 @@ def test_marks_follow_edits_and_a_broken_file_stops_no_hand_in(portal):
         (room.root / name).write_text("broken = ")
     assert "Attempt 3 was handed in" in first.upload(sent).text
     assert "being brought up to date" in second.get("/a/hw1/feedback").text
-    assert "is not valid TOML" in staff.get("/staff/hw1").text
+    assert "roster.csv" in staff.get("/staff/hw1").text
 
 
 def test_staff_decide_only_on_what_they_saw_and_see_no_names(portal):

@@ -13,8 +13,8 @@ from bank import KINDS, check_key, questions, together
 from autograder import api
 from autograder.answers import Matrix, Number, YesNo
 from autograder.exact import rounded
-from autograder.workflow.folder.stored import encode
-from autograder.workflow.setting.draw import substance
+from autograder.workflow.course.stored import encode
+from autograder.workflow.generation.draw import substance
 from autograder.workflow.simulate import fill_in
 
 DIGESTS = Path(__file__).with_name("digests")

@@ -5,7 +5,7 @@ import sys
 EVERY_KIND = """
 from hashlib import sha256
 from autograder import api
-from autograder.workflow.folder.stored import encode
+from autograder.workflow.course.stored import encode
 for kind in api.all_kinds():
     print(kind.name, sha256(encode(api.sample(kind.name, 15))).hexdigest())
 """

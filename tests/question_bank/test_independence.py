@@ -9,7 +9,7 @@ from oracles import is_open, network_graph
 from oracles.independence import guarantees, subsets
 
 from autograder import api
-from autograder.workflow.folder.stored import encode
+from autograder.workflow.course.stored import encode
 
 
 def stored(part):

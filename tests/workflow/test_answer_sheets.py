@@ -236,9 +236,13 @@ def test_follow_through_is_as_in_a_notebook(exam):
     assert mark(results, "q2b").mistakes and mark(results, "q2c").carried_forward
     on_paper = results["s1"].marks
     # Points alone do not tell what the student went on with.
-    results = exam.take(exam.as_csv([rows[0] | slips | {"q2b": "", "q2b points": "0"}]))
+    results = exam.take(exam.as_csv([rows[0] | slips | {"q2b": "(empty)", "q2b points": "0"}]))
     assert mark(results, "q2c").status == "review"
-    results = exam.take(exam.as_csv([rows[0] | slips | {"q2a": "", "q2a points": "1"}]))
+    results = exam.take(
+        exam.as_csv(
+            [rows[0] | slips | {"q2a": "(empty)", "q2a points": "1", "q2b points": "(Empty)"}]
+        )
+    )
     assert mark(results, "q2c").carried_forward
     shutil.rmtree(exam.root / "submissions")
     assert exam.take(exam.hand_in(exam.notebook(**slips)))["s1"].marks == on_paper
@@ -329,7 +333,7 @@ def test_ids(versions):
     rows[2] |= {"id": "7", "name": ""}
     results = versions.take(versions.as_csv(rows))
     assert outcome(results) == [MISSING, ("review", 0), MISSING, MISSING]
-    assert "cell B2 (name) holds 'Ada One', the name of s1" in results["s2"].note
+    assert "cell B2 holds the name of s1" in results["s2"].note
     assert "cell A3 (id) holds 's22'" in versions.unmatched[0]
     assert "cell A4 (id) holds '7'. It could be 7 or 007" in versions.unmatched[1]
     rows = versions.rows("A", "A", "B")
@@ -365,7 +369,7 @@ def test_a_version_code_is_checked(versions):
 
 
 def test_after_a_replacement_a_row_needs_its_code(exam):
-    (row, *_) = exam.rows()
+    row, _, later = exam.rows()
     bare = {heading: text for heading, text in row.items() if heading != "version"}
     (exam.root / "roster.csv").write_text(ROSTER.replace("s2,Bo Two\n", ""))
     exam.generate(replace=True)
@@ -373,9 +377,12 @@ def test_after_a_replacement_a_row_needs_its_code(exam):
     exam.edit("[[question]]", '[[question]]\nkind = "cliques"\n[[question]]')
     assert "earlier printing" in exam.generate(replace=True).notes[0]
     assert {blank["version"] for blank in exam.blank()} == {""}
-    result = exam.take()["s1"]
+    # The sheet that came in before the replacement can only be of the first printing.
+    assert outcome(exam.take())[0] == FULL
+    other = {heading: text for heading, text in later.items() if heading != "version"}
+    result = exam.take(exam.as_csv([other], "later.csv"))["007"]
     assert (result.status, "version is not entered" in result.note) == ("review", True)
-    assert outcome(exam.take(exam.as_csv([row])))[0] == FULL
+    assert outcome(exam.take(exam.as_csv([later], "later.csv"))) == [FULL, FULL]
 
 
 def test_a_row_that_moves_to_another_student_does_not_count_twice(versions):
@@ -384,6 +391,9 @@ def test_a_row_that_moves_to_another_student_does_not_count_twice(versions):
     results = versions.take(versions.as_csv([versions.blank()[0], second]))
     assert [results[student].status for student in ("s1", "s2")] == ["review", "graded"]
     assert "wrong student" in results["s1"].note
+    autograder("assign", "hw1", "answers.csv", "s1", "--nobody", cwd=versions.root)
+    assert outcome(versions.take()) == [MISSING, FULL, MISSING]
+    versions.hw1.log.unlink()
     shutil.rmtree(versions.root / "submissions")
     versions.take(versions.as_csv([first]))
     colleagues = [versions.blank()[0], *versions.rows("A", "A", "B")[1:]]
@@ -427,7 +437,10 @@ def test_a_later_sheet_of_the_same_name_corrects(exam):
     spoiled = [rows[0] | {"q3 points": "0"}, rows[1] | {"q3": "08-Mar"}, rows[2] | {"id": "x"}]
     assert outcome(exam.take(exam.as_csv(spoiled))) == [("graded", 5), ("review", 5), MISSING]
     results = exam.take(exam.as_csv(rows))
-    assert (outcome(results), exam.unmatched) == ([FULL] * 3, [])
+    assert (outcome(results), exam.unmatched) == ([("review", 5), FULL, FULL], [])
+    assert "leaves it empty, which erases nothing" in results["s1"].note
+    results = exam.take(exam.as_csv([rows[0] | {"q3 points": "(empty)"}, *rows[1:]]))
+    assert outcome(results) == [FULL] * 3
     assert results["s1"].note == "A later sheet corrected q3."
     # Neither file times nor the results hold the order.
     for age, path in enumerate(sorted(exam.root.glob("submissions/hw1/*/*"), key=os.path.getmtime)):
@@ -437,8 +450,9 @@ def test_a_later_sheet_of_the_same_name_corrects(exam):
     patch = only(rows)
     patch[1] |= {"q3": "-"}
     assert outcome(exam.take(exam.as_csv(patch))) == [FULL, ("graded", 5), FULL]
-    assert outcome(exam.take(exam.as_csv(rows))) == [FULL] * 3
-    assert outcome(exam.take(exam.as_csv([*rows[:2], patch[2]]))) == [FULL, FULL, MISSING]
+    # The same bytes again are no new event, and an old value in a new sheet may be a stale copy.
+    assert outcome(exam.take(exam.as_csv(rows))) == [FULL, ("graded", 5), FULL]
+    assert outcome(exam.take(exam.as_csv([*rows[:2], patch[2]]))) == [FULL, ("review", 5), FULL]
 
 
 def test_colleagues_copies_of_one_name(exam):

@@ -10,7 +10,7 @@ def choose(room, lines):
 def test_a_convention_reaches_the_questions_that_depend_on_it_and_no_other(released):
     before = released.variant().questions
     choose(released, 'open_paths = "active"')
-    with pytest.raises(api.InputError, match="conventions, models or wording have changed"):
+    with pytest.raises(api.InputError, match="open_path-1 has another value for open_paths"):
         released.generate()
     released.generate(replace=True)
     assert "Give an active path" in released.hw1.handout("s1", ".ipynb").read_text(encoding="utf-8")

@@ -146,7 +146,7 @@ def test_an_amendment_follows_its_question_when_it_moves(marked):
 
 def test_assign_settles_attempts_strangers_and_clutter(marked):
     bare = marked.notebook("s3")
-    marked.hand_in(json.dumps(bare).replace("Variant", "").encode(), "bare.ipynb")
+    marked.hand_in(json.dumps(bare).replace(marked.variant("s3").code, "").encode(), "bare.ipynb")
     marked.hand_in(marked.notebook("s2"), "better.ipynb")
     marked.hand_in(b"%PDF", "notes.pdf")
     results, unmatched = marked.grade()
@@ -207,7 +207,7 @@ def test_a_damaged_or_newer_log_stops_grading(marked):
     line = marked.hw1.log.read_text()
     for text, message in (
         (line[:30], "line 2 is damaged"),
-        (line.replace(":1,", ":2,", 1), "Upgrade"),
+        (line.replace(":2,", ":3,", 1), "Upgrade"),
     ):
         marked.hw1.log.write_text(line + text)
         with pytest.raises(api.InputError, match=message):
@@ -286,24 +286,22 @@ def test_merged_decisions_that_differ_go_to_review(marked, ours, theirs, statuse
 
 
 def test_a_question_that_was_replaced_can_still_be_amended(marked):
-    marked.edit('kind = "parameters"', 'kind = "cliques"')
+    marked.edit('id = "parameters-1"\nkind = "parameters"', 'kind = "cliques"')
     marked.generate(replace=True)
-    said = autograder("amend", "hw1", "q4", "--credit", "--dry-run", cwd=marked.root).stdout
-    assert "amend 'former q4'" in said
-    assert not staff(marked, dry_run=True).amend("q2", "credit").notes
-    with pytest.raises(api.InputError, match="former q4"):
-        staff(marked).amend("former q2", "credit")
-    staff(marked).amend("former q4a", "accept", "entries-counted")
+    said = autograder("amend", "hw1", "q4", "--credit", cwd=marked.root, status=2).stderr
+    assert "cliques-1 or parameters-1" in said
+    assert not staff(marked, dry_run=True).amend("q2", "credit").changes
+    staff(marked).amend("parameters-1:a", "accept", "entries-counted")
     assert standing(marked)["s2"] == ("graded", 14, 14)
     said = autograder("decisions", "hw1", cwd=marked.root).stdout
-    assert "part (a) of a former parameters question accepts entries-counted" in said
+    assert "parameters-1:a accepts entries-counted" in said
 
 
 def test_replacing_says_that_an_amendment_stays_behind(marked):
     staff(marked).amend("q4", "credit")
     assert not marked.generate(replace=True).notes
     marked.edit('kind = "parameters"', 'kind = "cliques"')
-    assert "what was q4" in marked.generate(replace=True).notes[0]
+    assert "parameters-1 is credited only for" in marked.generate(replace=True).notes[0]
 
 
 def test_an_amendment_does_not_jump_to_a_repeat_of_its_question(room):
@@ -314,20 +312,24 @@ def test_an_amendment_does_not_jump_to_a_repeat_of_its_question(room):
     room.grade()
     staff(room).amend("q1", "drop")
     room.hw1.file.write_text(table.format(6))
-    assert "what was q1" in room.generate(replace=True).notes[0]
+    room.generate(replace=True)
     room.hand_in(room.notebook("s2"), "new.ipynb")
     room.grade()
     assert list(standing(room).values()) == [("graded", 6, 6), ("graded", 6, 6), ("missing", 0, 6)]
-    assert [room.grades_csv()[0][column] for column in ("q1", "former q2")] == ["", "6"]
-    staff(room).amend("former q2", "drop")
-    assert [most for _, _, most in standing(room).values()] == [0, 6, 6]
+    assert [room.grades_csv()[0][f"open_path-{n}"] for n in (1, 2)] == ["0", "6"]
+    staff(room).amend("open_path-2", "drop")
+    assert [most for _, _, most in standing(room).values()] == [0, 0, 0]
 
 
-def test_an_override_says_when_its_question_has_moved(marked):
-    assert not staff(marked).override("s2", "q2", 1, reason="Near").notes
+def test_an_override_stays_with_its_question_when_that_moves(marked):
+    staff(marked).override("s2", "q2", 1, reason="Near")
     marked.edit("[[question]]", '[[question]]\nkind = "cliques"\n[[question]]')
     marked.generate(replace=True)
-    assert "as numbered in their" in staff(marked).override("s2", "q2", 1, reason="Near").notes[0]
+    with pytest.raises(api.InputError, match="independence-1 or open_path-1"):
+        staff(marked).override("s2", "q2", 0, reason="Which?")
+    staff(marked).override("s2", "open_path-1", 2, reason="Right after all")
+    assert standing(marked)["s2"] == ("graded", 13, 14)
+    assert [line.in_force for line in api.history(marked.hw1)] == [False, True]
 
 
 def test_work_that_was_set_aside_counts_when_its_student_returns(marked):
@@ -369,9 +371,11 @@ def test_a_dry_run_takes_no_file_in(marked):
 
 
 def test_a_release_says_what_it_means_for_work_still_to_come(marked):
-    staff(marked).extend("s3", "2100-01-01 12:00")
-    (note,) = staff(marked).release().notes
+    marked.edit("2030-01-31", "2100-01-01")
+    staff(marked).extend("s3", days=1)
+    note, extension = staff(marked).release().notes
     assert all(text in note for text in ("2100", "goes to review"))
+    assert "extension of s3" in extension
 
 
 def test_an_export_says_that_it_releases_and_how_to_take_that_back(marked):
@@ -386,7 +390,8 @@ def test_an_export_says_that_it_releases_and_how_to_take_that_back(marked):
 def test_an_extension_says_if_the_keys_are_out(marked):
     assert not staff(marked).extend("s3", days=1).notes
     staff(marked).release()
-    assert "goes to review" in staff(marked).extend("s3", days=2).notes[0]
+    assert not staff(marked).extend("s3", days=2).notes
+    assert "goes to review" in staff(marked).extend("s2", days=2).notes[0]
 
 
 def test_a_late_add_is_told_from_a_stranger(released):

@@ -10,8 +10,8 @@ from lms_files import SYSTEMS, Person, Upload
 from support import autograder, tree
 
 from autograder import api
-from autograder.workflow.marking.standing import Standing
-from autograder.workflow.online.desk import Desk
+from autograder.workflow.online.submitting import SubmissionService
+from autograder.workflow.results.state import AssignmentState
 
 GONE = Person("00417735", "Zelda Quixote", "zquixote@example.edu")
 CLASS = [
@@ -45,7 +45,9 @@ def test_nothing_of_the_student_is_left_and_nobody_else_changes(room, system):
         outer.writestr("inner.zip", lms_files.archive(system, uploads))
     room.hand_in(lms_files.worksheet(CLASS, uploads), "worksheet.csv")
     room.hand_in(b"%PDF", f"{GONE.id}/working.pdf")
-    Desk(Standing(room.hw1), GONE.id, datetime.now(UTC)).hand_in_form({"q2": "none"})
+    SubmissionService(AssignmentState(room.hw1), GONE.id, datetime.now(UTC)).hand_in_form(
+        {"q2": "none"}
+    )
     room.grade()
     staff = api.Staff(room.hw1)
     staff.override("3", "q2", 1, reason="Near")

@@ -104,16 +104,18 @@ def test_points_and_dates_are_policy(released):
     assert all(text in handout for text in (code, "10 points", "7 February 2030"))
 
 
-def test_an_edited_question_keeps_the_points_that_it_was_last_generated_with(released):
+def test_an_edited_question_has_one_maximum_and_a_removed_one_keeps_its_last(released):
     released.hand_in(released.notebook())
-    released.edit("points = 4", "points = 10")
-    released.generate()
     released.edit("nodes = 7", "nodes = 8")
-    released.edit("points = 10", "points = 1")
+    released.edit("points = 4", "points = 10")
     assert released.grade()[0]["s1"].score == 20
     released.generate(replace=True)
+    released.edit("points = 10", "points = 12")
+    released.grade()
+    released.hw1.file.write_text('[[question]]\nkind = "cliques"\n')
+    released.generate(replace=True)
     result = released.grade()[0]["s1"]
-    assert (result.score, result.max) == (20, 20)
+    assert (result.score, result.max) == (22, 22)
     assert "replaced" in result.note
 
 
@@ -127,8 +129,9 @@ def test_an_edited_question_keeps_the_points_that_it_was_last_generated_with(rel
         ("easy:1 hard:9", "easy:2 Hard:8", [2, 9]),
         ("same:1 same:9", "same:9", [1, 9]),
         ("same:1", "same:9 same:1", [1]),
-        ("same:1 same:9", "same:2 same:8", [2, 8]),
-        ("same:1", "same:2 same:2", [2]),
+        ("same:1 same:9", "same:9 same:1", [1, 9]),
+        ("same:1 same:9", "same:2 same:8", None),
+        ("same:1", "same:2 same:2", None),
     ],
 )
 def test_an_old_question_never_takes_anothers_points(room, before, after, points):
@@ -140,6 +143,10 @@ def test_an_old_question_never_takes_anothers_points(room, before, after, points
     room.generate()
     notebook = room.notebook()
     ask(after)
+    if points is None:
+        with pytest.raises(api.InputError, match="has no id, and it is not clear"):
+            room.marks(notebook)
+        return
     assert [mark.points for mark in room.marks(notebook).values()] == points
     room.generate(replace=True)
     assert [mark.points for mark in room.marks(notebook).values()] == points
@@ -173,10 +180,9 @@ def test_no_handout_is_left_with_an_old_date(room):
     assert room.generate("notebook").formats == ["notebook"]
 
 
-def test_an_id_cannot_change_its_letter_case(released):
-    released.enrol("S1")
-    with pytest.raises(api.InputError, match="generated for 's1'"):
-        released.generate()
+def test_an_id_in_another_letter_case_is_the_same_student(released):
+    released.enrol("S1", "s2")
+    assert released.generate().drawn == []
 
 
 def test_verify_names_what_differs(released):
@@ -203,7 +209,7 @@ def test_a_code_that_is_taken_goes_to_nobody_else(released):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [(b'"format": 1', b'"format": 2', "format 2. Upgrade"), (b'"slots"', b"slots", "is damaged")],
+    [(b'"format": 2', b'"format": 3', "format 3. Upgrade"), (b'"slots"', b"slots", "is damaged")],
 )
 def test_a_record_that_cannot_be_read_is_named(released, old, new, message):
     path = released.root / "releases/hw1/release.json"

@@ -164,10 +164,10 @@ def test_a_doubtful_later_attempt_goes_to_review_until_it_is_assigned(room, faul
     assert brief(room.grade()[0]["007"]) == ("graded", 10)
 
 
-def test_late_with_no_time_is_flagged_and_costs_nothing(room):
+def test_late_with_no_time_waits_for_one(room):
     begin(room, "canvas", course="[late]\npercent_per_day = 10")
     result = download(room, "canvas", upload(room, JOSE, late=True))["007"]
-    assert (*brief(result), result.late) == ("graded", 10, True)
+    assert (*brief(result), result.late) == ("review", 10, True)
     assert room.grades_csv()[0]["late"] == "yes"
     api.Staff(room.hw1).assign(result.files[0], "jose@example.edu", handed_in="2030-02-02T08:00")
     assert brief(room.grade()[0]["007"]) == ("graded", 8)

@@ -166,7 +166,7 @@ def test_editing_what_an_assignment_draws_on_needs_replace(room, kind):
         with pytest.raises(api.InputError, match="--replace"):
             room.generate()
         room.generate("html", replace=True)
-        assert (room.variant().code == code) == (path != model)
+        assert room.variant().code != code
     assert "Which number of rows" in handout(room)
     assert room.keys()["q2"] == "True"
 

@@ -15,7 +15,7 @@ from support import Classroom, autograder, tree
 
 from autograder import api
 from autograder.formats import pdf
-from autograder.workflow.setting.marking_guide import marking_guide
+from autograder.workflow.generation.marking_guide import marking_guide
 
 KINDS = (
     *("independence", "open_path", "posterior", "parameters", "separating_set"),

@@ -127,9 +127,9 @@ def test_questions_are_followed_to_their_new_positions(room):
     room.grade()
     report = api.report(room.hw1)
     assert [(q.name, q.kind, q.students, q.mean) for q in report.questions] == [
-        ("q1", "parameters", 1, 1),
-        ("q2", "posterior", 2, 0.5),
-        ("former q2", "open_path", 1, 1),
+        ("parameters-1", "parameters", 1, 1),
+        ("posterior-1", "posterior", 2, 0.5),
+        ("open_path-1", "open_path", 1, 1),
     ]
     assert report.questions[1].discrimination is None
     assert "too few students" in api.report_page(report)

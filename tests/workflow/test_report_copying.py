@@ -10,8 +10,8 @@ from autograder import api
 from autograder.answers import Matrix, Probability
 from autograder.question import Part, Question
 from autograder.slots import Slot
-from autograder.workflow.marking.results import csv_text
 from autograder.workflow.report.key_index import KeyIndex, keys_of
+from autograder.workflow.results.saved import csv_text
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/copying.py"))
 
@@ -38,7 +38,7 @@ def test_a_question_that_everyone_shares_is_no_evidence(simulation):
 
 
 def question(answer):
-    slot = Slot("kind", {}, 0, Fraction(1))
+    slot = Slot.alone("kind", {})
     return Question("q1", slot, {}, "", [], [Part("", [], answer, {})], [])
 
 

@@ -2,7 +2,15 @@
 
 from click import Command, Context, Group, group, version_option
 
-from autograder.cli.commands import authoring, deciding, marking, publishing, reporting, serving
+from autograder.cli.commands import (
+    authoring,
+    deciding,
+    marking,
+    publishing,
+    reporting,
+    serving,
+    term,
+)
 
 
 class _InOrderOfUse(Group):
@@ -22,7 +30,7 @@ def autograder() -> None:
     """
 
 
-for module in (authoring, publishing, marking, deciding, reporting, serving):
+for module in (authoring, publishing, marking, deciding, reporting, term, serving):
     for member in vars(module).values():
         if isinstance(member, Command):
             autograder.add_command(member)

@@ -42,9 +42,9 @@ def init(folder: str, seed: str | None) -> None:
     DIR is a new or empty folder.
     """
     from autograder.cli import summaries
-    from autograder.workflow.folder.course import Course
+    from autograder.workflow.opening import Course
 
-    summaries.created(Course.create(folder, seed))
+    summaries.created(Course.create(folder, seed), "edit assignments/hw1.toml")
 
 
 @command()
@@ -53,7 +53,7 @@ def init(folder: str, seed: str | None) -> None:
 @course_option
 def kinds(wording: str | None, as_json: bool, course: str | None) -> None:
     """List the kinds of question and their options."""
-    from autograder.workflow.setting.sample import all_kinds, wording_of
+    from autograder.workflow.generation.sample import all_kinds, wording_of
 
     if wording:
         print(wording_of(wording, any_course(course)), end="")
@@ -80,7 +80,7 @@ def sample(
     \b
     Example: autograder sample independence --set nodes=8
     """
-    from autograder.workflow.setting.sample import sample
+    from autograder.workflow.generation.sample import sample
     from autograder.workflow.views import question_json
 
     questions = sample(

@@ -13,6 +13,7 @@ from autograder.cli.commands.shared import (
     jobs_option,
     json_option,
     open_assignment,
+    open_course,
     print_json_list,
     student_option,
     workers_for,
@@ -20,7 +21,7 @@ from autograder.cli.commands.shared import (
 from autograder.errors import InputError
 
 if TYPE_CHECKING:
-    from autograder.workflow.decisions.staff import Decided, Staff
+    from autograder.workflow.staff.decide import Decided, Staff
 
 
 def _decision(decide: Callable[..., "Decided"]) -> Callable[..., None]:
@@ -43,7 +44,7 @@ def _decision(decide: Callable[..., "Decided"]) -> Callable[..., None]:
         **own: Any,
     ) -> None:
         from autograder.cli import summaries
-        from autograder.workflow.decisions.staff import Staff
+        from autograder.workflow.staff.decide import Staff
         from autograder.workflow.views import decided_json
 
         staff = Staff(
@@ -70,7 +71,8 @@ def override(
 ) -> "Decided":
     """Give a mark that outlives regrading. It needs a --reason.
 
-    PART is q3a, or q3 for a whole question. SCORE is in points, or a share such as 50%.
+    PART is q3a, or q3 for a whole question; by its id, alarm:a or alarm. SCORE is in points, or a
+    share such as 50%.
     """
     return staff.override(student, part, score, reason=reason, comment=comment)
 
@@ -89,15 +91,14 @@ def assign(
 ) -> "Decided":
     """Settle whose a file is, or which attempt counts.
 
-    FILE is its name, the id that `grade` gives it, or its path.
+    FILE is its name, the id that `grade` gives it, or its path. With both a student and --nobody,
+    what an answer sheet has in that student's row is set aside.
     """
-    if bool(student) == nobody:
+    if nobody:
+        return staff.ignore(file, student, reason=reason)
+    if not student:
         raise InputError("Name a student, or give --nobody.")
-    return (
-        staff.assign(file, student, handed_in=time, reason=reason)
-        if student
-        else staff.ignore(file, reason=reason)
-    )
+    return staff.assign(file, student, handed_in=time, reason=reason)
 
 
 @command()
@@ -106,20 +107,45 @@ def assign(
 @option("--drop", is_flag=True, help="It counts for nobody.")
 @option("--credit", is_flag=True, help="All who handed in get full marks.")
 @option("--accept", metavar="ANSWER", help="This answer, or this named mistake, is right too.")
+@option(
+    "--old-key", is_flag=True, help="Its text and key have changed, and it is another question."
+)
+@option("--new-key", is_flag=True, help="Its text and key have changed, and that is a correction.")
 @_decision
 def amend(
-    staff: "Staff", question: str, drop: bool, credit: bool, accept: str | None, reason: str
+    staff: "Staff", question: str, accept: str | None, reason: str, **flags: bool
 ) -> "Decided":
-    """Repair a flawed question or part, such as q3 or q3a.
+    """Repair a flawed question or part.
 
-    After `generate --replace`, one that only the replaced variants have is 'former q3'. Of a choice
-    among kinds, name one, as in 'q3a of gibbs'.
+    QUESTION is q3 or q3a or, by its id, alarm or alarm:a. Of a choice among kinds, name one, as in
+    'q3a of gibbs'.
     """
-    if drop + credit + bool(accept) != 1:
-        raise InputError("Give one of --drop, --credit and --accept ANSWER.")
-    return staff.amend(
-        question, "drop" if drop else "credit" if credit else "accept", accept or "", reason=reason
-    )
+    chosen = {**flags, "accept": bool(accept)}
+    actions: list[Any] = [name.replace("_", " ") for name in chosen if chosen[name]]
+    if len(actions) != 1:
+        raise InputError("Give one of --drop, --credit, --accept ANSWER, --old-key and --new-key.")
+    return staff.amend(question, actions[0], accept or "", reason=reason)
+
+
+@command()
+@assignment_argument
+@option("--days-late", type=IntRange(0, 366), metavar="N", help="For work that has no time.")
+@option(
+    "--sat", type=IntRange(min=1), metavar="REVISION", help="Which printing of an exam was sat."
+)
+@_decision
+def settle(staff: "Staff", days_late: int | None, sat: int | None, reason: str) -> "Decided":
+    """Settle one doubt for the whole class.
+
+    With --days-late, work that a learning system marks late, with no time, came N days after the
+    deadline, and other work with no time was in time. With --sat, answer sheets go by the papers
+    and points of that revision, which `status` lists.
+    """
+    if days_late is not None and not sat:
+        return staff.settle_lateness(days_late, reason=reason)
+    if sat and days_late is None:
+        return staff.settle_paper(sat, reason=reason)
+    raise InputError("Give one of --days-late N and --sat REVISION.")
 
 
 @command()
@@ -180,7 +206,7 @@ def withdraw(staff: "Staff", decision: str, reason: str) -> "Decided":
 def decisions(name: str, student: str | None, as_json: bool, course: str | None) -> None:
     """List what staff have decided."""
     from autograder.cli import summaries
-    from autograder.workflow.decisions.history import history
+    from autograder.workflow.staff.history import history
 
     lines = history(open_assignment(course, name), student)
     if as_json:
@@ -198,9 +224,8 @@ def erase(student: str, yes: bool, course: str | None, jobs: int | None) -> None
     """Erase all that the course holds about a student. It cannot be undone."""
     from autograder.cli.summaries import printable
     from autograder.workflow.erase import erase
-    from autograder.workflow.folder.course import Course
 
-    opened = Course.open(course)
+    opened = open_course(course)
     if not yes:
         confirm(f"Erase {student}'s work, marks and place on the roster for good?", abort=True)
     erased = erase(opened, student, workers=workers_for(jobs))

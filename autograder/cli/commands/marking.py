@@ -39,8 +39,8 @@ def grade(
     submissions/, and all that is there gets marked, so late work is just another run.
     """
     from autograder.cli import summaries
-    from autograder.workflow.marking.grade import update
-    from autograder.workflow.marking.results import results_of
+    from autograder.workflow.results.grade import update
+    from autograder.workflow.results.saved import results_of
 
     assignment = open_assignment(course, name)
     summary = update(assignment, paths, workers=workers_for(jobs, cluster))
@@ -68,7 +68,7 @@ def show(
 
     After grading, each answer is shown as it was typed, as it was read, and with its mark.
     """
-    from autograder.workflow.marking.show import show
+    from autograder.workflow.results.show import show
     from autograder.workflow.views import shown_json
 
     assignment = open_assignment(course, name)
@@ -77,7 +77,7 @@ def show(
         print_json_list(map(shown_json, shown))
     else:
         from autograder.cli import listings
-        from autograder.workflow.decisions.history import history
+        from autograder.workflow.staff.history import history
 
         decisions = history(assignment, student) if student else []
         listings.variants(shown, decisions, with_solutions=bool(question))

@@ -14,6 +14,7 @@ from autograder.cli.commands.shared import (
     jobs_option,
     json_option,
     open_assignment,
+    open_course,
     split_formats,
     student_option,
     workers_for,
@@ -51,7 +52,7 @@ def generate(
     again after adding students or editing dates and points.
     """
     from autograder.cli import summaries
-    from autograder.workflow.setting.generate import DEFAULT_FORMATS, generate
+    from autograder.workflow.generation.generate import DEFAULT_FORMATS, generate
 
     assignment, chosen = open_assignment(course, name), split_formats(formats) or DEFAULT_FORMATS
     written = generate(
@@ -83,7 +84,8 @@ def regenerate(
     tools.
     """
     from autograder.cli import summaries
-    from autograder.workflow.setting.generate import regenerate, verify
+    from autograder.workflow.generation.generate import regenerate
+    from autograder.workflow.generation.verify import verify
 
     assignment, workers = open_assignment(course, name), workers_for(jobs)
     differences = verify(assignment, student=student, workers=workers) if redraw else []
@@ -110,11 +112,10 @@ def reprint(
     It looks through the record of every assignment, replaced variants included.
     """
     from autograder.cli import summaries
-    from autograder.workflow.folder.course import Course
-    from autograder.workflow.setting.reprint import reprint
+    from autograder.workflow.generation.reprint import reprint
 
     chosen = split_formats(formats) or ["pdf"]
-    summaries.reprinted(reprint(Course.open(course), " ".join(code), chosen, out=out))
+    summaries.reprinted(reprint(open_course(course), " ".join(code), chosen, out=out))
 
 
 @command()

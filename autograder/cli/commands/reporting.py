@@ -12,6 +12,7 @@ from autograder.cli.commands.shared import (
     jobs_option,
     json_option,
     open_assignment,
+    open_course,
     workers_for,
 )
 
@@ -35,7 +36,9 @@ def report(name: str, out: str | None, as_json: bool, course: str | None, jobs: 
 
     assignment = open_assignment(course, name)
     found = report(assignment, workers=workers_for(jobs))
-    path = Path(out) if out else assignment.folder("results") / "report.html"
+    path = (
+        Path(out) if out else assignment.course.output(assignment.folder("results") / "report.html")
+    )
     write_atomically(path, report_page(found, assignment.course.templates))
     if as_json:
         print(json.dumps(report_json(found)))
@@ -58,14 +61,20 @@ def gradebook(out: str | None, course: str | None, jobs: int | None) -> None:
 
     Work that is missing, excused or in review is named so, and is never a zero.
     """
-    from autograder.workflow.folder.course import Course
     from autograder.workflow.report.gradebook import gradebook
 
-    book = gradebook(Course.open(course), out, workers=workers_for(jobs))
+    book = gradebook(open_course(course), out, workers=workers_for(jobs))
     print(f"Wrote {', '.join(book.assignments)} to {book.path}")
     if book.unsettled:
         print(
-            f"No percentage for {book.unsettled} of {book.students}: work is missing or in review."
+            f"No percentage for {book.unsettled} of {book.students}: work is missing or in review "
+            "in "
+            + ", ".join(f"{name} ({count})" for name, count in book.open_in.items())
+            + ". To leave an assignment out, use `autograder remove ASSIGNMENT`."
+        )
+    for name in book.without_file:
+        print(
+            f"{name} still counts, though its file is gone. To end that: autograder remove {name}"
         )
     if book.unmatched:
         print(f"Unmatched files, which may be someone's missing work: {book.unmatched}.")

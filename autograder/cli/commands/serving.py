@@ -6,7 +6,7 @@ from pathlib import Path
 
 from click import IntRange, command, get_app_dir, launch, option
 
-from autograder.cli.commands.shared import course_option
+from autograder.cli.commands.shared import course_option, open_course
 
 _LOOPBACK = "127.0.0.1"
 
@@ -22,11 +22,11 @@ def serve(port: int, host: str, course: str | None) -> None:
     """
     from autograder.portal.app import serve
     from autograder.portal.site import Site
-    from autograder.workflow.folder.course import Course
+    from autograder.workflow.course.roster import Roster
     from autograder.workflow.online.links import change_links, write_links
 
-    opened = Course.open(course)
-    opened.roster()
+    opened = open_course(course)
+    Roster(opened)
     change_links(opened)
 
     def ready(actual: int) -> None:
@@ -53,10 +53,9 @@ def links(
     address: str, staff: tuple[str, ...], revoke: tuple[str, ...], course: str | None
 ) -> None:
     """Write everyone's personal link to the portal, for a mail merge."""
-    from autograder.workflow.folder.course import Course
     from autograder.workflow.online.links import change_links, load_keys, write_links
 
-    opened = Course.open(course)
+    opened = open_course(course)
     change_links(opened, staff=staff, revoke=revoke)
     path = write_links(opened, address)
     print(f"Wrote {path} and, for staff, {path.with_name('staff-links.csv').name} beside it.")

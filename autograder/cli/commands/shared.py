@@ -6,12 +6,14 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from click import IntRange, argument, option
+from click import IntRange, argument, get_current_context, option
 
 from autograder.errors import InputError
 
 if TYPE_CHECKING:
-    from autograder.workflow.folder.course import Assignment, Course
+    from autograder.workflow.course.folder import Assignment
+    from autograder.workflow.notices import Notice
+    from autograder.workflow.opening import Course
     from autograder.workflow.parallel.workers import Workers
 
 assignment_argument = argument("name", metavar="ASSIGNMENT")
@@ -36,17 +38,29 @@ set_option = option(
 FORMATS = "Any of notebook, latex, pdf, large-print and html, with commas between."
 
 
-def open_assignment(course: str | None, name: str) -> "Assignment":
-    from autograder.workflow.folder.course import Course
+def open_course(folder: str | None) -> "Course":
+    from autograder.workflow.opening import Course
 
-    return Course.open(course).assignment(name)
+    return Course.open(folder, _announce)
+
+
+def _announce(notice: "Notice") -> None:
+    from autograder.cli import summaries
+
+    context = get_current_context(silent=True)  # The portal's threads have none.
+    is_for_scripts = not context or context.params.get("as_json")
+    summaries.announce(notice, sys.stderr if is_for_scripts else sys.stdout)
+
+
+def open_assignment(course: str | None, name: str) -> "Assignment":
+    return open_course(course).assignment(name)
 
 
 def any_course(folder: str | None) -> "Course | None":
     """For commands that need none, but use the kinds and models of one."""
-    from autograder.workflow.folder.course import Course
+    from autograder.workflow.opening import Course
 
-    return Course.open(folder) if folder else Course.nearest()
+    return Course.find(folder) if folder else Course.nearest()
 
 
 def workers_for(jobs: int | None, cluster: str = "") -> "Workers":

@@ -21,7 +21,7 @@ from autograder.formats.quiz.markup import (
     serialised,
     words,
 )
-from autograder.question import Question, Release
+from autograder.question import Question, Revision
 from autograder.rng import Rng
 
 FILE = "moodle-quiz.xml"
@@ -37,25 +37,25 @@ _FILES = "@@PLUGINFILE@@"
 _ENTITIES = str.maketrans({sign: f"&#{ord(sign)};" for sign in "{}~"})
 
 
-def write(path: Path, release: Release, pools: Iterable[Rendered]) -> None:
+def write(path: Path, revision: Revision, pools: Iterable[Rendered]) -> None:
     with replacing(path) as scratch, scratch.open("wb") as file:
-        file.write(DECLARATION + b"<quiz>\n" + _category(release.assignment))
-        if release.cover.intro:
-            intro = _document("questiontext", release.cover.intro)
+        file.write(DECLARATION + b"<quiz>\n" + _category(revision.assignment))
+        if revision.cover.intro:
+            intro = _document("questiontext", revision.cover.intro)
             file.write(serialised(_question("description", "Introduction", intro)))
         file.writelines(pool.xml for pool in pools)
         file.write(b"</quiz>\n")
 
 
-def render(release: Release, pool: Sequence[Question], rng: Rng) -> Rendered:
+def render(revision: Revision, pool: Sequence[Question], rng: Rng) -> Rendered:
     first, converted = pool[0], []
     points = f"{trimmed(first.slot.points, 5)} point{'s' * (first.slot.points != 1)}"
-    pieces = [_category(release.assignment, f"Question {first.number:0>2} ({points})")]
+    pieces = [_category(revision.assignment, f"Question {first.number:0>2} ({points})")]
     for number, question in enumerate(pool, start=1):
         gaps = [gap(question, part, _ABILITIES, rng) for part in question.parts]
         for part, made in zip(question.parts, gaps, strict=True):
             converted += [question.name(part)] * (isinstance(made, Pick) and made.converted)
-        name = f"{release.assignment} {question.id} {question.kind} {number:03}"
+        name = f"{revision.assignment} {question.id} {question.kind} {number:03}"
         pieces.append(serialised(_variant(name, question, gaps)))
     return Rendered(b"".join(pieces), {}, converted)
 

@@ -32,7 +32,7 @@ from autograder.formats.quiz.markup import (
     how_to_type,
     serialised,
 )
-from autograder.question import Question, Release
+from autograder.question import Question, Revision
 from autograder.rng import Rng
 
 FILE = "qti-quiz.zip"
@@ -48,18 +48,20 @@ _GROWTH_OF_A_LINK = 200
 _SINGLE = "response1"
 
 
-def _identifier(release: Release) -> str:
+def _identifier(revision: Revision) -> str:
     """Canvas overwrites what it has imported under the same one."""
-    return "pgm" + sha256(f"{release.cover.course}\0{release.assignment}".encode()).hexdigest()[:12]
+    return (
+        "pgm" + sha256(f"{revision.cover.course}\0{revision.assignment}".encode()).hexdigest()[:12]
+    )
 
 
-def write(path: Path, release: Release, pools: Iterable[Rendered]) -> None:
-    write_zip(path, _members(release, pools))
+def write(path: Path, revision: Revision, pools: Iterable[Rendered]) -> None:
+    write_zip(path, _members(revision, pools))
 
 
-def _members(release: Release, pools: Iterable[Rendered]) -> Iterator[tuple[str, bytes]]:
-    name, markup, groups = _identifier(release), Markup(_FILES), []
-    settings = _settings(release, markup(release.cover.intro))
+def _members(revision: Revision, pools: Iterable[Rendered]) -> Iterator[tuple[str, bytes]]:
+    name, markup, groups = _identifier(revision), Markup(_FILES), []
+    settings = _settings(revision, markup(revision.cover.intro))
     images: dict[str, None] = {}
 
     def new(pictures: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
@@ -75,7 +77,7 @@ def _members(release: Release, pools: Iterable[Rendered]) -> Iterator[tuple[str,
     section = element("section", element("groups"), ident="root_section")
     shell = element(
         "questestinterop",
-        element("assessment", section, ident=name, title=release.cover.title),
+        element("assessment", section, ident=name, title=revision.cover.title),
         xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2",
     )
     quiz, meta = f"{name}/{name}.xml", f"{name}/assessment_meta.xml"
@@ -84,12 +86,12 @@ def _members(release: Release, pools: Iterable[Rendered]) -> Iterator[tuple[str,
     yield "imsmanifest.xml", DECLARATION + serialised(_manifest(name, quiz, meta, list(images)))
 
 
-def _settings(release: Release, intro: str) -> Element:
+def _settings(revision: Revision, intro: str) -> Element:
     fields = {
-        "title": release.cover.title,
+        "title": revision.cover.title,
         "description": intro,
         "quiz_type": "assignment",
-        "points_possible": trimmed(sum([s.points for s in release.slots], Fraction(0)), 7),
+        "points_possible": trimmed(sum([s.points for s in revision.slots], Fraction(0)), 7),
         "shuffle_answers": "false",
         "allowed_attempts": "1",
         "hide_results": "always",
@@ -98,7 +100,7 @@ def _settings(release: Release, intro: str) -> Element:
     return element(
         "quiz",
         *[element(tag, value) for tag, value in fields.items()],
-        identifier=_identifier(release),
+        identifier=_identifier(revision),
         xmlns="http://canvas.instructure.com/xsd/cccv1p0",
     )
 
@@ -124,12 +126,12 @@ def _manifest(name: str, quiz: str, meta: str, images: Sequence[str]) -> Element
     )
 
 
-def render(release: Release, pool: Sequence[Question], rng: Rng) -> Rendered:
+def render(revision: Revision, pool: Sequence[Question], rng: Rng) -> Rendered:
     markup, groups, converted = Markup(_FILES), [], []
     first = pool[0]
     for places in _groups(pool):
         letters = "".join(first.parts[place].letter for place in places or ())
-        name, items = f"{_identifier(release)}_{first.id}{letters}", []
+        name, items = f"{_identifier(revision)}_{first.id}{letters}", []
         points = first.points_per_part * len(places) if places else first.slot.points
         for number, question in enumerate(pool, start=1):
             asked = places or range(len(question.parts))

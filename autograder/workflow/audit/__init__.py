@@ -1,7 +1,6 @@
 """How fair, distinct and guessable the variants are, measured on simulated students."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,10 +12,10 @@ from autograder.files import write_atomically
 from autograder.formats import html
 from autograder.slots import Slot
 from autograder.workflow.audit.measures import LEAST_CAUGHT, LEAST_DISTINCT, Report, measure
-from autograder.workflow.folder.course import Assignment, Course, Location
-from autograder.workflow.folder.plan import plan
+from autograder.workflow.course.folder import Assignment, CourseFolder, Location
+from autograder.workflow.course.plan import plan
+from autograder.workflow.generation.sample import bank_of
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
-from autograder.workflow.setting.sample import bank_of
 
 VARIANTS = 400
 
@@ -27,12 +26,14 @@ def audit(
     """A report on each different question. It needs no seed, roster or release."""
     places: dict[str, list[str]] = {}
     slots, bank = {}, Bank(assignment.course.root)
-    for number, asked in enumerate(plan(assignment).slots, start=1):
+    for number, asked in enumerate(plan(assignment).revision.slots, start=1):
         for kind in map(bank.kind, asked.kinds):
             options = {name: value for name, value in asked.options.items() if name in kind.options}
-            slot = replace(asked, kind=kind.name, options=options, repeat=0)
-            slots[slot.identity] = slot
-            places.setdefault(slot.identity, []).append(f"q{number}")
+            slot = replace(
+                asked, kind=kind.name, options=options, stream=Slot.alone(kind.name, options).stream
+            )
+            slots[slot.stream] = slot
+            places.setdefault(slot.stream, []).append(f"q{number}")
     reports = workers.map(partial(measure, bank, variants), [*slots.values()], "Auditing", share=1)
     for report, questions in zip(reports, places.values(), strict=True):
         report.questions = questions
@@ -44,13 +45,11 @@ def audit_kind(
     *,
     options: Mapping[str, Any] | None = None,
     variants: int = VARIANTS,
-    course: Course | None = None,
+    course: CourseFolder | None = None,
 ) -> list[Report]:
     bank = bank_of(course)
     chosen = bank.kind(kind)
-    return [
-        measure(bank, variants, Slot(chosen.name, chosen.settle(options or {}), 0, Fraction(1)))
-    ]
+    return [measure(bank, variants, Slot.alone(chosen.name, chosen.settle(options or {})))]
 
 
 def write_audit(path: Location, title: str, reports: list[Report]) -> None:

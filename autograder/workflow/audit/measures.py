@@ -74,11 +74,9 @@ class Report(Struct):
 
 def measure(bank: Bank, variants: int, slot: Slot) -> Report:
     kind, start = bank.kind(slot.kind), perf_counter()
-    drafts = [
-        kind.draft(Rng("audit", slot.identity, str(n)), slot.options) for n in range(variants)
-    ]
+    drafts = [kind.draft(Rng("audit", slot.stream, str(n)), slot.options) for n in range(variants)]
     milliseconds = 1000 * (perf_counter() - start) / variants
-    unit = Slot(slot.kind, slot.options, 0, Fraction(1))
+    unit = Slot.alone(slot.kind, slot.options)
     questions = [freeze(draft, unit, 1, lambda section, context: [], slot.kind) for draft in drafts]
     steps = sorted(draft.work for draft in drafts)
     histogram = sorted(Counter(steps).items())

@@ -1,1 +1,1 @@
-"""What staff decide: the log, its effect on marks, and the commands that add to it."""
+"""The log of what staff have decided, and how that settles each student's work."""

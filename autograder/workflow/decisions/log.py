@@ -6,27 +6,28 @@ Lines may come in any order, as after a merge.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from datetime import datetime
 from fractions import Fraction
-from typing import TYPE_CHECKING, Literal, TypeVar
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from autograder.errors import InputError
 from autograder.files import write_atomically
-from autograder.slots import Slot, repeats
-from autograder.workflow.folder.stored import check_version, decoder, encode
-
-if TYPE_CHECKING:  # The Gradescope zip imports this module, and has none of a course's libraries.
-    from autograder.workflow.folder.course import Assignment
+from autograder.question import FORMAT
+from autograder.slots import Slot
+from autograder.workflow.course.stored import check_format, decoder, encode
 
 _MERGE_MARKER = re.compile(rb"<{7}|={7}|>{7}|\|{7}")
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.lower):
-    format: Literal[1]
+    format: Literal[2]
+    term: str = ""
     id: str
     time: datetime
     author: str
@@ -34,20 +35,27 @@ class Entry(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.
     replaces: list[str] = []
     """The decisions on the same matter that its author knew of."""
 
-    @property
-    def matter(self) -> set[Hashable]:
-        """Decisions that share any of this cannot both hold."""
+    def matters(self, student: str) -> set[Hashable]:
+        """Decisions that share one of these cannot both hold. `student` is whom it is about."""
         return {self.id}
+
+    def ruling(self, student: str) -> Hashable:
+        """Two on one matter are in dispute if this differs."""
+        return None
 
 
 class Personal(Entry, kw_only=True):
     student: str = ""
     """A pseudonym."""
+    check: str = ""
+    """A second one, of their name and address."""
     variant: str = ""
 
 
 class Override(Personal, kw_only=True):
-    part: str
+    question: str
+    """Its permanent id."""
+    letter: str = ""
     score: Fraction
     out_of: Fraction
     """The part's points at the time. The score follows a change of them."""
@@ -56,78 +64,142 @@ class Override(Personal, kw_only=True):
     comment: str = ""
     """For the student, who never sees the reason."""
 
-    @property
-    def matter(self) -> set[Hashable]:
-        return {(self.student, self.part)}
+    def matters(self, student: str) -> set[Hashable]:
+        return {("mark", student, self.question, self.letter)}
 
 
 class Assign(Personal, kw_only=True):
     """This file is the student's attempt that counts or, with no student, nobody's."""
 
     file: str
+    is_row: bool = False
+    """Whether it is an answer sheet, of which only the student's row is meant."""
+    counts: bool = True
+    """False sets the student's rows in `files` aside."""
     files: list[str] = []
     """The contents that it was preferred to."""
     handed_in: datetime | None = None
 
-    @property
-    def matter(self) -> set[Hashable]:
-        return {("file", self.file), ("file", self.student or self.file)}
+    def matters(self, student: str) -> set[Hashable]:
+        file = ("file", self.file, student if self.is_row else "")
+        return {file, ("choice", student)} if student and self.counts else {file}
+
+    def ruling(self, student: str) -> Hashable:
+        return self.file, student, self.counts, self.handed_in
 
 
 class Amend(Entry, kw_only=True):
     question: str
-    """What was asked, which stays the same when the question moves."""
+    """Its permanent id."""
+    edit: int = 0
+    """The question's latest at the time. What is generated after a further edit is not amended."""
     letter: str = ""
     """Empty for all parts."""
     parts: int
     """Of the question."""
-    action: Literal["drop", "credit", "accept"]
+    action: Literal["drop", "credit", "accept", "old key", "new key"]
     answer: str = ""
+    """The one that is accepted, or a digest of the new key."""
     kind: str = ""
     """If the question is a choice among kinds, the only one that is meant."""
-    repeats: int = 0
-    """How many questions had its kind and options. With another number, it may be another."""
-
-    def concerns(self, slots: Sequence[Slot]) -> bool:
-        alike = repeats(slots).get(self.question)
-        return alike is not None and self.repeats in (0, len(alike))
 
     @property
-    def matter(self) -> set[Hashable]:
-        return {(self.question, self.repeats, self.kind, self.letter, self.answer)}
+    def is_on_key(self) -> bool:
+        return self.action in ("old key", "new key")
+
+    def covers(self, question: str, edit: int) -> bool:
+        return question == self.question and edit <= self.edit
+
+    def changes_marks_of(self, slot: Slot) -> bool:
+        return not self.is_on_key and self.covers(slot.id, slot.edit)
+
+    def matters(self, student: str) -> set[Hashable]:
+        return {("question", self.question, self.kind, self.letter, self.answer)}
+
+    def ruling(self, student: str) -> Hashable:
+        return self.action
 
 
 class Extend(Personal, kw_only=True):
+    """With neither a time nor days, it excuses the work."""
+
     until: datetime | None = None
-    """On the course's clocks. None excuses the work."""
+    """On the course's clocks."""
+    days: int = 0
+    """From the assignment's deadline, wherever that moves."""
 
     @property
-    def matter(self) -> set[Hashable]:
-        return {("deadline", self.student)}
+    def excuses(self) -> bool:
+        return not (self.until or self.days)
+
+    def matters(self, student: str) -> set[Hashable]:
+        return {("deadline", student)}
+
+    def ruling(self, student: str) -> Hashable:
+        return self.until, self.days
 
 
-class Release(Entry, kw_only=True):
-    """From now on students may have marks and solutions."""
+class KeysReleased(Personal, kw_only=True, tag="release", dict=True):
+    """From now on the class, or one student, may have marks and solutions."""
 
     files: list[str] = []
     """The contents that were held then."""
+    waiting: list[str] = []
+    """The extensions that were running. Their students are not meant."""
+
+    @cached_property
+    def held(self) -> frozenset[str]:
+        return frozenset(self.files)
+
+
+class Lateness(Entry, kw_only=True):
+    """For work that has no time: what is marked late came so many days after the deadline, and
+    the rest was in time.
+    """
+
+    days: int
+    files: list[str]
+
+    def matters(self, student: str) -> set[Hashable]:
+        return {("time", file) for file in self.files}
+
+    def ruling(self, student: str) -> Hashable:
+        return self.days
+
+
+class Sat(Entry, kw_only=True):
+    """Of an exam that was generated more than once, this paper was sat."""
+
+    paper: str
+    """A digest of its questions and points."""
+
+    def matters(self, student: str) -> set[Hashable]:
+        return {"sat"}
+
+    def ruling(self, student: str) -> Hashable:
+        return self.paper
 
 
 class Withdraw(Entry, kw_only=True):
     decision: str
 
 
-Decision = Override | Assign | Amend | Extend | Release | Withdraw
+Decision = Override | Assign | Amend | Extend | KeysReleased | Lateness | Sat | Withdraw
 D = TypeVar("D", bound=Entry)
 
 
-def read_log(assignment: "Assignment") -> list[Decision]:
+def log_lines(content: bytes) -> list[tuple[int, bytes]]:
+    """Those that hold a decision, with their numbers."""
+    lines = enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), start=1)
+    return [(n, line) for n, line in lines if line.strip() and not _MERGE_MARKER.match(line)]
+
+
+def read_log(*paths: Path) -> list[Decision]:
     """In order of time."""
-    path, decisions = assignment.log, dict[str, Decision]()
-    lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines() if path.exists() else []
-    for number, line in enumerate(lines, start=1):
-        if line.strip() and not _MERGE_MARKER.match(line):
-            check_version(line, f"{path}, line {number}")
+    decisions: dict[str, Decision] = {}
+    for path in filter(Path.exists, paths):
+        for number, line in log_lines(path.read_bytes()):
+            check_format(line, FORMAT, f"{path}, line {number}")
             try:
                 decision = decoder(Decision).decode(line)
             except (msgspec.DecodeError, UnicodeDecodeError, ZeroDivisionError) as error:
@@ -137,7 +209,16 @@ def read_log(assignment: "Assignment") -> list[Decision]:
     return sorted(decisions.values(), key=lambda decision: (decision.time.timestamp(), decision.id))
 
 
-def in_force(log: Sequence[Decision]) -> list[Decision]:
+def matters(decision: Entry, students: Mapping[str, str]) -> set[Hashable]:
+    """`students` has the student of each decision that could be placed."""
+    return decision.matters(_subject(decision, students))
+
+
+def _subject(decision: Entry, students: Mapping[str, str]) -> str:
+    return students.get(decision.id, decision.student) if isinstance(decision, Personal) else ""
+
+
+def in_force(log: Sequence[Decision], students: Mapping[str, str]) -> list[Decision]:
     """Withdrawing a decision brings back the one that it replaced."""
     withdrawn = {entry.decision for entry in log if isinstance(entry, Withdraw)}
     standing = [entry for entry in log if entry.id not in withdrawn]
@@ -146,36 +227,41 @@ def in_force(log: Sequence[Decision]) -> list[Decision]:
         # After a merge, what it replaced may be withdrawn. It then replaces what that one did.
         chain = list(entry.replaces)
         for id_ in chain:
-            if (earlier := by_id.get(id_)) and earlier.matter & entry.matter:
+            earlier = by_id.get(id_)
+            if earlier and matters(earlier, students) & matters(entry, students):
                 replaced.add(id_)
             if earlier and id_ in withdrawn:
                 chain += [older for older in earlier.replaces if older not in chain]
     return [e for e in standing if e.id not in replaced and not isinstance(e, Withdraw)]
 
 
-def disputes(decisions: Sequence[D], ruling: Callable[[D], Hashable]) -> list[list[D]]:
+def disputes(decisions: Sequence[Decision], students: Mapping[str, str]) -> list[list[Decision]]:
     """Those in force that settle one matter differently, as they can after a merge."""
-    by_matter = defaultdict[Hashable, list[D]](list)
+    by_matter = defaultdict[Hashable, list[Decision]](list)
     for decision in decisions:
-        for matter in sorted(decision.matter, key=str):
+        for matter in sorted(matters(decision, students), key=str):
             by_matter[matter].append(decision)
-    return [same for same in by_matter.values() if len(set(map(ruling, same))) > 1]
+    differing = {
+        tuple(decision.id for decision in same): same
+        for same in by_matter.values()
+        if len({decision.ruling(_subject(decision, students)) for decision in same}) > 1
+    }
+    return list(differing.values())
 
 
 def of_type(decisions: Sequence[Decision], wanted: type[D]) -> list[D]:
     return [decision for decision in decisions if isinstance(decision, wanted)]
 
 
-def remove(assignment: "Assignment", ids: Collection[str]) -> None:
+def remove(path: Path, ids: Collection[str]) -> None:
     """Only erasing a student takes lines out of the log."""
-    lines = assignment.log.read_bytes().splitlines(keepends=True)
+    lines = path.read_bytes().splitlines(keepends=True)
     gone = [f'"id":"{id_}"'.encode() for id_ in ids]
-    write_atomically(assignment.log, b"".join(x for x in lines if not any(g in x for g in gone)))
+    write_atomically(path, b"".join(x for x in lines if not any(g in x for g in gone)))
 
 
-def append(assignment: "Assignment", decisions: Sequence[Decision]) -> None:
+def append(path: Path, decisions: Sequence[Decision]) -> None:
     """The caller holds the course's lock."""
-    path = assignment.log
     before = path.read_bytes() if path.exists() else b""
     before += b"\n" * (before[-1:] not in (b"", b"\n"))
     write_atomically(path, before + b"".join([encode(d) + b"\n" for d in decisions]))

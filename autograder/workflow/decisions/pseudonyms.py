@@ -1,39 +1,51 @@
 """The names under which students appear in the log. Only the seed links them to anyone."""
 
-import hmac
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from autograder.errors import InputError
+from autograder.lms.identity import folded
+from autograder.lms.roster import Student
+from autograder.workflow.course.folder import CourseFolder
+from autograder.workflow.course.people import Person
+from autograder.workflow.course.term import keyed_digest, term_of
 from autograder.workflow.decisions.log import Decision, Personal
-from autograder.workflow.folder.course import Assignment
 
 
 class Pseudonyms:
-    def __init__(self, assignment: Assignment) -> None:
-        self._assignment, self._seed = assignment, assignment.course.seed().encode()
-        # Each begins with a mark of the seed, so that another seed cannot lose decisions silently.
-        self._mark = self._digest("")[:4] + "-"
-
-    def _digest(self, text: str) -> str:
-        return hmac.digest(self._seed, f"pseudonym {text}".encode(), "sha256").hex()
+    def __init__(self, course: CourseFolder) -> None:
+        self._seed = course.seed()
+        self.term = term_of(self._seed)
 
     def of(self, student: str) -> str:
-        return self._mark + self._digest(student)[:12]
+        return f"{self.term[:4]}-{keyed_digest(self._seed, student)[:12]}"
 
-    def check(self, pseudonym: str) -> None:
-        if not pseudonym.startswith(self._mark):
-            raise InputError(
-                f"{self._assignment.log} was written with another seed.txt. Restore that one."
-            )
+    def check_of(self, student: Student | Person) -> str:
+        """A second mark, of the name and address, which holds in a clone that has other ids."""
+        described = f"{folded(student.name)}\n{folded(student.email)}"
+        return keyed_digest(self._seed, described)[:12] if "@" in described else ""
 
 
-def students_behind(
-    assignment: Assignment, log: Sequence[Decision], students: Iterable[str]
+def place(
+    course: CourseFolder, log: Sequence[Decision], people: Sequence[Person]
 ) -> dict[str, str]:
-    """The student of each pseudonym in the log. A log without any needs no seed."""
-    if not (used := {d.student for d in log if isinstance(d, Personal) and d.student}):
+    """The student of each decision that names one who is known, by the decision's id.
+
+    A clone without the course's record knows a student by the roster's id of its day, so every id
+    that a person has had stands for them. A log that names nobody needs no seed.
+    """
+    if not (personal := [d for d in log if isinstance(d, Personal) and d.student]):
         return {}
-    pseudonyms = Pseudonyms(assignment)
-    for pseudonym in used:
-        pseudonyms.check(pseudonym)
-    return {name: student for student in students if (name := pseudonyms.of(student)) in used}
+    pseudonyms, used = Pseudonyms(course), {decision.student for decision in personal}
+    holders: dict[str, list[Person]] = {}
+    for person in people:
+        for id_ in {person.id, person.roster_id, *person.former_ids} - {""}:
+            if (name := pseudonyms.of(id_)) in used:
+                holders.setdefault(name, []).insert(0 if id_ == person.id else len(people), person)
+    placed = {}
+    for decision in personal:
+        found = holders.get(decision.student, [])
+        if len(found) != 1 and decision.check:
+            checked = [p for p in found or people if pseudonyms.check_of(p) == decision.check]
+            found = checked if len(checked) == 1 else found
+        if found:
+            placed[decision.id] = found[0].id
+    return placed

@@ -10,19 +10,19 @@ from autograder.errors import InputError, unknown
 from autograder.files import file_name, write_atomically
 from autograder.lms.directory import Directory
 from autograder.lms.roster import Student, roster_without
-from autograder.workflow.decisions.log import Personal, Withdraw, read_log, remove
-from autograder.workflow.decisions.pseudonyms import Pseudonyms
+from autograder.workflow.course.folder import CourseFolder
+from autograder.workflow.course.people import save_people
+from autograder.workflow.course.record import load_variant, save_record, variant_json
+from autograder.workflow.course.roster import Roster
+from autograder.workflow.course.stored import BACKUP
+from autograder.workflow.decisions.log import Withdraw, of_type, remove
 from autograder.workflow.erase.shared_files import Subject, erase_submissions, sheet_without
-from autograder.workflow.folder.course import Assignment, Course
-from autograder.workflow.folder.record import load_variant, release_path, save_release
-from autograder.workflow.folder.register import registered, save_register
-from autograder.workflow.folder.stored import readable
-from autograder.workflow.marking.grade import opened, update
-from autograder.workflow.marking.standing import Standing
+from autograder.workflow.generation.publish import withdraw
 from autograder.workflow.online.links import keys_path, load_keys, save_keys
 from autograder.workflow.online.regrades import regrade_folder
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
-from autograder.workflow.setting.publish import withdraw
+from autograder.workflow.results.grade import has_pending_edit, mark_class, update
+from autograder.workflow.results.state import AssignmentState, opened
 
 
 class Erased(NamedTuple):
@@ -31,59 +31,61 @@ class Erased(NamedTuple):
     """Other students' work that bears this student's name or variant."""
 
 
-def erase(course: Course, student: str, *, workers: Workers = ONE_PROCESS) -> Erased:
-    roster = course.roster()
-    everyone = list((registered(course.register) | {s.id: s for s in roster}).values())
-    if not (who := Directory(roster).find(student) or Directory(everyone).find(student)):
-        raise InputError(unknown("student", student, [s.id for s in everyone]))
-    released = [a for a in course.assignments() if release_path(a).exists()]
-    graded, kept = [a for a in released if a.folder("results").joinpath("grades.csv").exists()], []
-    for assignment in released:
-        with opened(assignment, workers) as standing:
-            kept += _from_assignment(standing, who)
+def erase(course: CourseFolder, student: str, *, workers: Workers = ONE_PROCESS) -> Erased:
+    course.check_writable()
+    roster = Roster(course)
+    everyone = {person.id: person for person in roster.everyone}
+    if not (who := roster.find(student) or Directory(p.student for p in roster.gone).find(student)):
+        raise InputError(unknown("student", student, everyone))
+    generated, kept = course.generated(with_removed=True), []
+    graded = [a for a in generated if a.folder("results").joinpath("grades.csv").exists()]
+    for assignment in generated:
+        with opened(assignment, workers) as state:
+            if assignment in graded and has_pending_edit(assignment, state.record):
+                mark_class(state)
+            kept += _from_assignment(state, who)
     _from_portal(course, who)
-    _remove(course.root / "results" / "gradebook.csv")
+    _remove(course.root / "results" / "gradebook.csv", *course.root.glob(f"releases/**/{BACKUP}"))
     # These two come last, as they are how the student is found.
-    if who in roster:
-        path = course.root / "roster.csv"
-        write_atomically(path, roster_without(path, roster.index(who)))
-    if course.register.exists():
-        save_register(
-            [s for s in registered(course.register).values() if s.id != who.id], course.register
-        )
-    for assignment in graded if roster != [who] else ():
+    with course.lock():
+        if who in roster.students:
+            rows = roster_without(course.roster_file, roster.students.index(who))
+            write_atomically(course.roster_file, rows)
+        if course.register.exists():
+            save_people(course, [person for person in everyone.values() if person.id != who.id])
+    for assignment in graded if roster.students != [who] else ():
         update(assignment, workers=workers)
     return Erased(who.id, kept)
 
 
-def _from_assignment(standing: Standing, who: Student) -> list[str]:
-    assignment, release, name = standing.assignment, standing.release, file_name(who.id)
-    if who not in standing.roster:
-        standing.roster.append(who)
-        standing.decide(standing.log)
+def _from_assignment(state: AssignmentState, who: Student) -> list[str]:
+    assignment, record, name = state.assignment, state.record, file_name(who.id)
+    has_versions = record.revision.has_versions
+    if who not in state.students:  # So that the files of one who has left are found to be theirs.
+        state.students.append(who)
     variants = assignment.folder("releases") / "variants"
-    own = (
-        []
-        if release.has_versions
-        else [p for p in variants.glob("*.json") if standing.owners.of(p.stem) == who.id]
-    )
-    subject = Subject(who, {path.stem for path in own}, standing.directory)
+    is_letter = has_versions and who.id in record.variants
+    own = [
+        p for p in variants.glob("*.json") if state.index.owner(p.stem) == who.id and not is_letter
+    ]
+    subject = Subject(who, {path.stem for path in own}, state.roster.directory)
     borrowed = {
         attempt.variant
-        for student, attempts in standing.matcher.attempts.items()
+        for student, attempts in state.holdings.attempts.items()
         if student != who.id
         for attempt in attempts
     }
-    kept = erase_submissions(standing, subject)
+    borrowed |= {state.work(other).variant for other in state.students if other != who}
+    kept = erase_submissions(state, subject)
     for path in [path for path in own if path.stem in borrowed]:
         # Another student's work is marked against it.
         variant = replace(load_variant(assignment, path.stem), student="an erased student")
-        write_atomically(path, readable(variant, levels=5) + b"\n")
+        write_atomically(path, variant_json(variant))
         own.remove(path)
     for path in assignment.folder("sheets").glob("[!.]*"):
         if path.is_file() and (content := sheet_without(path.name, path.read_bytes(), subject)):
             write_atomically(path, content)
-    _from_log(assignment, who)
+    _from_log(state, who)
     results = assignment.folder("results")
     _remove(*[results / own for own in ("grades.csv", "unmatched.csv", "report.html")])
     _remove(assignment.marks(who.id), assignment.feedback(who.id), assignment.runs(who.id))
@@ -94,7 +96,7 @@ def _from_assignment(standing: Standing, who: Student) -> list[str]:
         ]
     )
     _remove(assignment.folder("exports"), regrade_folder(assignment, who.id))
-    if not release.has_versions:
+    if not is_letter:
         withdraw(assignment, [who.id])
         _remove(
             assignment.folder("handouts") / name,
@@ -102,24 +104,21 @@ def _from_assignment(standing: Standing, who: Student) -> list[str]:
             assignment.folder("edited") / name,
             *own,
         )
-        codes, names = (
-            {k: v for k, v in d.items() if k != who.id} for d in (release.variants, release.names)
-        )
-        dropped = [other for other in release.dropped if other != who.id]
-        save_release(assignment, replace(release, variants=codes, names=names, dropped=dropped))
+        for table in (record.variants, record.replaced, record.names):
+            table.pop(who.id, None)
+        dropped = [other for other in record.dropped if other != who.id]
+        save_record(assignment, replace(record, dropped=dropped))
     return kept
 
 
-def _from_log(assignment: Assignment, who: Student) -> None:
-    if log := read_log(assignment):
-        pseudonym = Pseudonyms(assignment).of(who.id)
-        own = {d.id for d in log if isinstance(d, Personal) and d.student == pseudonym}
-        remove(
-            assignment, own | {d.id for d in log if isinstance(d, Withdraw) and d.decision in own}
-        )
+def _from_log(state: AssignmentState, who: Student) -> None:
+    own = {id_ for id_, student in state.decisions.students.items() if student == who.id}
+    own |= {d.id for d in of_type(state.decisions.log, Withdraw) if d.decision in own}
+    if own:
+        remove(state.assignment.log, own)
 
 
-def _from_portal(course: Course, who: Student) -> None:
+def _from_portal(course: CourseFolder, who: Student) -> None:
     folder = keys_path(course).parent
     _remove(
         folder / "links.csv",

@@ -12,9 +12,11 @@ from autograder.lms.directory import Directory, Identity
 from autograder.lms.origins import Origins
 from autograder.lms.roster import Student
 from autograder.lms.systems import export_of
-from autograder.workflow.marking.standing import Standing
-from autograder.workflow.marking.submissions import Submission, content_of, stored_path
-from autograder.workflow.online.store import folder
+from autograder.workflow.intake.ledger import save_ledger
+from autograder.workflow.intake.portal import folder
+from autograder.workflow.intake.store import stored_path
+from autograder.workflow.intake.submissions import Submission, content_digest, content_of
+from autograder.workflow.results.state import AssignmentState
 
 
 class Subject(NamedTuple):
@@ -28,20 +30,24 @@ class Subject(NamedTuple):
         )
 
 
-def erase_submissions(standing: Standing, subject: Subject) -> list[str]:
+def erase_submissions(state: AssignmentState, subject: Subject) -> list[str]:
     """Returns the names of the files that are left because they are someone else's work too."""
-    course, holders = standing.assignment.course, defaultdict(set)
-    for student, attempts in standing.matcher.attempts.items():
+    course, holders = state.assignment.course, defaultdict(set)
+    for student, attempts in state.holdings.attempts.items():
         for attempt in attempts:
             holders[attempt.file.stored, attempt.file.place].add(student)
-    origins = Origins([file.record for file in standing.files if file.record])
+    origins = Origins([file.record for file in state.files if file.record])
     changes: defaultdict[str, dict[tuple[int, ...], bytes | None]] = defaultdict(dict)
-    kept = []
-    for file in standing.files:
+    kept, ledger = [], state.ledger
+    for file in state.files:
         own, origin = holders[file.stored, file.place], origins.of(file.name)
         named = origin and subject.is_only(*origin.who)
         if named or subject.student.id in own or not subject.variants.isdisjoint(file.variants):
-            if own <= {subject.student.id}:
+            if not file.digest:  # It could not be opened, so only its name is kept.
+                ledger.unreadable = {
+                    n: u for n, u in ledger.unreadable.items() if u[0] != file.stored
+                }
+            elif own <= {subject.student.id}:
                 changes[file.stored][file.place] = None
             else:
                 kept.append(file.name)
@@ -51,9 +57,11 @@ def erase_submissions(standing: Standing, subject: Subject) -> list[str]:
             try:
                 if content := _without(file, content_of(course, file), subject):
                     changes[file.stored][file.place] = content
+                    ledger.originals[content_digest(content)] = file.digest
             except InputError:
                 if not (own or origin):  # A classmate's damaged upload is nobody's to repair.
                     raise
+    save_ledger(state.assignment, ledger)
     close_archives()
     for stored, own_changes in changes.items():
         path = stored_path(course, stored)
@@ -72,7 +80,7 @@ def erase_submissions(standing: Standing, subject: Subject) -> list[str]:
                 for parent in path.parents:
                     parent.rmdir()
     with suppress(OSError):
-        folder(standing.assignment, subject.student.id).rmdir()
+        folder(state.assignment, subject.student.id).rmdir()
     return kept
 
 

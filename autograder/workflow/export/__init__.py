@@ -3,8 +3,8 @@
 from importlib import import_module
 
 from autograder.errors import InputError, unknown
+from autograder.workflow.course.folder import Assignment
 from autograder.workflow.export.request import Exported, Request
-from autograder.workflow.folder.course import Assignment
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 
 _MODULES = {

@@ -5,10 +5,7 @@ from collections.abc import Mapping, Sequence
 from autograder.errors import InputError
 from autograder.lms.identity import folded
 from autograder.lms.roster import Student
-
-
-def named(students: Sequence[str]) -> str:
-    return ", ".join(students[:10]) + f" and {len(students) - 10} more" * (len(students) > 10)
+from autograder.workflow.results.sentences import named
 
 
 def refuse_unreachable(roster: Sequence[Student], variants: Mapping[str, str], name: str) -> None:

@@ -1,67 +1,74 @@
 """Feedback as an archive for upload, once it gives no key away."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.errors import InputError
 from autograder.files import file_name, write_zip
-from autograder.formats.shells import moment
+from autograder.formats.templates import moment
+from autograder.workflow.course.folder import Assignment
 from autograder.workflow.decisions.log import append
-from autograder.workflow.decisions.staff import Staff
 from autograder.workflow.export.request import Exported, Request
-from autograder.workflow.folder.course import Assignment
-from autograder.workflow.marking.grade import mark_class, opened
-from autograder.workflow.marking.standing import Standing
 from autograder.workflow.parallel.workers import Workers
+from autograder.workflow.results.grade import mark_class
+from autograder.workflow.results.sentences import named
+from autograder.workflow.results.state import AssignmentState, opened
+from autograder.workflow.staff.decide import Staff
 
 
-def withheld(standing: Standing) -> str:
+def withheld(state: AssignmentState) -> str:
     """Why students cannot have marks and solutions yet, if they cannot."""
-    calendar, name = standing.calendar, standing.assignment.name
-    if calendar.keys_are_out(datetime.now(UTC)):
+    if state.decisions.keys_are_out(datetime.now(UTC)):
         return ""
-    end = (
-        calendar.over
-        and not standing.schedule.exam
-        and standing.schedule.on_the_clock(calendar.over)
-    )
-    wait = f"{moment(end)}, when nobody can hand in any more, or until " if end else ""
+    wait, over = "", state.decisions.over
+    if over and not state.schedule.exam:
+        end = moment(state.schedule.on_the_clock(over))
+        wait = f"{end}, when nobody can hand in any more, or until "
+    name = state.assignment.name
     return f"Feedback gives keys away, so it is held back until {wait}`autograder release {name}`."
 
 
-def record_release(standing: Standing) -> list[str]:
+def release_to(state: AssignmentState, students: Collection[str]) -> tuple[set[str], list[str]]:
     """Keys are leaving the course, so what comes in from now on has to be reviewed.
 
-    Returns a note that says so, if it is news.
+    Returns those of the students who may have theirs, and notes for the instructor.
     """
-    assignment = standing.assignment
+    assignment, now = state.assignment, datetime.now(UTC)
+    waiting = [who for who in students if not state.decisions.keys_are_out(now, who)]
+    ready, notes = set(students).difference(waiting), []
+    if waiting:
+        notes.append(f"No feedback until their extension has ended: {named(waiting)}.")
+    reason = "Feedback was exported, or shown in the portal."
     if decisions := Staff(assignment).releasing(
-        standing, "Feedback was exported, or shown in the portal."
+        state, reason, [s for s in state.students if s.id in ready]
     ):
-        append(assignment, decisions)
-    return [
-        "The feedback counts as a release, so work that comes in from now on goes to review. If "
-        f"no student gets it, take that back with `autograder withdraw {assignment.name} {d.id}`."
-        for d in decisions
-    ]
+        assignment.course.check_writable()
+        if not state.decisions.release:
+            notes.append(
+                "The feedback counts as a release, so work that comes in from now on goes to "
+                "review. If no student gets it, take that back with `autograder withdraw "
+                f"{assignment.name} {decisions[0].id}`."
+            )
+        append(assignment.log, decisions)
+        state.add_decisions(decisions)
+    return ready, notes
 
 
-def write_archive(standing: Standing, path: Path, places: Mapping[str, str]) -> list[str]:
+def write_archive(state: AssignmentState, path: Path, places: Mapping[str, str]) -> list[str]:
     """`places` gives each student's name in the archive. Returns notes for the instructor."""
-    notes = record_release(standing)
-    pages = ((name, standing.assignment.feedback(who).read_bytes()) for who, name in places.items())
-    write_zip(path, pages)
-    return notes
+    ready, notes = release_to(state, places)
+    feedback = state.assignment.feedback
+    write_zip(
+        path, ((name, feedback(who).read_bytes()) for who, name in places.items() if who in ready)
+    )
+    return [f"It has feedback for {len(ready)} who are graded.", *notes]
 
 
 def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:
-    with opened(assignment, workers) as standing:
-        if reason := withheld(standing):
+    with opened(assignment, workers) as state:
+        if reason := withheld(state):
             raise InputError(reason)
-        rows, path = mark_class(standing, workers).rows, request.folder(assignment) / "feedback.zip"
+        rows, path = mark_class(state).rows, request.folder(assignment) / "feedback.zip"
         places = {r.student: f"{file_name(r.student)}.html" for r in rows if r.status == "graded"}
-        notes = write_archive(standing, path, places)
-    return Exported(
-        {"Feedback": path}, [f"It has a page for each of the {len(places)} who are graded.", *notes]
-    )
+        return Exported({"Feedback": path}, write_archive(state, path, places))

@@ -11,40 +11,41 @@ from autograder.exact import trimmed
 from autograder.files import write_atomically
 from autograder.lms.directory import Identity
 from autograder.lms.gradesheets import Filled, Grade, MaximumError, comparable, fill_in
-from autograder.workflow.export.addresses import named
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.record import load_record
+from autograder.workflow.course.settings import recorded_settings
+from autograder.workflow.course.toml_files import AssignmentSettings, read_toml
 from autograder.workflow.export.feedback import withheld, write_archive
 from autograder.workflow.export.request import Exported, Request
-from autograder.workflow.folder.course import Assignment
-from autograder.workflow.folder.record import load_release, release_path
-from autograder.workflow.folder.settings import AssignmentSettings, read_toml
-from autograder.workflow.marking.grade import mark_class, opened
-from autograder.workflow.marking.results import Row, Summary
-from autograder.workflow.marking.standing import Standing
 from autograder.workflow.parallel.workers import Workers
+from autograder.workflow.results.grade import mark_class
+from autograder.workflow.results.saved import Row, Summary
+from autograder.workflow.results.sentences import named
+from autograder.workflow.results.state import AssignmentState, opened
 
 
 def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:
-    with opened(assignment, workers) as standing:
-        summary = mark_class(standing, workers)
+    with opened(assignment, workers) as state:
+        summary = mark_class(state)
         if request.missing_as_zero and summary.unmatched:
             raise InputError(
                 f"Some of the missing work may be among the {len(summary.unmatched)} files in "
                 f"{assignment.folder('results') / 'unmatched.csv'}. Settle each with `autograder "
                 f"assign {assignment.name} FILE STUDENT` or `... FILE --nobody`."
             )
-        standing.forget_files()
-        exported = _grades(standing, summary, request)
-        _add_feedback(standing, summary.rows, request, exported)
+        state.forget_files()
+        exported = _grades(state, summary, request)
+        _add_feedback(state, summary.rows, request, exported)
     return exported
 
 
-def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
-    assignment, rows = standing.assignment, {row.student: row for row in summary.rows}
-    grades = {who: _grade(standing, row, request.missing_as_zero) for who, row in rows.items()}
+def _grades(state: AssignmentState, summary: Summary, request: Request) -> Exported:
+    assignment, rows = state.assignment, {row.student: row for row in summary.rows}
+    grades = {who: _grade(state, row, request.missing_as_zero) for who, row in rows.items()}
     found: set[str] = set()
 
     def grade_of(identity: Identity) -> Grade | None:
-        if len(students := standing.directory.candidates(identity)) != 1:
+        if len(students := state.roster.directory.candidates(identity)) != 1:
             return None
         if students[0].id in found:
             raise InputError(
@@ -66,7 +67,7 @@ def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
             titles=_column_titles(assignment),
             column=request.column,
             grade_of=grade_of,
-            printed_points=_printed_points(standing),
+            printed_points=_printed_points(state),
             out_of=Fraction(str(request.out_of)) if request.out_of else None,
             # The roster may be old, and an upload would put its old grades back.
             other_columns=bool(request.into),
@@ -82,7 +83,7 @@ def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
     notes = [f"Filled in {cells} of the column {filled.column}."]
     notes += _scaling(grades, filled)
     replaced, kept, not_zeroed = (
-        [standing.directory.candidates(identity)[0].id for identity in identities]
+        [state.roster.directory.candidates(identity)[0].id for identity in identities]
         for identities in (filled.replaced, filled.kept, filled.not_zeroed)
     )
     if replaced:
@@ -109,20 +110,20 @@ def _grades(standing: Standing, summary: Summary, request: Request) -> Exported:
             "The column starts from roster.csv. If staff have entered grades in it since, "
             "name a fresh export with --into FILE."
         )
-    if withheld(standing):
+    if withheld(state):
         notes.append("Some may still hand in, so keep this column hidden from students for now.")
     return Exported({"Grades": path}, notes)
 
 
-def _printed_points(standing: Standing) -> set[Fraction]:
+def _printed_points(state: AssignmentState) -> set[Fraction]:
     """The totals on the handouts, to which staff will have set the system's column."""
-    return {sum((slot.points for slot in load_release(standing.assignment).slots), Fraction(0))}
+    return {sum((slot.points for slot in r.slots), Fraction(0)) for r in state.record.revisions}
 
 
 def _title(assignment: Assignment) -> str:
-    if release_path(assignment).exists():
-        return load_release(assignment).cover.title
-    return read_toml(assignment.file, AssignmentSettings).title
+    if assignment.file.is_file():
+        return read_toml(assignment.file, AssignmentSettings).title or assignment.name
+    return recorded_settings(assignment, load_record(assignment)).title
 
 
 def _column_titles(assignment: Assignment) -> list[str]:
@@ -153,13 +154,11 @@ def _scaling(grades: Mapping[str, Grade | None], filled: Filled) -> list[str]:
     return notes
 
 
-def _grade(standing: Standing, row: Row, missing_as_zero: bool) -> Grade | None:
+def _grade(state: AssignmentState, row: Row, missing_as_zero: bool) -> Grade | None:
     if not row.max and row.status != "excused":
         return None
     if row.status == "missing" and missing_as_zero:
-        deadlines = [extension.until for extension in standing.extensions(row.student)]
-        deadlines += [] if standing.calendar.release else [standing.schedule.due]
-        running = any(d and standing.schedule.end(d) > datetime.now(UTC) for d in deadlines)
+        running = _may_still_come(state, row.student)
         return None if running else Grade(Fraction(0), row.max)
     return (
         Grade(row.score, row.max, row.status == "excused")
@@ -168,19 +167,28 @@ def _grade(standing: Standing, row: Row, missing_as_zero: bool) -> Grade | None:
     )
 
 
+def _may_still_come(state: AssignmentState, student: str) -> bool:
+    """A release ends the time for work, but not an extension or the days for late work."""
+    decisions, schedule, now = state.decisions, state.schedule, datetime.now(UTC)
+    if not (deadline := decisions.deadline(student)) or now >= schedule.closes(deadline):
+        return False
+    is_ended = decisions.release and not schedule.takes_late_work
+    return not is_ended or decisions.extension_runs(student, now)
+
+
 def _add_feedback(
-    standing: Standing, rows: Sequence[Row], request: Request, exported: Exported
+    state: AssignmentState, rows: Sequence[Row], request: Request, exported: Exported
 ) -> None:
     graded = [row for row in rows if row.status == "graded"]
     places = {row.student: row.feedback[request.to] for row in graded if request.to in row.feedback}
-    path = request.folder(standing.assignment) / f"{request.to}-feedback.zip"
+    path = request.folder(state.assignment) / f"{request.to}-feedback.zip"
     path.unlink(missing_ok=True)
     if not places:
         exported.notes.append("For feedback, use --to feedback or --to pickup --with-feedback.")
-    elif reason := withheld(standing):
+    elif reason := withheld(state):
         exported.notes.append(reason)
     else:
-        exported.notes.extend(write_archive(standing, path, places))
+        exported.notes.extend(write_archive(state, path, places))
         exported.files["Feedback"] = path
         if others := [row.student for row in graded if row.student not in places]:
             exported.notes.append(

@@ -1,7 +1,7 @@
 """An autograder for Gradescope: a zip of the keys, and of the code that marks against them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from importlib.metadata import version
@@ -16,19 +16,18 @@ from autograder.errors import InputError
 from autograder.exact import trimmed
 from autograder.files import write_zip
 from autograder.grading.responses import find_responses
-from autograder.question import FORMAT, Part, Release, Variant
+from autograder.question import FORMAT, Part, Scheme, Variant
+from autograder.workflow.course.cache import digest
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.stored import encode
 from autograder.workflow.export.addresses import refuse_unreachable
 from autograder.workflow.export.request import Exported, Request, refuse_exam
-from autograder.workflow.folder.cache import digest
-from autograder.workflow.folder.course import Assignment
-from autograder.workflow.folder.record import load_variant
-from autograder.workflow.folder.stored import encode
 from autograder.workflow.hosted import results
 from autograder.workflow.hosted.bundle import BUNDLE, Bundle, hashed, place_of
 from autograder.workflow.hosted.verdict import marked
-from autograder.workflow.marking.grade import opened
-from autograder.workflow.marking.standing import Standing
 from autograder.workflow.parallel.workers import Workers
+from autograder.workflow.results.state import AssignmentState, opened
+from autograder.workflow.results.variants import later_variants, variant_to_mark
 
 _LIBRARIES = ("msgspec",)
 """All that `hosted` imports, directly or not."""
@@ -38,38 +37,39 @@ _LAYERS = ("answers", "document", "formats", "grading", "lms", "workflow")
 def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:
     refuse_exam(assignment)
     path = request.folder(assignment) / "gradescope.zip"
-    with opened(assignment, workers) as standing:
-        refuse_unreachable(standing.roster, standing.release.variants, assignment.name)
-        bundle, release = _bundle(standing), standing.release
-        current = set(release.variants.values())
-        step = partial(_packed, assignment, replace(release, variants={}))
-        tasks = [(code, code in current) for code in bundle.owners]
+    with opened(assignment, workers) as state:
+        refuse_unreachable(state.students, state.record.variants, assignment.name)
+        bundle, current = _bundle(state), set(state.record.variants.values())
+        step = partial(_packed, assignment, state.scheme)
+        tasks = [(c, c in current, later_variants(state.index, c)) for c in bundle.owners]
         variants = workers.stream(step, tasks, "Packing", 100)
         write_zip(path, chain(_program(), [(BUNDLE, encode(bundle))], variants))
-        return Exported({"Autograder": path}, _notes(standing))
+        return Exported({"Autograder": path}, _notes(state))
 
 
-def _bundle(standing: Standing) -> Bundle:
-    release, students = standing.release, {student.id: student for student in standing.roster}
+def _bundle(state: AssignmentState) -> Bundle:
+    record, students = state.record, {student.id: student for student in state.students}
     holders = defaultdict[str, list[str]](list)
     for student in students:
-        holders[release.variants[student]].append(student)
-    for path in sorted(standing.assignment.folder("releases").glob("variants/*.json")):
-        if path.stem not in holders and (owner := standing.owners.of(path.stem)) in students:
-            holders[path.stem].append(owner or "")
-    salt, owners = digest("gradescope", release.cover.course, release.assignment), {}
+        holders[record.variants[student]].append(student)
+    for path in sorted(state.assignment.folder("releases").glob("variants/*.json")):
+        if path.stem not in holders and (owner := state.index.owner(path.stem)) in students:
+            holders[path.stem].append(owner)
+    salt, owners = digest("gradescope", state.cover.course, state.assignment.name), {}
     for code in sorted(holders):
         own = [students[student] for student in holders[code]]
         texts = [text for s in own for text in (s.email, *[alias for _, alias in s.aliases])]
         owners[code] = sorted({hashed(salt, text) for text in texts if "@" in text})
-    amendments = [replace(a, author="", reason="") for a in standing.amendments]
-    return Bundle(FORMAT, release.cover.title, salt, amendments, owners)
+    amendments = [replace(a, term="", author="", reason="") for a in state.decisions.amendments]
+    return Bundle(FORMAT, state.cover.title, salt, amendments, owners)
 
 
-def _packed(assignment: Assignment, release: Release, task: tuple[str, bool]) -> tuple[str, bytes]:
+def _packed(
+    assignment: Assignment, scheme: Scheme, task: tuple[str, bool, Sequence[str]]
+) -> tuple[str, bytes]:
     """The variant with only what marking reads."""
-    code, is_current = task
-    variant = release.priced(load_variant(assignment, code))
+    code, is_current, later = task
+    variant = variant_to_mark(assignment, scheme, code, later)
     if is_current:
         _refuse_code(assignment, variant)
     questions = [
@@ -109,10 +109,10 @@ def _program() -> Iterator[tuple[str, bytes]]:
         yield f"autograder/{name}", (package / name).read_bytes()
 
 
-def _notes(standing: Standing) -> list[str]:
-    variant = standing.variant(standing.release.variants[standing.roster[0].id])
+def _notes(state: AssignmentState) -> list[str]:
+    variant = state.variant(state.record.variants[state.students[0].id])
     points = sum(
-        (m.points for _, m in marked(variant, [find_responses([])], standing.amendments)),
+        (m.points for _, m in marked(variant, [find_responses([])], state.decisions.amendments)),
         Fraction(0),
     )
     notes = [

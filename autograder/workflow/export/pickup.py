@@ -10,50 +10,51 @@ from typing import NamedTuple
 from autograder.errors import InputError
 from autograder.files import remove_unfinished, write_atomically
 from autograder.formats import html
-from autograder.formats.shells import moment
+from autograder.formats.templates import moment
 from autograder.lms.identity import folded
 from autograder.lms.roster import Student
-from autograder.workflow.export.addresses import named, refuse_unreachable
-from autograder.workflow.export.feedback import record_release, withheld
-from autograder.workflow.export.lockers import (
+from autograder.workflow.course.cache import digest
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.export.addresses import refuse_unreachable
+from autograder.workflow.export.encrypted_files import (
     ITERATIONS,
     OPENING,
+    FileKey,
     Item,
-    Locker,
+    file_keys_of,
     holding,
     ids_of,
-    lockers_of,
     pointing,
 )
+from autograder.workflow.export.feedback import release_to, withheld
 from autograder.workflow.export.request import Exported, Request, refuse_exam
-from autograder.workflow.folder.cache import digest
-from autograder.workflow.folder.course import Assignment
-from autograder.workflow.marking.grade import mark_class, opened
-from autograder.workflow.marking.standing import Standing
+from autograder.workflow.generation.publish import SUFFIXES
 from autograder.workflow.parallel.workers import Workers
-from autograder.workflow.setting.publish import SUFFIXES
+from autograder.workflow.results.grade import mark_class
+from autograder.workflow.results.sentences import named
+from autograder.workflow.results.state import AssignmentState, opened
 
-_LOCKER = re.compile(r"[0-9a-f]{32}\.js")
+_ENCRYPTED_FILE = re.compile(r"[0-9a-f]{32}\.js")
 
 
 class _Delivery(NamedTuple):
-    locker: Locker
+    file_key: FileKey
     student: str
-    first: Locker
-    """The student's locker that holds the files."""
+    first: FileKey
+    """That of the student's encrypted file that holds their handouts."""
     graded: bool
 
 
 def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:
     refuse_exam(assignment)
     site = request.folder(assignment) / "pickup"
-    with opened(assignment, workers) as standing:
-        roster, cover = standing.roster, standing.release.cover
-        refuse_unreachable(roster, standing.release.variants, assignment.name)
+    with opened(assignment, workers) as state:
+        roster, cover = state.students, state.cover
+        refuse_unreachable(roster, state.record.variants, assignment.name)
         _refuse_twins(roster)
-        formats, mark = _formats(standing), _mark_of(site, assignment)
+        formats, mark = _formats(state), _mark_of(site, assignment)
         salt = digest("pickup", cover.course, assignment.name)
-        context = {"cover": cover, "due": standing.schedule.due, "zone": standing.schedule.zone.key}
+        context = {"cover": cover, "due": state.schedule.due, "zone": state.schedule.zone.key}
         page = html.page(
             "pickup/index.html",
             assignment.course.templates,
@@ -62,20 +63,20 @@ def export(assignment: Assignment, request: Request, workers: Workers) -> Export
             **context,
         )
         plain: tuple[set[str], str] = set(), "It holds no marks or solutions."
-        graded, note = _graded(standing, workers) if request.with_feedback else plain
-        lockers = workers.map(partial(lockers_of, salt), roster, "Deriving keys", 20)
+        graded, note = _graded(state) if request.with_feedback else plain
+        file_keys = workers.map(partial(file_keys_of, salt), roster, "Deriving keys", 20)
         # In the roster's order, the files' times would tell whose each is.
         deliveries = sorted(
-            _Delivery(locker, student.id, own[0], student.id in graded)
-            for student, own in zip(roster, lockers, strict=True)
-            for locker in own
+            _Delivery(file_key, student.id, own[0], student.id in graded)
+            for student, own in zip(roster, file_keys, strict=True)
+            for file_key in own
         )
         write_atomically(site / "files" / "site.js", mark)
         workers.map(partial(_deliver, assignment, site, formats), deliveries, "Encrypting", 50)
         write_atomically(site / "index.html", page)
-        _remove_stale(site, {f"{delivery.locker.name}.js" for delivery in deliveries})
+        _remove_stale(site, {f"{delivery.file_key.name}.js" for delivery in deliveries})
     notes = [f"Put all of {site} on a web server with https, and no folder above it.", note]
-    return Exported({"Pickup site": site / "index.html"}, notes + _warnings(standing))
+    return Exported({"Pickup site": site / "index.html"}, notes + _warnings(state))
 
 
 def _refuse_twins(roster: Sequence[Student]) -> None:
@@ -89,13 +90,13 @@ def _refuse_twins(roster: Sequence[Student]) -> None:
                 )
 
 
-def _formats(standing: Standing) -> list[str]:
+def _formats(state: AssignmentState) -> list[str]:
     """Those that students can open. What one student has, all must have."""
-    assignment, formats = standing.assignment, []
+    assignment, formats = state.assignment, []
     for name in ("notebook", "pdf", "html"):
-        paths = ((s.id, assignment.handout(s.id, SUFFIXES[name])) for s in standing.roster)
+        paths = ((s.id, assignment.handout(s.id, SUFFIXES[name])) for s in state.students)
         lacking = [student for student, path in paths if not path.is_file()]
-        if 0 < len(lacking) < len(standing.roster):
+        if 0 < len(lacking) < len(state.students):
             raise InputError(
                 f"There is no {assignment.name}{SUFFIXES[name]} for {named(lacking)}. "
                 f"Run `autograder regenerate {assignment.name}`."
@@ -125,47 +126,48 @@ def _mark_of(site: Path, assignment: Assignment) -> bytes:
     return mark
 
 
-def _graded(standing: Standing, workers: Workers) -> tuple[set[str], str]:
+def _graded(state: AssignmentState) -> tuple[set[str], str]:
     """The students who get their feedback, and a word on that."""
-    if reason := withheld(standing):
+    if reason := withheld(state):
         return set(), f"{reason} Export again then."
-    rows = mark_class(standing, workers).rows
+    rows = mark_class(state).rows
     graded = {row.student for row in rows if row.status == "graded"}
+    graded, notes = release_to(state, sorted(graded)) if graded else (graded, [])
     note = f"It has feedback for the {len(graded)} who are graded."
     if pending := [row.student for row in rows if row.status == "review"]:
         note += f" Export again once these are out of review: {named(pending)}."
-    return graded, " ".join([note, *(record_release(standing) if graded else ())])
+    return graded, " ".join([note, *notes])
 
 
 def _deliver(
     assignment: Assignment, site: Path, formats: Sequence[str], delivery: _Delivery
 ) -> None:
-    locker, student, first, graded = delivery
-    if locker == first:
+    file_key, student, first, graded = delivery
+    if file_key == first:
         paths = {name: assignment.handout(student, SUFFIXES[name]) for name in formats}
         items = {name: Item(path.name, path.read_bytes()) for name, path in paths.items()}
         if graded:
             page = assignment.feedback(student).read_bytes()
             items = {"feedback": Item(f"{assignment.name}-feedback.html", page), **items}
-        content = holding(locker, items)
+        content = holding(file_key, items)
     else:
-        content = pointing(locker, first)
-    write_atomically(site / "files" / f"{locker.name}.js", content)
+        content = pointing(file_key, first)
+    write_atomically(site / "files" / f"{file_key.name}.js", content)
 
 
 def _remove_stale(site: Path, current: Collection[str]) -> None:
     remove_unfinished(site)
     for path in (site / "files").iterdir():
-        if path.name not in current and _LOCKER.fullmatch(path.name) and path.is_file():
+        if path.name not in current and _ENCRYPTED_FILE.fullmatch(path.name) and path.is_file():
             with path.open("rb") as stream:
                 is_ours = stream.read(len(OPENING)) == OPENING
             if is_ours:
                 path.unlink()
 
 
-def _warnings(standing: Standing) -> list[str]:
-    schedule, warnings = standing.schedule, []
-    if exposed := [s.id for s in standing.roster if any(i in folded(s.email) for i in ids_of(s))]:
+def _warnings(state: AssignmentState) -> list[str]:
+    schedule, warnings = state.schedule, []
+    if exposed := [s.id for s in state.students if any(i in folded(s.email) for i in ids_of(s))]:
         warnings.append(
             f"The address contains an id or alias of {named(exposed)}, "
             "so whoever knows it can fetch their files."

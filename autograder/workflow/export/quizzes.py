@@ -6,21 +6,21 @@ from functools import partial
 from autograder.errors import InputError
 from autograder.formats.quiz import moodle, qti
 from autograder.formats.quiz.markup import Rendered
-from autograder.question import Question, Release
+from autograder.question import Question, Revision
 from autograder.rng import Rng
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.plan import plan
+from autograder.workflow.course.stored import encode
 from autograder.workflow.export.request import Exported, Request, refuse_exam
-from autograder.workflow.folder.course import Assignment
-from autograder.workflow.folder.plan import plan
-from autograder.workflow.folder.stored import encode
+from autograder.workflow.generation.draw import draw_questions
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
-from autograder.workflow.setting.draw import draw_questions
 
 MOST_VARIANTS = 1000
 
 _NOBODY = "\0quiz"
 """A student's id is printable."""
 
-Render = Callable[[Release, Sequence[Question], Rng], Rendered]
+Render = Callable[[Revision, Sequence[Question], Rng], Rendered]
 
 
 def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:
@@ -28,9 +28,9 @@ def export(assignment: Assignment, request: Request, workers: Workers) -> Export
     if not 1 <= request.variants <= MOST_VARIANTS:
         raise InputError(f"--variants is from 1 to {MOST_VARIANTS}, not {request.variants}.")
     system = qti if request.to == "qti" else moodle
-    release, seed = plan(assignment), assignment.course.seed()
-    pools = draw_pools(assignment, release, request.variants, workers)
-    step = partial(_render, system.render, assignment, release, seed)
+    revision, seed = plan(assignment).revision, assignment.course.seed()
+    pools = draw_pools(assignment, revision, request.variants, workers)
+    step = partial(_render, system.render, assignment, revision, seed)
     converted: list[str] = []
 
     def noted(rendered: Iterable[Rendered]) -> Iterator[Rendered]:
@@ -39,7 +39,7 @@ def export(assignment: Assignment, request: Request, workers: Workers) -> Export
             yield pool
 
     path = request.folder(assignment) / system.FILE
-    system.write(path, release, noted(workers.stream(step, pools, "Writing")))
+    system.write(path, revision, noted(workers.stream(step, pools, "Writing")))
     remarks = {
         "Turned into a choice, for all or nothing": converted,
         "No marks for following through from an earlier slip": [
@@ -54,11 +54,11 @@ def export(assignment: Assignment, request: Request, workers: Workers) -> Export
 
 
 def draw_pools(
-    assignment: Assignment, release: Release, size: int, workers: Workers = ONE_PROCESS
+    assignment: Assignment, revision: Revision, size: int, workers: Workers = ONE_PROCESS
 ) -> list[list[Question]]:
     """The distinct variants of each question, among so many draws."""
-    draw = partial(draw_questions, assignment, assignment.course.seed(), release.slots, False)
-    pools: list[dict[bytes, Question]] = [{} for _ in release.slots]
+    draw = partial(draw_questions, assignment, assignment.course.seed(), revision)
+    pools: list[dict[bytes, Question]] = [{} for _ in revision.slots]
     for questions in workers.stream(draw, [f"{_NOBODY} {n}" for n in range(size)], "Drawing"):
         for pool, question in zip(pools, questions, strict=True):
             pool.setdefault(encode([question.prompt, question.parts]), question)
@@ -66,9 +66,9 @@ def draw_pools(
 
 
 def _render(
-    render: Render, assignment: Assignment, release: Release, seed: str, pool: Sequence[Question]
+    render: Render, assignment: Assignment, revision: Revision, seed: str, pool: Sequence[Question]
 ) -> Rendered:
     try:
-        return render(release, pool, Rng(seed, assignment.name, _NOBODY, pool[0].slot.identity))
+        return render(revision, pool, Rng(seed, revision.drawn_as, _NOBODY, pool[0].slot.stream))
     except InputError as error:
         raise InputError(f"{assignment.file}, {error}") from None

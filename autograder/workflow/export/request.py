@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.errors import InputError
-from autograder.workflow.folder.course import Assignment, Location
-from autograder.workflow.folder.schedule import schedule
+from autograder.workflow.course.folder import Assignment, Location
+from autograder.workflow.course.record import load_record
+from autograder.workflow.course.settings import recorded_settings
+from autograder.workflow.course.toml_files import AssignmentSettings, read_toml
 
 
 class Request(NamedTuple):
@@ -35,5 +37,10 @@ class Exported(NamedTuple):
 
 
 def refuse_exam(assignment: Assignment) -> None:
-    if schedule(assignment).exam:
+    if assignment.file.is_file():
+        typed = read_toml(assignment.file, AssignmentSettings)
+        is_exam = typed.exam or typed.versions > 0
+    else:
+        is_exam = recorded_settings(assignment, load_record(assignment)).exam
+    if is_exam:
         raise InputError(f"{assignment.name} is an exam, and is never exported for students.")

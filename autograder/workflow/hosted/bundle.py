@@ -8,15 +8,15 @@ from msgspec import Struct
 
 from autograder.lms.identity import folded
 from autograder.question import Variant
+from autograder.workflow.course.stored import load
 from autograder.workflow.decisions.log import Amend
-from autograder.workflow.folder.stored import load
 
 BUNDLE = "assignment.json"
 _REMEDY = "Export the autograder again."
 
 
 class Bundle(Struct):
-    format: Literal[1]
+    format: Literal[2]
     title: str
     salt: str
     amendments: list[Amend]

@@ -36,7 +36,7 @@ def examine(folder: Path, known: Container[str]) -> Upload:
                 raise UnusableError(f"Its variant, {found[0]}, is not one of this assignment's.")
         except UnusableError as error:
             # A name that is no Unicode cannot go into JSON.
-            unused[name.encode(errors="replace").decode()[:200]] = str(error)
+            unused[name.encode(errors="replace").decode()[:200]] = error.cause
             continue
         codes |= dict.fromkeys(found)
         sheets[sha256(content).digest()] = find_responses(cells)

@@ -12,8 +12,8 @@ from autograder.grading.responses import Sheet
 from autograder.grading.sandbox import Job, NoSandboxError, Run, Sandbox
 from autograder.grading.sheets import read_attempts
 from autograder.question import Part, Variant
-from autograder.workflow.decisions.effects import amend_variant
 from autograder.workflow.decisions.log import Amend
+from autograder.workflow.marking.effects import amend_variant
 
 
 class _NoRuns(Sandbox):

@@ -1,1 +1,1 @@
-"""Marking a class: from the files that are handed in to each student's result."""
+"""Marking one student's work. It reads no file of the course, and runs no kind."""

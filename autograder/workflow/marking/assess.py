@@ -1,15 +1,12 @@
-"""One student's result and feedback, from their work."""
+"""One student's result: a plain function of their work, their variant and the rules."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from itertools import chain
-from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from autograder.errors import InputError
-from autograder.formats import html
 from autograder.grading.forms import sheet_of
 from autograder.grading.marking import mark_variant
 from autograder.grading.marks import Mark, Result, Status, total, worth
@@ -17,167 +14,196 @@ from autograder.grading.reading import Reading, read_typed
 from autograder.grading.responses import Sheet
 from autograder.grading.sandbox import Sandbox
 from autograder.grading.sheets import read_attempts
-from autograder.question import Release, Variant
-from autograder.workflow.answer_sheets.marking import mark_entered, surplus
-from autograder.workflow.decisions.effects import amend_variant, override_marks
+from autograder.question import Question, Revision, Scheme, Variant
+from autograder.slots import Slot
+from autograder.workflow import reasons
+from autograder.workflow.course.names import PartId
+from autograder.workflow.course.schedule import Schedule
 from autograder.workflow.decisions.log import Amend
-from autograder.workflow.folder.schedule import Schedule
-from autograder.workflow.marking.attempts import Work
-from autograder.workflow.marking.submissions import Submission
-
-FAILURE = "The grader failed on this notebook"
+from autograder.workflow.decisions.work import Work
+from autograder.workflow.intake.submissions import Submission
+from autograder.workflow.marking.effects import amend_variant, override_mark
+from autograder.workflow.marking.sheets import mark_entered, surplus
+from autograder.workflow.reasons import Reason
 
 
 class Rules(NamedTuple):
     """What holds for the whole class."""
 
-    release: Release
+    revision: Revision
+    scheme: Scheme
     amendments: list[Amend]
     schedule: Schedule
-    templates: Path
+
+    def most(self, slot: Slot) -> Fraction:
+        """What the question is worth, less the parts that were dropped."""
+        drops = [a for a in self.amendments if a.action == "drop" and a.changes_marks_of(slot)]
+        shares = {a.letter: Fraction(1, a.parts if a.letter else 1) for a in drops}
+        return self.scheme.worth(slot) * max(1 - sum(shares.values(), Fraction(0)), Fraction(0))
 
 
-def unmarked(work: Work, rules: Rules) -> Result:
+class Assessment(NamedTuple):
+    result: Result
+    """Its note is still empty."""
+    reasons: list[Reason]
+    waiting: list[PartId] = []  # noqa: RUF012
+    """The parts that an override would settle."""
+
+
+def unmarked(work: Work, rules: Rules) -> Assessment:
     """For a student with nothing to mark. A zero is for the instructor to give."""
-    kept = dict.fromkeys([slot.identity for slot in rules.release.slots], Fraction(1))
-    for question, letter, parts in {
-        (a.question, a.letter, a.parts)
-        for a in rules.amendments
-        if a.action == "drop" and a.concerns(rules.release.slots)
-    }:
-        kept[question] = kept.get(question, 0) - Fraction(1, parts if letter else 1)
-    most = sum(
-        [s.points * max(kept[s.identity], Fraction(0)) for s in rules.release.slots], Fraction(0)
-    )
-    notes = [*work.doubts, *work.holds, *work.notes]
-    if not (work.variant or rules.release.has_versions):
-        notes.append("No variant has been generated for this student.")
+    listed = [*work.doubts, *work.holds, *work.notes]
+    if not (work.variant or rules.revision.has_versions):
+        listed.append(reasons.NoVariant())
     elif not work.variant and work.counted and not work.entered:
-        notes.append(_choice(work))
-    status: Status = (
-        "excused" if work.excused else "review" if work.counted or work.holds else "missing"
-    )
+        listed.append(_choice(work))
+    is_open = work.counted or work.holds
+    status: Status = "excused" if work.excused else "review" if is_open else "missing"
+    most = sum(map(rules.most, rules.revision.slots), Fraction(0))
     files = [file.name for file in work.files]
-    return Result(
-        work.student.id, status, work.variant, Fraction(0), most, [], " ".join(notes), files
-    )
+    result = Result(work.student.id, status, work.variant, Fraction(0), most, [], "", files)
+    return Assessment(result, listed)
+
+
+def with_later_keys(variant: Variant, later: Sequence[Variant]) -> Variant:
+    """A course's own kind may have been corrected since. Where a later variant of the same student
+    asks the very same, its key is the one that marks.
+    """
+    corrected = {_asked(q): q for other in later for q in other.questions}
+    questions = [
+        replace(own, parts=new.parts, solution=new.solution)
+        if (new := corrected.get(_asked(own))) and new.slot.material != own.slot.material
+        else own
+        for own in variant.questions
+    ]
+    return replace(variant, questions=questions)
+
+
+def _asked(question: Question) -> str:
+    prompts = [question.prompt, *[part.prompt for part in question.parts]]
+    return repr([question.slot.id, question.slot.options, question.given, prompts])
 
 
 def assess(
     work: Work,
-    variants: Mapping[str, Variant],
+    variant: Variant,
+    others: Mapping[str, Variant],
     contents: Mapping[str, bytes],
     rules: Rules,
     sandbox: Sandbox,
-) -> tuple[Result, str]:
-    """The result and the feedback page, from variants by their codes and files by their digests."""
-    variant = rules.release.priced(variants[work.variant])
+) -> Assessment:
+    """`others` has the variants of earlier attempts, and `contents` each file by its digest."""
+    holds, notes = list(work.holds), list(work.notes)
     if work.entered and not work.doubts:
-        readings, by_question, notes = mark_entered(variant, work.entered)
-        holds = [*work.holds, *surplus(variant, work.entered)]
-        work = replace(work, holds=holds, notes=[*work.notes, *notes])
+        readings, by_question, sheet_notes = mark_entered(variant, work.entered)
+        holds += surplus(variant, work.entered)
+        notes += sheet_notes
     else:
-        readings, by_question = _mark(variants, variant, work, contents, sandbox)
-    amend_variant(variant, by_question, rules.amendments)
-    marks = list(chain(*by_question))
-    overrides = [override for override in work.overrides if override.variant == variant.code]
-    holds = [
-        reason
-        for mark in (marks if overrides else ())
-        for reason in override_marks([mark], overrides, work.evidence(mark.name))
-    ]
-    if len(overrides) < len(work.overrides):
-        holds.append("An override was made on another variant: withdraw it.")
-    score, most = total(marks), worth(marks)
-    penalty = (
-        min(score, most * rules.schedule.penalty(work.days_late)) if work.days_late else Fraction(0)
-    )
-    is_open = holds or work.holds or any(mark.status == "review" for mark in marks)
-    result = Result(
-        work.student.id,
-        "excused" if work.excused else "review" if is_open else "graded",
-        variant.code,
-        score - penalty,
-        most,
-        marks,
-        _note(work, marks, readings, holds),
-        list(dict.fromkeys(file.name for file in (*work.counted, *work.files))),
-        work.handed_in,
-        work.late,
-        penalty,
-    )
-    questions = [
-        (
-            question,
-            total(own),
-            worth(own),
-            list(zip(question.parts, own, strict=True)),
-        )
-        for question, own in zip(variant.questions, by_question, strict=True)
-    ]
-    context = {
-        "cover": rules.release.cover,
-        # Staff may have let another's variant count, whose id must not show.
-        "variant": variant if variant.is_version else replace(variant, student=work.student.id),
-        "result": result,
-        "questions": questions,
-    }
-    name = work.student.name
-    if variant.is_version:  # The page's heading has only the letter.
-        name = f"{name} ({work.student.id})" if name else work.student.id
-    return result, html.page("feedback.html", rules.templates, name=name, **context)
-
-
-def _mark(
-    variants: Mapping[str, Variant],
-    variant: Variant,
-    work: Work,
-    contents: Mapping[str, bytes],
-    sandbox: Sandbox,
-) -> tuple[dict[str, Reading], list[list[Mark]]]:
-    def sheet(file: Submission) -> Sheet:
-        return sheet_of(contents[file.digest], file.stored)
-
-    reading = (
-        Reading(doubt="Staff have to settle which file is yours.") if work.doubts else Reading()
-    )
-    if work.counted and not work.doubts:
         try:
-            earlier = [read_typed(variant.answers, sheet(file)) for file in work.earlier]
-            for code, file in work.replaced:
-                typed = read_typed(variants[code].answers, sheet(file))
-                earlier.append(variant.carried_over(variants[code], typed))
-            sheets = list(map(sheet, work.counted))
-            readings = read_attempts(variant.answers, sheets, earlier, sandbox)
-            return readings, mark_variant(variant, readings)
+            readings = _read(work, variant, others, contents, sandbox)
+            by_question = mark_variant(variant, readings)
         except (InputError, OSError):
             raise
         except Exception as error:  # Our fault must neither cost marks nor stop the class.
-            report = f"{FAILURE} ({error!r:.200}). Please report that."
-            reading = Reading(doubt="The grader failed on your notebook.", staff=report)
-    readings = dict.fromkeys(variant.answers, reading)
-    return readings, mark_variant(variant, readings)
-
-
-def _choice(work: Work) -> str:
-    files = ", ".join(dict.fromkeys(f"{file.name} ({file.id})" for file in work.files))
-    return f"Use `assign` on the file that counts: {files}."
-
-
-def _note(
-    work: Work, marks: Sequence[Mark], readings: Mapping[str, Reading], holds: Sequence[str]
-) -> str:
-    pending = [mark.name for mark in marks if mark.status == "review"]
-    notes = [*work.doubts * bool(pending), *work.holds, *holds, *work.notes]
+            notes.append(reasons.GraderFailed(f"{error!r:.200}"))
+            failure = Reading(doubt="The grader failed on your notebook.")
+            readings = dict.fromkeys(variant.answers, failure)
+            by_question = mark_variant(variant, readings)
+    amend_variant(variant, by_question, rules.amendments)
+    marks = {
+        PartId(question.slot.id, part.letter): mark
+        for question, own in zip(variant.questions, by_question, strict=True)
+        for part, mark in zip(question.parts, own, strict=True)
+    }
+    again = _override(work, marks)
+    pending = [part for part, mark in marks.items() if mark.status == "review"]
+    listed = [*work.doubts] if pending else []
+    listed += [*holds, *again, *notes]
     if pending and not work.doubts:
-        notes.append(f"To review: {', '.join(pending)}.")
-        notes += dict.fromkeys(readings[name].staff for name in pending if readings[name].staff)
-    if (
-        work.files
-        and not work.entered
-        and (work.holds or (pending and (work.doubts or len(work.counted + work.earlier) > 1)))
-    ):
-        notes.append(_choice(work))
-    if all(mark.status == "blank" for mark in marks):
-        notes.append("Handed in untouched: no part is answered.")
-    return " ".join(notes)
+        listed += [reasons.ToReview(pending), *_advice(variant, marks, pending, readings)]
+    has_rivals = work.doubts or len(work.counted + work.earlier) > 1
+    if not work.entered and work.files and (_is_about_files(holds) or (pending and has_rivals)):
+        listed.append(_choice(work))
+    if all(mark.status == "blank" for mark in marks.values()):
+        listed.append(reasons.Untouched())
+    is_open = bool(holds or again or pending)
+    waiting = [*pending, *[PartId(*p) for r in again for p in r.parts if p in marks]]
+    result = _result(work, variant, list(marks.values()), rules.schedule, is_open)
+    return Assessment(result, listed, list(dict.fromkeys(waiting)))
+
+
+def _result(
+    work: Work, variant: Variant, marks: list[Mark], schedule: Schedule, is_open: bool
+) -> Result:
+    score, most = total(marks), worth(marks)
+    penalty = min(score, most * schedule.penalty(work.days_late)) if work.days_late else Fraction(0)
+    return Result(
+        student=work.student.id,
+        status="excused" if work.excused else "review" if is_open else "graded",
+        variant=variant.code,
+        score=score - penalty,
+        max=most,
+        marks=marks,
+        files=list(dict.fromkeys(file.name for file in (*work.counted, *work.files))),
+        handed_in=work.handed_in,
+        late=work.late,
+        penalty=penalty,
+        questions=[question.slot.id for question in variant.questions],
+    )
+
+
+def _read(
+    work: Work,
+    variant: Variant,
+    others: Mapping[str, Variant],
+    contents: Mapping[str, bytes],
+    sandbox: Sandbox,
+) -> dict[str, Reading]:
+    def sheet(file: Submission) -> Sheet:
+        return sheet_of(contents[file.digest], file.stored)
+
+    if work.doubts or not work.counted:
+        doubt = "Staff have to settle which file is yours." if work.doubts else ""
+        return dict.fromkeys(variant.answers, Reading(doubt=doubt))
+    earlier = [read_typed(variant.answers, sheet(file)) for file in work.earlier]
+    for code, file in work.replaced:
+        typed = read_typed(others[code].answers, sheet(file))
+        earlier.append(variant.carried_over(others[code], typed))
+    return read_attempts(variant.answers, list(map(sheet, work.counted)), earlier, sandbox)
+
+
+def _override(work: Work, marks: Mapping[PartId, Mark]) -> list[reasons.AboutParts]:
+    """Returns the reasons for staff to look again."""
+    again: list[reasons.AboutParts] = []
+    for part in dict.fromkeys(PartId(o.question, o.letter) for o in work.overrides):
+        own = [o for o in work.overrides if (o.question, o.letter) == part]
+        if part in marks and all(override.variant == work.variant for override in own):
+            again += override_mark(marks[part], own, work.evidence(marks[part].name))
+        else:
+            again.append(reasons.OverrideOnOtherVariant([part]))
+    return again
+
+
+def _advice(
+    variant: Variant,
+    marks: Mapping[PartId, Mark],
+    pending: Sequence[PartId],
+    readings: Mapping[str, Reading],
+) -> list[Reason]:
+    rivalled = {q.slot.id for q in variant.questions if any(part.rival for part in q.parts)}
+    advice: list[Reason] = []
+    for part in pending:
+        if part.question in rivalled and marks[part].read is not None:
+            advice.append(reasons.KeyInDoubt([part]))
+        elif text := readings[marks[part].name].staff:
+            advice.append(reasons.Advice(text))
+    return advice
+
+
+def _is_about_files(holds: Sequence[Reason]) -> bool:
+    elsewhere = reasons.DecisionsDiffer | reasons.LateWithoutTime | reasons.NoTimeGiven
+    return any(not isinstance(hold, elsewhere) for hold in holds)
+
+
+def _choice(work: Work) -> Reason:
+    return reasons.ChoiceNeeded([file.label for file in work.files])

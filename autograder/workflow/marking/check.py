@@ -16,7 +16,7 @@ from autograder.grading.responses import Sheet, find_responses, variant_codes
 from autograder.grading.sandbox import Sandbox
 from autograder.grading.sheets import read_sheet
 from autograder.lms.archives import members
-from autograder.workflow.folder.course import Location
+from autograder.workflow.course.folder import Location
 
 
 class CheckedPart(NamedTuple):

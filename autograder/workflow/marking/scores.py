@@ -8,6 +8,8 @@ from autograder.answers.arithmetic import evaluate
 from autograder.errors import InputError
 from autograder.exact import trimmed
 
+ROUNDING = Fraction(1, 200)
+"""Two thirds of a point is shown as 0.67."""
 _OUT_OF = re.compile(r"[\d.,]+ */ *(\d{1,9}(?:[.,]\d{1,9})?)")
 
 
@@ -26,8 +28,7 @@ def read_score(typed: str | float | Fraction, points: Fraction, part: str) -> Fr
         score = evaluate(text.strip()) * (points if text.strip().endswith("%") else 1)
     except UnreadableError as error:
         raise InputError(f"The score is {text!r}. {error}") from None
-    # Two thirds of a point is shown as 0.67.
-    score = points if abs(score - points) <= Fraction(1, 200) else score
+    score = points if abs(score - points) <= ROUNDING else score
     if not (0 <= score <= points and points):
         raise InputError(f"The score must be from 0 to {trimmed(points)}, the points of {part}.")
     return score

@@ -14,11 +14,10 @@ from msgspec import Struct
 from autograder.errors import InputError, unknown
 from autograder.files import write_privately
 from autograder.formats import html
-from autograder.lms.directory import Directory
-from autograder.question import FORMAT
-from autograder.workflow.folder.course import Course
-from autograder.workflow.folder.stored import load, readable
-from autograder.workflow.marking.results import csv_text
+from autograder.workflow.course.folder import CourseFolder
+from autograder.workflow.course.roster import Roster
+from autograder.workflow.course.stored import load, readable
+from autograder.workflow.results.saved import csv_text
 
 Role = Literal["student", "staff"]
 
@@ -41,30 +40,34 @@ class Keys(Struct):
     address: str = "http://127.0.0.1:8000"
 
 
-def keys_path(course: Course) -> Path:
+def keys_path(course: CourseFolder) -> Path:
     return course.root / "portal" / "links.json"
 
 
-def load_keys(course: Course) -> Keys:
+def load_keys(course: CourseFolder) -> Keys:
     remedy = "Restore it from your backup, or delete it and send everyone new links."
     return load(keys_path(course), Keys, remedy)
 
 
 def change_links(
-    course: Course, *, staff: Iterable[str] = (), revoke: Iterable[str] = (), address: str = ""
+    course: CourseFolder,
+    *,
+    staff: Iterable[str] = (),
+    revoke: Iterable[str] = (),
+    address: str = "",
 ) -> None:
     """Add staff, or revoke links. A student then has a new one; a member of staff has none."""
     path = keys_path(course)
     path.parent.mkdir(exist_ok=True)
     with FileLock(path.with_name(".lock")):
-        first = Keys(FORMAT, secrets.token_hex(32), {"instructor": secrets.token_hex(8)})
+        first = Keys(1, secrets.token_hex(32), {"instructor": secrets.token_hex(8)})
         keys = load_keys(course) if path.exists() else first
         keys.address = address or keys.address
         for name in revoke:
             if keys.staff.pop(name, None) is None:
-                if not (student := Directory(roster := course.roster()).find(name)):
+                if not (student := (roster := Roster(course)).find(name)):
                     raise InputError(
-                        unknown("person", name, [*keys.staff, *[s.id for s in roster]])
+                        unknown("person", name, [*keys.staff, *[s.id for s in roster.students]])
                     )
                 keys.renewed[student.id] = secrets.token_hex(8)
         for name in staff:
@@ -72,11 +75,11 @@ def change_links(
         save_keys(course, keys)
 
 
-def save_keys(course: Course, keys: Keys) -> None:
+def save_keys(course: CourseFolder, keys: Keys) -> None:
     write_privately(keys_path(course), readable(keys, levels=2) + b"\n")
 
 
-def people(course: Course) -> Iterator[Person]:
+def people(course: CourseFolder) -> Iterator[Person]:
     """Everyone who has a link."""
     keys = load_keys(course)
 
@@ -87,7 +90,7 @@ def people(course: Course) -> Iterator[Person]:
 
     for name, salt in keys.staff.items():
         yield Person("staff", name, name, "", token("staff", name, salt))
-    for s in course.roster():
+    for s in Roster(course).students:
         yield Person(
             "student", s.id, s.name, s.email, token("student", s.id, keys.renewed.get(s.id, ""))
         )
@@ -97,7 +100,7 @@ def link(address: str, person: Person) -> str:
     return f"{address.rstrip('/')}/in/{person.token}"
 
 
-def write_links(course: Course, address: str = "", local: bool = False) -> Path:
+def write_links(course: CourseFolder, address: str = "", local: bool = False) -> Path:
     """As CSV for a mail merge or, with `local`, as a page to click on."""
     address = address or load_keys(course).address
     if not re.fullmatch(r"https?://[^/\s?#]+/?", address):

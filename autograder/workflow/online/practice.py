@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from pathlib import Path
 from threading import Lock
 from typing import Any, Literal
@@ -17,10 +16,10 @@ from autograder.files import write_atomically
 from autograder.grading.marking import mark_questions
 from autograder.grading.marks import Mark
 from autograder.grading.reading import Reading
-from autograder.question import FORMAT, Question
+from autograder.question import Question
 from autograder.rng import Rng
 from autograder.slots import Slot
-from autograder.workflow.folder.stored import encode, load
+from autograder.workflow.course.stored import encode, load
 
 MASTERY = 3
 """Questions of a kind that have to be wholly right in a row."""
@@ -76,7 +75,7 @@ class Practice:
         kind = self.kind(name)
         options = kind.settle({n: v for n, v in self._conventions.items() if n in kind.options})
         with _drawing:
-            return kind.question(Rng("practice", draw), Slot(name, options, 0, Fraction(1)), 1)
+            return kind.question(Rng("practice", draw), Slot.alone(name, options), 1)
 
     def next(self, progress: Progress, names: Sequence[str]) -> tuple[str, str]:
         """One of the kinds, and a draw of it. An open mistake comes first."""
@@ -120,7 +119,7 @@ def record(progress: Progress, question: Question, draw: str, marks: list[Mark])
 
 
 def load_progress(path: Path) -> Progress:
-    return load(path, Progress, "Delete it to start again.") if path.exists() else Progress(FORMAT)
+    return load(path, Progress, "Delete it to start again.") if path.exists() else Progress(1)
 
 
 def save_progress(path: Path, progress: Progress) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Literal
 
 from msgspec import Struct
@@ -11,22 +12,25 @@ from autograder.errors import InputError
 from autograder.files import file_name, write_durably
 from autograder.grading.marks import Result
 from autograder.question import FORMAT
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.names import PartId
+from autograder.workflow.course.stored import encode, load
 from autograder.workflow.decisions.log import Override
-from autograder.workflow.folder.course import Assignment
-from autograder.workflow.folder.stored import encode, load
 
 LONGEST_REQUEST = 2000
 
 
 class Regrade(Struct):
-    format: Literal[1]
+    format: Literal[2]
     student: str
     part: str
+    """As the student knows it."""
+    about: PartId
     text: str
     time: datetime
 
     def is_answered(self, overrides: Sequence[Override]) -> bool:
-        return any(o.part == self.part and o.time > self.time for o in overrides)
+        return any((o.question, o.letter) == self.about and o.time > self.time for o in overrides)
 
 
 def regrade_folder(assignment: Assignment, student: str = "") -> Path:
@@ -42,9 +46,12 @@ def request_regrade(assignment: Assignment, result: Result, part: str, text: str
         raise InputError(
             f"Say what is wrong with the mark, in at most {LONGEST_REQUEST:,} characters."
         )
-    if (path := regrade_folder(assignment, result.student) / f"{part}.json").exists():
+    number = part.rstrip(ascii_lowercase)
+    about = PartId(result.questions[int(number[1:]) - 1], part.removeprefix(number))
+    if any(request.about == about for request in regrades(assignment, result.student)):
         raise InputError(f"You have asked about {part} already.")
-    request = Regrade(FORMAT, result.student, part, text.strip(), datetime.now(UTC))
+    request = Regrade(FORMAT, result.student, part, about, text.strip(), datetime.now(UTC))
+    path = regrade_folder(assignment, result.student) / f"{part}-{about.question}.json"
     write_durably(
         path, encode(request) + b"\n", scratch=assignment.course.root / "portal" / "incoming"
     )

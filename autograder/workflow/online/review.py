@@ -1,24 +1,26 @@
 """The review queue, in which students appear only under pseudonyms."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from autograder.grading.cells import UnusableError
 from autograder.grading.forms import sheet_of
-from autograder.grading.marks import Mark, Result
+from autograder.grading.marks import Mark
 from autograder.grading.reading import read_typed
 from autograder.lms.roster import Student
 from autograder.question import Part, Question, Variant
+from autograder.workflow.course.cache import digest
+from autograder.workflow.course.names import PartId
+from autograder.workflow.course.record import load_variant
+from autograder.workflow.decisions.log import Override
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
-from autograder.workflow.folder.cache import digest
-from autograder.workflow.folder.record import load_variant
-from autograder.workflow.marking.attempts import Work
-from autograder.workflow.marking.results import Summary, load_result
-from autograder.workflow.marking.standing import Standing
-from autograder.workflow.marking.submissions import Submission, content_of
+from autograder.workflow.decisions.work import Work
+from autograder.workflow.intake.submissions import Submission, content_of
 from autograder.workflow.online.regrades import Regrade, regrades
+from autograder.workflow.results.saved import Row, Summary, load_result
+from autograder.workflow.results.sentences import Wording
+from autograder.workflow.results.state import AssignmentState
 
 FILES = "files"
 """In place of a part, where it is open which attempt counts or whether one does."""
@@ -26,54 +28,48 @@ FILES = "files"
 
 class Item(NamedTuple):
     part: str
+    """Its name, or `FILES`."""
     pseudonym: str
     student: Student
+    about: PartId | None = None
+    question: str = FILES
+    """Its name."""
     request: Regrade | None = None
 
-    @property
-    def question(self) -> str:
-        return self.part if self.part == FILES else re.sub(r"[a-z]$", "", self.part)
 
-
-def queue(standing: Standing, summary: Summary) -> list[Item]:
+def queue(state: AssignmentState, summary: Summary) -> list[Item]:
     """Question by question, and within a part in an order that tells nothing."""
-    pseudonyms, students = Pseudonyms(standing.assignment), {s.id: s for s in standing.roster}
-    items: dict[tuple[str, str], Regrade | None] = {}
+    pseudonyms, students = Pseudonyms(state.assignment.course), {s.id: s for s in state.students}
+    waiting: dict[tuple[PartId | None, str], Regrade | None] = {}
     for row in summary.rows:
-        if row.status == "review" and (result := load_result(standing.assignment, row.student)):
-            parts = _open_parts(standing.work(students[row.student]), result)
-            items |= dict.fromkeys((part, row.student) for part in parts)
-    for request in regrades(standing.assignment):
-        if request.student in students and not request.is_answered(
-            standing.overrides(request.student)
-        ):
-            items[request.part, request.student] = request
-    listed = [Item(part, pseudonyms.of(who), students[who], r) for (part, who), r in items.items()]
-    return sorted(listed, key=order)
+        if row.status == "review":
+            parts = _open_parts(state.work(students[row.student]), row)
+            waiting |= dict.fromkeys((part, row.student) for part in parts)
+    for request in regrades(state.assignment):
+        overrides = state.decisions.of(Override, request.student)
+        if request.student in students and not request.is_answered(overrides):
+            waiting[request.about, request.student] = request
+    names, items = state.names, []
+    for (part, who), asked in waiting.items():
+        name, question = (names.name(*part), names.name(part.question)) if part else (FILES, FILES)
+        items.append(Item(name, pseudonyms.of(who), students[who], part, question, asked))
+    places = {name: place for place, name in enumerate([FILES, *names.names.values()])}
+    return sorted(items, key=lambda i: (places.get(i.question, len(places)), i.part, i.pseudonym))
 
 
-def order(item: Item) -> tuple[int, str, str]:
-    return int(item.question[1:]) if item.part != FILES else 0, item.part, item.pseudonym
-
-
-def evidence(standing: Standing, item: Item) -> str:
+def evidence(state: AssignmentState, item: Item) -> str:
     """It changes with the work and the points, so that nobody decides on what they did not see."""
-    work = standing.work(item.student)
-    if item.part == FILES:
+    work = state.work(item.student)
+    if not (found := item.about and item.about.find(state.variant(work.variant))):
         return digest([file.digest for file in work.files])
-    return digest(work.evidence(item.part), [slot.points for slot in standing.release.slots])
+    question, (part,) = found
+    return digest(item.about, work.evidence(question.name(part)), state.scheme)
 
 
-def _open_parts(work: Work, result: Result) -> list[str]:
-    parts = [
-        m.name
-        for m in result.marks
-        if m.status == "review" or f"{m.name} was overridden" in result.note
-    ]
-    conflict = work.holds or (
-        parts and (work.doubts or (len(work.counted) > 1 and not work.entered))
-    )
-    return [FILES] if conflict or not parts else parts
+def _open_parts(work: Work, row: Row) -> Sequence[PartId | None]:
+    """None stands for the files."""
+    has_rivals = work.doubts or (len(work.counted) > 1 and not work.entered)
+    return [None] if work.holds or has_rivals or not row.waiting else row.waiting
 
 
 class Marking(NamedTuple):
@@ -99,55 +95,51 @@ class Version(NamedTuple):
     problem: str
 
 
-def marking(standing: Standing, item: Item) -> Marking:
-    result = load_result(standing.assignment, item.student.id)
-    assert result
-    variant = standing.variant(result.variant, item.student.id)
-    question, (part,) = variant.find(item.part)
+def marking(state: AssignmentState, item: Item) -> Marking:
+    result = load_result(state.assignment, item.student.id)
+    assert result and item.about
+    if not (found := item.about.find(variant := state.variant(result.variant))):
+        raise state.names.not_in_variant(item.about, "this student")
+    question, (part,) = found
+    name = question.name(part)
     marks = {mark.name: mark for mark in result.marks if mark.question == question.id}
-    code, work = [], standing.work(item.student)
+    code, work = [], state.work(item.student)
     for file in work.counted[:1]:
         if _is_notebook(file):
-            sheet = sheet_of(content_of(standing.assignment.course, file), file.stored)
-            if read_typed(variant.answers, sheet)[item.part].needs_run:
+            sheet = sheet_of(content_of(state.assignment.course, file), file.stored)
+            if read_typed(variant.answers, sheet)[name].needs_run:
                 code = [
                     cell for cell in sheet.code if not cell.startswith(("# given", "# Run this"))
                 ]
-    cell = work.entered.layout.where(item.part, work.entered.row) if work.entered else ""
-    return Marking(question, part, marks.pop(item.part), list(marks.values()), code, cell)
+    cell = work.entered.layout.where(name, work.entered.row) if work.entered else ""
+    return Marking(question, part, marks.pop(name), list(marks.values()), code, cell)
 
 
 def _is_notebook(file: Submission) -> bool:
     return bool(file.variants) and not (file.refusal or file.is_sheet)
 
 
-def versions(standing: Standing, item: Item) -> Iterator[Version]:
-    work = standing.work(item.student)
-    variant: Variant | None = (
-        load_variant(standing.assignment, work.variant) if work.variant else None
-    )
-    for attempt in standing.matcher.attempts.get(item.student.id, []):
+def versions(state: AssignmentState, item: Item) -> Iterator[Version]:
+    work = state.work(item.student)
+    variant: Variant | None = load_variant(state.assignment, work.variant) if work.variant else None
+    for attempt in state.holdings.attempts.get(item.student.id, []):
         file, answers = attempt.file, {}
         if variant and _is_notebook(file):
             try:
-                sheet = sheet_of(content_of(standing.assignment.course, file), file.stored)
+                sheet = sheet_of(content_of(state.assignment.course, file), file.stored)
                 answers = {
                     n: " and ".join(r.typed) for n, r in read_typed(variant.answers, sheet).items()
                 }
             except UnusableError:
                 pass
         time = attempt.origin.time if attempt.origin else None
-        yield Version(file, time and standing.schedule.on_the_clock(time), answers, file.refusal)
+        yield Version(file, time and state.schedule.on_the_clock(time), answers, file.refusal)
 
 
-def reasons(standing: Standing, item: Item) -> list[str]:
+def reasons(state: AssignmentState, item: Item) -> list[str]:
     """Why the files are in review, without the names of students or of their files."""
-    work = standing.work(item.student)
-    texts = [*work.doubts, *work.holds] or ["Nothing says which file counts, and they differ."]
-    shown = {word: "[a student]" for s in standing.roster for word in (s.id, s.name) if word}
-    shown |= {f.name: f.name if f.is_sheet else f"File {n}" for n, f in enumerate(work.files, 1)}
-    words = "|".join(map(re.escape, sorted(shown, key=len, reverse=True)))
-    texts = [re.sub(r"(?<=\(name\) holds ).*?(?=, the name of)", "a name", text) for text in texts]
-    texts = [re.sub(rf"(?<!\w)(?:{words})(?!\w)", lambda w: shown[w[0]], text) for text in texts]
-    texts = [re.sub(r"(?<=is the variant of ).*", "another student.", text) for text in texts]
-    return [re.sub(r"(?<=mixes the variants).*", " of several students.", text) for text in texts]
+    work = state.work(item.student)
+    labels = {f.id: f.name if f.is_sheet else f"File {n}" for n, f in enumerate(work.files, 1)}
+    wording = Wording(state.assignment.name, state.names, labels)
+    texts = [wording.sentence(reason) for reason in (*work.doubts, *work.holds)]
+    return texts or ["Nothing says which file counts, and they differ."]

@@ -5,35 +5,28 @@ from datetime import UTC, datetime
 from threading import Lock
 
 from autograder.errors import InputError
-from autograder.workflow.export.feedback import record_release
-from autograder.workflow.folder.cache import stamp
-from autograder.workflow.folder.record import release_path
-from autograder.workflow.marking.grade import mark_class, opened
-from autograder.workflow.marking.standing import Standing
-from autograder.workflow.parallel.workers import ONE_PROCESS
+from autograder.workflow.export.feedback import release_to
+from autograder.workflow.results.grade import is_up_to_date, mark_class
+from autograder.workflow.results.state import AssignmentState, opened
 
 _marking = Lock()
 
 
-def ready_to_show(standing: Standing) -> bool:
+def ready_to_show(state: AssignmentState, student: str) -> bool:
     """Record that keys are out, and mark again if points, dates or decisions have changed since.
 
     Only one caller waits for that. The others, and all while a file is broken, are told no.
     """
-    assignment = standing.assignment
-    course_file = assignment.course.root / "course.toml"
-    inputs = (course_file, assignment.file, release_path(assignment), assignment.log)
-    _, graded = stamp(assignment.folder("results") / "grades.csv")
-    if standing.calendar.release and all(stamp(path)[1] <= graded for path in inputs):
+    if state.decisions.release_to(student) and is_up_to_date(state):
         return True
     if not _marking.acquire(blocking=False):
         return False
     try:
-        with opened(assignment, ONE_PROCESS) as current:
-            if not current.calendar.keys_are_out(datetime.now(UTC)):
+        with opened(state.assignment) as current:
+            if not current.decisions.keys_are_out(datetime.now(UTC), student):
                 return False
-            record_release(current)
-            mark_class(current, ONE_PROCESS)
+            release_to(current, [student])
+            mark_class(current)
     except InputError as error:
         logging.getLogger("autograder").error("%s", error)
         return False

@@ -22,7 +22,7 @@ from typing import Any
 
 from autograder.errors import InputError
 from autograder.files import write_atomically
-from autograder.workflow.parallel.workers import Luggage
+from autograder.workflow.parallel.workers import BatchFiles
 
 Files = dict[str, bytes]
 
@@ -31,7 +31,7 @@ _one_at_a_time = Lock()  # Graphviz is not made for threads.
 
 
 @contextmanager
-def cluster(address: str, luggage: Luggage) -> Iterator["_Cluster"]:
+def cluster(address: str, batch_files: BatchFiles) -> Iterator["_Cluster"]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -44,7 +44,7 @@ def cluster(address: str, luggage: Luggage) -> Iterator["_Cluster"]:
     with client:
         executor = client.get_executor(pure=False)
         try:
-            yield _Cluster(executor, len(client.nthreads()), luggage)
+            yield _Cluster(executor, len(client.nthreads()), batch_files)
         except ImportError as error:
             raise InputError(
                 f"Install this version of autograder on the workers ({error})."
@@ -54,12 +54,15 @@ def cluster(address: str, luggage: Luggage) -> Iterator["_Cluster"]:
 
 
 class _Cluster:
-    def __init__(self, executor: Executor, width: int, luggage: Luggage) -> None:
-        self._executor, self.width, self._luggage = executor, width, luggage
-        self._shared = _packed(luggage.root, luggage.shared())
+    def __init__(self, executor: Executor, width: int, batch_files: BatchFiles) -> None:
+        self._executor, self.width, self._batch_files = executor, width, batch_files
+        self._shared = _packed(batch_files.root, batch_files.shared())
 
     def start(self, step: Callable[[Any], Any], batch: list[Any]) -> Future[Any]:
-        root, (items, paths) = self._luggage.root, zip(*map(self._luggage.own, batch), strict=True)
+        root, (items, paths) = (
+            self._batch_files.root,
+            zip(*map(self._batch_files.own, batch), strict=True),
+        )
         own, order = _packed(root, [path for own in paths for path in own]), io.BytesIO()
         _Leaving(order, root).dump((step, items))
         return self._executor.submit(
@@ -68,7 +71,7 @@ class _Cluster:
 
     def finish(self, outcome: tuple[list[Any], Files]) -> list[Any]:
         results, written = outcome
-        _unpack(self._luggage.root, written)
+        _unpack(self._batch_files.root, written)
         return results
 
 

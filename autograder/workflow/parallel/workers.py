@@ -23,7 +23,7 @@ Track = Callable[[Iterable[Any], str, int], Iterable[Any]]
 _LARGEST_BATCH = 50
 
 
-class Luggage(NamedTuple):
+class BatchFiles(NamedTuple):
     """The files of a course that a step reads, for running it where that folder is not."""
 
     root: Path
@@ -61,14 +61,14 @@ class Workers:
         items: Sequence[T],
         description: str,
         share: int = 3,
-        luggage: Luggage | None = None,
+        batch_files: BatchFiles | None = None,
     ) -> Iterator[R]:
         """Results in order. `share` is the fewest items that are worth a process."""
         processes, place = min(self.jobs, len(items) // share), None
-        if self.cluster and luggage and items:
+        if self.cluster and batch_files and items:
             from autograder.workflow.parallel.cluster import cluster
 
-            place = cluster(self.cluster, luggage)
+            place = cluster(self.cluster, batch_files)
         elif processes > 1:
             place = _pool(processes)
         results = (

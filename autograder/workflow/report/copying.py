@@ -109,7 +109,7 @@ def _weigh(index: KeyIndex, sheet: Sheet) -> tuple[Spread, int, Variants]:
     held = _held(index, sheet)
     if sum(len(answer.value) for answer in held) < FEWEST_MATCHES:
         return {}, 0, np.empty(0, np.intp)
-    by_question = groupby(held.items(), lambda item: item[0].place.identity)
+    by_question = groupby(held.items(), lambda item: item[0].place.question)
     questions = [_ways(index, dict(own)) for _, own in by_question]
     sources = _sources(index, sheet, held)
     surprises = np.zeros(len(sources), int)

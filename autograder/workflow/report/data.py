@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from autograder.document import Document
-from autograder.workflow.marking.matching import Unmatched
+from autograder.workflow.results.saved import Unmatched
 
 
 class Distribution(Struct):
@@ -36,6 +36,7 @@ class Item(Struct):
 
 class QuestionItem(Item):
     identity: str
+    """Its permanent id."""
     current: bool
     """False if only replaced variants have it."""
     parts: list[Item]

@@ -8,9 +8,6 @@ from tempfile import TemporaryFile
 from typing import IO, get_args
 
 from autograder.grading.marks import Status
-from autograder.workflow.folder.record import load_variant
-from autograder.workflow.marking.results import Row, Summary
-from autograder.workflow.marking.standing import Standing
 from autograder.workflow.parallel.workers import Workers
 from autograder.workflow.report.copying import Sheet, likely_copying, other_versions
 from autograder.workflow.report.data import ClassReport, Copying, Late, OtherVersion, Waiting
@@ -19,12 +16,14 @@ from autograder.workflow.report.key_index import KeyIndex, Place, Value
 from autograder.workflow.report.mistakes import Mistakes
 from autograder.workflow.report.papers import Paper, read_paper, variant_keys
 from autograder.workflow.report.statistics import distribution
+from autograder.workflow.results.saved import Row, Summary
+from autograder.workflow.results.state import AssignmentState
 
 
 class _Class:
-    def __init__(self, standing: Standing, spool: IO[bytes]) -> None:
-        self.release, self.has_versions = standing.release, standing.release.has_versions
-        self.items, self.mistakes = Items(standing.release.slots), Mistakes()
+    def __init__(self, state: AssignmentState, spool: IO[bytes]) -> None:
+        self.record, self.has_versions = state.record, state.record.revision.has_versions
+        self.items, self.mistakes = Items(state.record.revision.slots, state.names), Mistakes()
         self.index, self.numbers = KeyIndex(), dict[str, int]()
         self.labels: list[str] = []
         self.owners: defaultdict[int, list[str]] = defaultdict(list)
@@ -34,7 +33,7 @@ class _Class:
     def number(self, code: str, drawn_for: str, keys: Mapping[Place, Value]) -> int:
         if code not in self.numbers:
             self.numbers[code] = self.index.add(keys)
-            is_current = self.release.variants.get(drawn_for) == code
+            is_current = self.record.variants.get(drawn_for) == code
             self.labels.append(drawn_for if is_current else f"{drawn_for} ({code})")
         return self.numbers[code]
 
@@ -59,20 +58,24 @@ class _Class:
         return (pickle.load(self._spool) for _ in range(self._sheets))
 
 
-def gather(standing: Standing, summary: Summary, workers: Workers) -> ClassReport:
+def gather(state: AssignmentState, summary: Summary, workers: Workers) -> ClassReport:
     """For a caller that holds the course's lock, and has brought the results up to date."""
-    standing.forget_files()
+    state.forget_files()
     with TemporaryFile() as spool:
-        return _gather(standing, summary, workers, _Class(standing, spool))
+        return _gather(state, summary, workers, _Class(state, spool))
 
 
-def _gather(standing: Standing, summary: Summary, workers: Workers, whole: _Class) -> ClassReport:
-    assignment, rows = standing.assignment, [row for row in summary.rows if row.variant]
-    shared = standing.release.has_versions
+def _gather(
+    state: AssignmentState, summary: Summary, workers: Workers, whole: _Class
+) -> ClassReport:
+    assignment, rows = state.assignment, [row for row in summary.rows if row.variant]
+    shared = state.record.revision.has_versions
     # A version that nobody is recorded as having sat may be the one that somebody did sit.
-    for letter, code in standing.release.variants.items() if shared else ():
-        whole.number(code, letter, variant_keys(load_variant(assignment, code)))
-    papers = workers.stream(partial(read_paper, assignment), rows, "Reading marks", 200)
+    for letter, code in state.record.variants.items() if shared else ():
+        whole.number(code, letter, variant_keys(state.variant(code)))
+    papers = workers.stream(
+        partial(read_paper, assignment, state.scheme), rows, "Reading marks", 200
+    )
     for row, paper in zip(rows, papers, strict=True):
         whole.add(row, paper)
     copying = [] if shared else likely_copying(whole.index, whole.sheets(), whole.owners)
@@ -88,12 +91,12 @@ def _gather(standing: Standing, summary: Summary, workers: Workers, whole: _Clas
     marked = sum(bool(row.questions) for row in rows)
     return ClassReport(
         assignment=assignment.name,
-        course=standing.release.cover.course,
-        title=standing.release.cover.title,
+        course=state.cover.course,
+        title=state.cover.title,
         statuses={status: statuses[status] for status in get_args(Status)},
         distribution=distribution(whole.items.totals),
         questions=list(whole.items.questions()),
-        mistakes=whole.mistakes.commonest(assignment, whole.items.name),
+        mistakes=whole.mistakes.commonest(state),
         versions=sorted(whole.labels) if shared else [],
         comparisons=whole.items.comparisons(),
         pairs_compared=0 if shared else marked * (whole.index.variants - 1),
@@ -102,5 +105,5 @@ def _gather(standing: Standing, summary: Summary, workers: Workers, whole: _Clas
         review=review,
         unmatched=summary.unmatched,
         late=whole.late,
-        names={s.id: s.name for s in standing.roster if s.id in mentioned},
+        names={s.id: s.name for s in state.students if s.id in mentioned},
     )

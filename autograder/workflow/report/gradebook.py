@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from autograder.errors import InputError
 from autograder.lms.roster import Student
-from autograder.workflow.folder.course import Assignment, Course, Location
-from autograder.workflow.folder.record import release_path
-from autograder.workflow.marking.grade import mark_class, opened
-from autograder.workflow.marking.results import as_cell, write_csv
+from autograder.workflow.course.folder import Assignment, CourseFolder, Location
+from autograder.workflow.course.roster import Roster
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
+from autograder.workflow.results.grade import mark_class
+from autograder.workflow.results.saved import as_cell, write_csv
+from autograder.workflow.results.state import opened
 
 _WHO = ("student", "name", "email")
 _TOTALS = ("total", "max", "percent", "missing", "excused", "review")
@@ -31,33 +32,40 @@ class Gradebook(NamedTuple):
     """Students with work that is missing or in review, who have no percentage."""
     unmatched: int
     """Files that may be someone's missing work."""
+    open_in: dict[str, int]
+    """For each assignment that keeps anyone from a percentage, how many."""
+    without_file: list[str]
+    """The assignments whose file is gone, and which still count."""
 
 
 def gradebook(
-    course: Course, out: Location | None = None, *, workers: Workers = ONE_PROCESS
+    course: CourseFolder, out: Location | None = None, *, workers: Workers = ONE_PROCESS
 ) -> Gradebook:
     """Brings every assignment's results up to date, and writes them as one CSV file."""
-    assignments = [a for a in course.assignments() if release_path(a).exists()]
+    assignments = course.writable().generated()
     if not assignments:
         raise InputError(
             f"{course.root} has no release yet. Run `autograder generate ASSIGNMENT` first."
         )
-    roster, names = course.roster(), [assignment.name for assignment in assignments]
+    roster, names = Roster(course).students, [assignment.name for assignment in assignments]
     columns, unmatched = zip(*[_column(a, roster, workers) for a in assignments], strict=True)
-    path = Path(out) if out else course.root / "results" / "gradebook.csv"
+    path = Path(out) if out else course.output(course.root / "results" / "gradebook.csv")
     entries = list(zip(*columns, strict=True))
     write_csv(path, _lines(names, roster, entries))
     unsettled = sum(not _is_settled(own) for own in entries)
-    return Gradebook(path, names, len(roster), unsettled, sum(unmatched))
+    counts = [sum(not _is_settled([entry]) for entry in column) for column in columns]
+    open_in = {name: count for name, count in zip(names, counts, strict=True) if count}
+    without_file = [assignment.name for assignment in assignments if not assignment.file.exists()]
+    return Gradebook(path, names, len(roster), unsettled, sum(unmatched), open_in, without_file)
 
 
 def _column(
     assignment: Assignment, roster: Sequence[Student], workers: Workers
 ) -> tuple[list[Entry], int]:
-    with opened(assignment, workers) as standing:
-        if standing.roster != roster:
+    with opened(assignment, workers) as state:
+        if state.students != roster:
             raise InputError("roster.csv changed while it was in use. Run the command again.")
-        rows, unmatched = mark_class(standing, workers)
+        rows, unmatched = mark_class(state)
     return [Entry(row.status, row.score, row.max) for row in rows], len(unmatched)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from msgspec.structs import asdict
 
 from autograder.slots import Slot
+from autograder.workflow.course.names import QuestionNames
 from autograder.workflow.report.data import Comparison, Group, Item, QuestionItem
 from autograder.workflow.report.papers import Answered, Paper
 from autograder.workflow.report.statistics import Correlation, chance_of_difference, mean
@@ -58,21 +59,19 @@ class _Tally:
 
 
 class _Question:
-    def __init__(self, name: str, current: bool) -> None:
-        self.name, self.current, self.whole = name, current, _Tally()
+    def __init__(self, name: str, kind: str, current: bool) -> None:
+        self.name, self.kind, self.current, self.whole = name, kind, current, _Tally()
         self.parts: defaultdict[tuple[str, str], _Tally] = defaultdict(_Tally)
         self.by_kind: Groups = defaultdict(Counter)
         self.by_version: Groups = defaultdict(Counter)
 
 
 class Items:
-    def __init__(self, slots: Sequence[Slot]) -> None:
+    def __init__(self, slots: Sequence[Slot], names: QuestionNames) -> None:
+        self._names = names
         self.totals: Counter[float] = Counter()
         self._by_version: Groups = defaultdict(Counter)
-        self._questions = {s.identity: _Question(f"q{n}", True) for n, s in enumerate(slots, 1)}
-
-    def name(self, identity: str) -> str:
-        return self._questions[identity].name
+        self._questions = {s.id: _Question(names.name(s.id), s.kind, True) for s in slots}
 
     def add(self, paper: Paper, is_graded: bool, version: str) -> None:
         """`version` is empty for a variant of the student's own."""
@@ -80,11 +79,11 @@ class Items:
         if is_graded and whole[1]:
             self.totals[_share(*whole)] += 1
             self._by_version[version][_share(*whole)] += 1
-        for name, parts in paper.questions.items():
-            identity, kind, _ = parts[0].place
-            if identity not in self._questions:
-                self._questions[identity] = _Question(f"former {name}", False)
-            question = self._questions[identity]
+        for id_, parts in paper.questions.items():
+            kind = parts[0].place.kind
+            if id_ not in self._questions:
+                self._questions[id_] = _Question(self._names.name(id_), kind, False)
+            question = self._questions[id_]
             if (share := question.whole.add(parts, whole)) is not None:
                 question.by_kind[kind][share] += 1
                 question.by_version[version][share] += 1
@@ -92,15 +91,13 @@ class Items:
                 question.parts[kind, part.place.letter].add([part], whole)
 
     def questions(self) -> Iterator[QuestionItem]:
-        for identity, question in self._questions.items():
+        for id_, question in self._questions.items():
             parts = [
-                tally.item(question.name + letter, kind)
+                tally.item(self._names.name(id_, letter), kind)
                 for (kind, letter), tally in sorted(question.parts.items())
             ]
-            whole = question.whole.item(question.name, identity.partition("(")[0])
-            yield QuestionItem(
-                **asdict(whole), identity=identity, current=question.current, parts=parts
-            )
+            whole = question.whole.item(question.name, question.kind)
+            yield QuestionItem(**asdict(whole), identity=id_, current=question.current, parts=parts)
 
     def comparisons(self) -> list[Comparison]:
         questions = self._questions.values()

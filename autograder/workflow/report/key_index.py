@@ -30,7 +30,8 @@ _FRACTION = re.compile(r"-?\d+ ?/ ?\d+|Fraction\(.*\)")
 class Place(NamedTuple):
     """A part, wherever it stands in a variant."""
 
-    identity: str
+    question: str
+    """Its permanent id."""
     kind: str
     letter: str
 
@@ -61,9 +62,8 @@ def _digest(text: str) -> Value:
 
 
 def keys_of(question: Question) -> Iterator[tuple[Place, Value]]:
-    identity = question.slot.identity
     for part in question.parts:
-        place, answer = Place(identity, question.kind, part.letter), part.answer
+        place, answer = Place(question.slot.id, question.kind, part.letter), part.answer
         if isinstance(answer, Number | Matrix | Count):
             yield place, tuple(map(float, _entries(answer.key_value())))
         elif _telling(answer):
@@ -75,7 +75,7 @@ def wrong_answers(question: Question, marks: Sequence[Mark]) -> Iterator[Wrong]:
         answer, read = part.answer, mark.read
         if mark.status not in ("wrong", "partial") or mark.mistakes or read is None:
             continue
-        place = Place(question.slot.identity, question.kind, part.letter)
+        place = Place(question.slot.id, question.kind, part.letter)
         if isinstance(answer, Number | Matrix | Count):
             entries = [Fraction(text) for text in re.findall(r"[^\[\], ]+", read)]
             asked = EXACT if isinstance(answer, Count) else answer.decimals

@@ -1,14 +1,12 @@
 """The named mistakes of a class, each with an example."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
 
-from autograder.workflow.folder.course import Assignment
-from autograder.workflow.folder.record import load_variant
-from autograder.workflow.marking.results import Row, load_result
 from autograder.workflow.report.data import CommonMistake, Example
 from autograder.workflow.report.key_index import Place
 from autograder.workflow.report.papers import Paper, marked_questions
+from autograder.workflow.results.saved import Row, load_result
+from autograder.workflow.results.state import AssignmentState
 
 EXAMPLES = 6
 """The commonest mistakes get one, and so does the commonest of each kind."""
@@ -35,7 +33,7 @@ class Mistakes:
                 seen.add(named)
                 if len(part.mistakes) == 1:
                     sure.add(named)
-                self._questions[named].add(part.place.identity)
+                self._questions[named].add(part.place.question)
                 # The clearest case, and then by code: the roster's order would tell whose it is.
                 rank = len(part.mistakes), part.is_yes_no, row.variant
                 if named not in self._examples or rank < self._examples[named][0]:
@@ -44,26 +42,27 @@ class Mistakes:
         self._sure.update(sure)
         self._tied.update(seen - sure)
 
-    def commonest(self, assignment: Assignment, name: Callable[[str], str]) -> list[CommonMistake]:
-        """`name` gives a question's name from its identity."""
+    def commonest(self, state: AssignmentState) -> list[CommonMistake]:
         order = sorted(self._questions, key=lambda n: (-self._sure[n], -self._tied[n], n))
         found: list[CommonMistake] = []
         for position, named in enumerate(order):
-            questions = sorted(map(name, self._questions[named]), key=lambda q: (len(q), q))
+            questions = sorted(
+                map(state.names.name, self._questions[named]), key=lambda q: (len(q), q)
+            )
             counts = self._sure[named], self._tied[named], self._possible[named]
             leads = all(earlier.kind != named[0] for earlier in found)
             found.append(CommonMistake(*named, questions, *counts))
             if position < EXAMPLES or leads:
                 _, row, place = self._examples[named]
-                found[-1].example = _example(assignment, row, place, named[1], name(place.identity))
+                found[-1].example = _example(state, row, place, named[1])
         return found
 
 
-def _example(assignment: Assignment, row: Row, place: Place, mistake: str, name: str) -> Example:
-    variant, result = load_variant(assignment, row.variant), load_result(assignment, row.student)
+def _example(state: AssignmentState, row: Row, place: Place, mistake: str) -> Example:
+    variant, result = state.variant(row.variant), load_result(state.assignment, row.student)
     return next(
         Example(
-            name + part.letter,
+            state.names.name(place.question, part.letter),
             question.prompt,
             part.prompt,
             mark.shown,
@@ -72,5 +71,5 @@ def _example(assignment: Assignment, row: Row, place: Place, mistake: str, name:
         )
         for question, marks in marked_questions(variant, result)
         for part, mark in zip(question.parts, marks, strict=True)
-        if (question.slot.identity, part.letter) == (place.identity, place.letter)
+        if (question.slot.id, part.letter) == (place.question, place.letter)
     )

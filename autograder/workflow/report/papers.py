@@ -5,11 +5,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from autograder.grading.marks import Mark, Result
-from autograder.question import Question, Variant
-from autograder.workflow.folder.course import Assignment
-from autograder.workflow.folder.record import load_variant
-from autograder.workflow.marking.results import Row, load_result
+from autograder.question import Question, Scheme, Variant
+from autograder.workflow.course.folder import Assignment
 from autograder.workflow.report.key_index import Place, Value, Wrong, keys_of, wrong_answers
+from autograder.workflow.results.saved import Row, load_result
+from autograder.workflow.results.variants import variant_to_mark
 
 
 class Answered(NamedTuple):
@@ -32,7 +32,7 @@ class Paper(NamedTuple):
     drawn_for: str
     keys: dict[Place, Value]
     questions: dict[str, list[Answered]]
-    """By id. Empty if nothing was marked."""
+    """By permanent id. Empty if nothing was marked."""
     wrong: list[Wrong]
     handed_in: datetime | None
 
@@ -49,18 +49,17 @@ def variant_keys(variant: Variant) -> dict[Place, Value]:
     return dict(key for question in variant.questions for key in keys_of(question))
 
 
-def read_paper(assignment: Assignment, row: Row) -> Paper:
-    variant = load_variant(assignment, row.variant)
+def read_paper(assignment: Assignment, scheme: Scheme, row: Row) -> Paper:
+    variant = variant_to_mark(assignment, scheme, row.variant, row.later_variants)
     result = load_result(assignment, row.student) if row.questions else None
     paper = Paper(
         variant.student, variant_keys(variant), {}, [], result.handed_in if result else None
     )
     for question, marks in marked_questions(variant, result):
-        identity = question.slot.identity
         paper.wrong.extend(wrong_answers(question, marks))
-        paper.questions[question.id] = [
+        paper.questions[question.slot.id] = [
             Answered(
-                Place(identity, question.kind, part.letter),
+                Place(question.slot.id, question.kind, part.letter),
                 mark.decided if mark.decided in ("dropped", "credited") else mark.status,
                 float(mark.points),
                 float(mark.score),

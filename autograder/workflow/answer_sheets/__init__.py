@@ -1,1 +1,0 @@
-"""Answer sheets, into which assistants type what students wrote on paper."""

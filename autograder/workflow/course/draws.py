@@ -1,0 +1,84 @@
+"""The frozen names that an assignment's draws go by.
+
+They follow from the assignment file until it is edited or renamed. From then on they are also kept
+beside it, in git, so that a clone or a course that has lost its record draws the same variants.
+"""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from autograder.files import write_atomically
+from autograder.question import FORMAT, Revision
+from autograder.slots import Slot, stream_family
+from autograder.workflow.course.cache import digest
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.stored import load, readable
+
+
+class Draws(Struct):
+    format: Literal[2]
+    assignment: str
+    drawn_as: str
+    """The assignment's first name."""
+    former_names: list[str] = []
+    streams: dict[str, str] = {}
+    """Of each question that there has been, by its id."""
+    edits: dict[str, dict[str, int]] = {}
+    """For each id, the digests of all that it has asked, each with the number of that edit."""
+
+    def freeze(self, slot: Slot) -> Slot:
+        """The slot with its stream and the number of its edit, which it is given if it is new."""
+        if slot.id not in self.streams:
+            family = self.streams.get(slot.table, "").rpartition("#")[0]
+            names = (f"{family or stream_family(slot.kind, slot.options)}#{n}" for n in count())
+            self.streams[slot.id] = next(n for n in names if n not in self.streams.values())
+        edits = self.edits.setdefault(slot.id, {})
+        edit = edits.setdefault(content(slot), max(edits.values(), default=-1) + 1)
+        return replace(slot, stream=self.streams[slot.id], edit=edit)
+
+
+def content(slot: Slot) -> str:
+    """A digest of what the question asks."""
+    return digest(slot.kind, slot.options, slot.material)
+
+
+def stored_draws(assignment: Assignment) -> Draws | None:
+    if not assignment.draws_file.exists():
+        return None
+    draws = load(assignment.draws_file, Draws, "Restore it from git.")
+    # A copy of another assignment's file must not bring that one's variants with it.
+    return draws if draws.assignment == assignment.name else None
+
+
+def load_draws(assignment: Assignment, revisions: Sequence[Revision]) -> Draws:
+    draws = stored_draws(assignment) or Draws(FORMAT, assignment.name, _unused_name(assignment))
+    for revision in revisions:
+        draws.drawn_as = revision.drawn_as
+        for slot in revision.slots:
+            draws.streams[slot.id] = slot.stream
+            draws.edits.setdefault(slot.id, {})[content(slot)] = slot.edit
+    return draws
+
+
+def _unused_name(assignment: Assignment) -> str:
+    """An assignment that has been renamed keeps the draws of its first name."""
+    others = map(stored_draws, assignment.course.assignments(with_removed=True))
+    taken = {draws.drawn_as for draws in others if draws}
+    names = (assignment.name if n == 1 else f"{assignment.name}~{n}" for n in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def save_draws(assignment: Assignment, draws: Draws, slots: Sequence[Slot]) -> None:
+    """Nothing is written while the assignment file alone gives these slots."""
+    fresh = Draws(FORMAT, assignment.name, assignment.name)
+    follows = draws.drawn_as == fresh.drawn_as and all(fresh.freeze(s) == s for s in slots)
+    if not follows or assignment.draws_file.exists():
+        write_draws(assignment, draws)
+
+
+def write_draws(assignment: Assignment, draws: Draws) -> None:
+    write_atomically(assignment.draws_file, readable(draws, levels=2) + b"\n")

@@ -1,0 +1,141 @@
+"""Who is in the course: roster.csv, checked against the people whom the course knows."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from autograder.errors import InputError, unknown
+from autograder.lms.directory import Directory
+from autograder.lms.roster import Student, normal_id, read_roster
+from autograder.workflow.course.claims import Claims, Contradiction, as_listed
+from autograder.workflow.course.folder import CourseFolder
+from autograder.workflow.course.people import Person, load_people, save_people
+from autograder.workflow.course.term import NEW_TERM, check_term, is_under_way
+
+_MOST_LISTED = 10
+
+
+class Settlement(NamedTuple):
+    """What the instructor says of rows that contradict what is known."""
+
+    rows: Mapping[str, str | None] = {}
+    """For a row's id, the person's id, or None for someone new."""
+    trust: Literal["id", "name", ""] = ""
+    """What decides for all other rows."""
+
+
+class Roster:
+    def __init__(self, course: CourseFolder, settlement: Settlement | None = None) -> None:
+        check_term(course)
+        self._course, self.before = course, load_people(course)
+        rows = read_roster(course.roster_file)
+        found = _identify(course, rows, self.before, settlement or Settlement())
+        taken = {person.id.casefold() for person in self.before}
+        self.enrolled = [as_listed(row, found.get(row.id), taken) for row in rows]
+        """In the roster's order."""
+        self.students = [person.student for person in self.enrolled]
+        present, listed = {person.id for person in found.values()}, {row.id for row in rows}
+        self.gone = [
+            replace(p, has_left=True, roster_id="" if p.roster_id in listed else p.roster_id)
+            for p in self.before
+            if p.id not in present
+        ]
+
+    @property
+    def everyone(self) -> list[Person]:
+        return [*self.enrolled, *self.gone]
+
+    def save(self) -> None:
+        """The caller holds the course's lock."""
+        if sorted(self.everyone, key=lambda person: person.id) != self.before:
+            save_people(self._course, self.everyone)
+
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(self.students)
+
+    def find(self, text: str) -> Student | None:
+        """By id, alias or e-mail address."""
+        student, typed = self.directory.find(text), normal_id(text).casefold()
+        for person in self.enrolled if student else ():
+            if student and person.id != student.id and person.roster_id.casefold() == typed:
+                raise InputError(
+                    f"{text} is the roster's id for {_described(person)}, but the course's own "
+                    f"for {_described(student)}. Name the student by their e-mail address."
+                )
+        return student
+
+    def student(self, text: str) -> Student:
+        if not (student := self.find(text)):
+            ids = [student.id for student in self.students]
+            raise InputError(f"roster.csv: {unknown('student', text, ids)}")
+        return student
+
+
+def _identify(
+    course: CourseFolder, rows: Sequence[Student], known: Sequence[Person], settlement: Settlement
+) -> dict[str, Person]:
+    """The person behind each row's id. New people are left out."""
+    claims, settled = Claims(rows, known, is_under_way(course)), _settled(rows, known, settlement)
+    found: dict[str, Person] = {}
+    contradictions = []
+    for row in rows:
+        person = settled[row.id] if row.id in settled else claims.person(row)
+        if isinstance(person, Contradiction) and settlement.trust:
+            person = person.by_id if settlement.trust == "id" else person.by_name
+        if isinstance(person, Contradiction):
+            contradictions.append(person)
+        elif person:
+            found[row.id] = person
+    counts = Counter(person.id for person in found.values())
+    contradictions += [
+        Contradiction(row, None, found[row.id])
+        for row in rows
+        if row.id in found and counts[found[row.id].id] > 1 and found[row.id].roster_id != row.id
+    ]
+    if contradictions:
+        raise _refusal(course, contradictions)
+    if not any(settlement) and claims.is_another_class(found):
+        raise InputError(
+            f"Most of the people in {course.roster_file} are not those of this course. {NEW_TERM} "
+            "If it is the same term, confirm the roster with `autograder roster --trust id`."
+        )
+    return found
+
+
+def _settled(
+    rows: Sequence[Student], known: Sequence[Person], settlement: Settlement
+) -> dict[str, Person | None]:
+    settled: dict[str, Person | None] = {}
+    for row_id, person_id in settlement.rows.items():
+        if normal_id(row_id) not in (ids := [row.id for row in rows]):
+            raise InputError(f"roster.csv: {unknown('id', row_id, ids)}")
+        people = {person.id: person for person in known}
+        if person_id is not None and normal_id(person_id) not in people:
+            raise InputError(unknown("person", person_id, people))
+        settled[normal_id(row_id)] = None if person_id is None else people[normal_id(person_id)]
+    return settled
+
+
+def _described(person: Person | Student) -> str:
+    return ", ".join(filter(None, (person.name, person.email))) or "someone without a name"
+
+
+def _refusal(course: CourseFolder, contradictions: Sequence[Contradiction]) -> InputError:
+    lines = [f"{course.roster_file} contradicts what the course knows, so marks could go astray:"]
+    for row, by_id, by_name in contradictions[:_MOST_LISTED]:
+        known = [f"{p.id} was {_described(p)}" for p in (by_id, by_name) if p]
+        lines.append(f"  The row {row.id} has {_described(row)}. But {', and '.join(known)}.")
+    if len(contradictions) > _MOST_LISTED:
+        lines.append(f"  ... and {len(contradictions) - _MOST_LISTED} more rows.")
+    lines += [
+        f"Correct the roster. {NEW_TERM} Or say who is who:",
+        "  autograder roster --same ROW PERSON   the row with this id is that person",
+        "  autograder roster --new ROW           the row with this id is someone new",
+        "  autograder roster --trust id          every such row is whoever had its id",
+        "  autograder roster --trust name        every such row is whoever had its name or address",
+    ]
+    return InputError("\n".join(lines))

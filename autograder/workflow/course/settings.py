@@ -1,0 +1,131 @@
+"""The settings of an assignment that draw nothing: its title, dates, points and typed keys.
+
+They apply as soon as the assignment file has them, and are then recorded. So they never fall back
+to older values, whatever becomes of the file.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from autograder.errors import InputError
+from autograder.files import read_text, write_atomically
+from autograder.question import FORMAT, Correction, Scheme
+from autograder.workflow.course.cache import digest
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.own_keys import KeyGroup, corrections, regroup
+from autograder.workflow.course.record import Record
+from autograder.workflow.course.stored import load, readable
+from autograder.workflow.course.tables import OWN_KEY_KINDS, Table, read_tables, recognise
+from autograder.workflow.course.toml_files import (
+    AssignmentSettings,
+    LatePolicy,
+    local_time,
+    read_toml,
+)
+
+
+class Settings(Struct, frozen=True):
+    format: Literal[2]
+    source: str
+    """A digest of what they were read from, to tell cheaply that nothing has been edited since."""
+    title: str
+    due: datetime | None
+    opens: datetime | None
+    exam: bool
+    late: LatePolicy | None
+    """In place of the course's."""
+    scheme: Scheme
+    key_groups: dict[str, list[KeyGroup]] = {}
+
+
+def recorded_settings(assignment: Assignment, record: Record) -> Settings:
+    """As they were last applied."""
+    if assignment.settings_file.exists():
+        remedy = "Restore it from your backup, or delete it if the assignment file is up to date."
+        return load(assignment.settings_file, Settings, remedy)
+    cover, slots = record.revision.cover, [s for r in record.revisions for s in r.slots]
+    scheme = Scheme({slot.table: slot.points for slot in slots})
+    return Settings(FORMAT, "", cover.title, cover.due, None, cover.exam, None, scheme)
+
+
+def save_settings(assignment: Assignment, settings: Settings) -> None:
+    write_atomically(assignment.settings_file, readable(settings, levels=3) + b"\n")
+
+
+def source_digest(assignment: Assignment, record: Record) -> str:
+    zone = assignment.course.settings().time_zone
+    return digest(read_text(assignment.file), zone, record.revision.number, record.tables)
+
+
+def apply_settings(assignment: Assignment, record: Record, keep: bool = True) -> Settings:
+    """Those of the assignment file as it is now or, without the file, the recorded ones.
+
+    A command that only shows them does not `keep` them.
+    """
+    before = recorded_settings(assignment, record)
+    if not assignment.file.is_file() or before.source == source_digest(assignment, record):
+        return before
+    settings = read_settings(assignment, record, before)
+    if keep and assignment.course.is_writable:
+        save_settings(assignment, settings)
+    return settings
+
+
+def read_settings(assignment: Assignment, record: Record, before: Settings) -> Settings:
+    source, typed = (
+        source_digest(assignment, record),
+        read_toml(assignment.file, AssignmentSettings),
+    )
+    tables = read_tables(typed, assignment.file)
+    recognise(tables, record, before.scheme.points)
+    known = {table.id: table for table in tables if table.id in record.tables}
+    points = {slot.table: slot.points for slot in record.slots.values()} | before.scheme.points
+    points |= {id_: table.request.exact_points for id_, table in known.items()}
+    groups, keys, rivals = _own_keys(record, before.key_groups, known)
+    return with_heading(assignment, typed, Scheme(points, keys, rivals), source, groups)
+
+
+def with_heading(
+    assignment: Assignment,
+    typed: AssignmentSettings,
+    scheme: Scheme,
+    source: str = "",
+    groups: dict[str, list[KeyGroup]] | None = None,
+) -> Settings:
+    """The settings that stand above the first question, with this scheme."""
+    zone, path = assignment.course.zone(), assignment.file
+    return Settings(
+        format=FORMAT,
+        source=source,
+        title=typed.title or assignment.name,
+        due=local_time(typed.due, zone, f"{path}: due"),
+        opens=local_time(typed.opens, zone, f"{path}: opens"),
+        exam=typed.exam or typed.versions > 0,
+        late=typed.late,
+        scheme=scheme,
+        key_groups=groups or {},
+    )
+
+
+def _own_keys(
+    record: Record, before: Mapping[str, Sequence[KeyGroup]], tables: Mapping[str, Table]
+) -> tuple[dict[str, list[KeyGroup]], dict[str, Correction], dict[str, Correction]]:
+    slots, latest = record.slots, {s.id: s for r in record.revisions for s in r.slots}
+    groups, keys, rivals = {}, dict[str, Correction](), dict[str, Correction]()
+    own = {(s.id, s.kind): s for r in record.revisions for s in r.slots if s.kind in OWN_KEY_KINDS}
+    for slot in own.values():
+        name, table = f"{slot.id} ({slot.kind})", tables.get(slot.table)
+        groups[name] = list(before.get(name, []))
+        if slot == latest[slot.id]:
+            typed = table.asked if table else None
+            groups[name] = regroup(groups[name], slot, record.tables[slot.id], typed)
+        try:
+            corrected, doubted = corrections(groups[name], slots, slot)
+        except InputError as error:
+            raise InputError(f"{table.where if table else slot.id}: {error}") from None
+        keys |= corrected
+        rivals |= doubted
+    return groups, keys, rivals

@@ -1,0 +1,141 @@
+"""The TOML files that an instructor types."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime, time
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+import msgspec
+from msgspec import Meta, Struct
+
+from autograder.errors import InputError, unknown
+from autograder.files import read_text
+from autograder.grading.sandbox import Limits
+
+S = TypeVar("S", bound=Struct)
+
+MOST_QUESTIONS = 200
+
+
+class SandboxSettings(Limits, frozen=True, forbid_unknown_fields=True):
+    python: str = ""
+    """The interpreter or environment for students' code. By default, the one that runs us."""
+
+
+class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
+    percent_per_day: Annotated[float, Meta(ge=0, le=100)] = 0
+    """Of the assignment's points, for each day that has begun."""
+    days: Annotated[int, Meta(ge=0, le=366)] | None = None
+    """For how long late work is taken. By default, until the penalty leaves nothing."""
+    grace_minutes: Annotated[int, Meta(ge=0, le=10_000)] = 0
+
+
+class CourseSettings(Struct):
+    title: str = "Probabilistic graphical models"
+    time_zone: str = "UTC"
+    paper: str = "a4"
+    conventions: dict[str, Any] = {}
+    sandbox: SandboxSettings = SandboxSettings()
+    late: LatePolicy = LatePolicy()
+
+
+class Request(Struct):
+    """One `[[question]]` table. Its other keys are options of the kind."""
+
+    kind: str | list[str]
+    id: str = ""
+    wording: str = ""
+    points: Annotated[float, Meta(ge=0, le=1000)] = 1
+    count: Annotated[int, Meta(ge=1, le=MOST_QUESTIONS)] = 1
+
+    @property
+    def exact_points(self) -> Fraction:
+        return Fraction(str(self.points))
+
+
+class AssignmentSettings(Struct):
+    question: list[dict[str, Any]] = []
+    title: str = ""
+    intro: str = ""
+    due: Any = None
+    opens: Any = None
+    exam: bool = False
+    versions: Annotated[int, Meta(ge=0, le=26)] = 0
+    late: LatePolicy | None = None
+
+
+def read_toml(path: Path, schema: type[S]) -> S:
+    text = read_text(path)
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f"{path} is not valid TOML: {error}.{_toml_hint(text, str(error))}"
+        ) from None
+    table = lower_keys(table, str(path))
+    table = {k: lower_keys(v, str(path)) if isinstance(v, dict) else v for k, v in table.items()}
+    for key in table:
+        if key not in schema.__struct_fields__:
+            raise InputError(f"{path}: {unknown('setting', key, schema.__struct_fields__)}")
+    return convert(table, schema, str(path))
+
+
+def _toml_hint(text: str, error: str) -> str:
+    number = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(number[1]) - 1].strip() if number else ""
+    if "\\" in line:
+        return f"\n  {line}\nText with a backslash goes in single quotes, 'like this'."
+    if re.search(r"\d:\d\d|\d[/.]\d+[/.]\d", line):
+        return f"\n  {line}\nWrite a date as 2030-01-31T23:59:00, with the seconds."
+    return (
+        f'\n  {line}\nText goes in straight quotes, "like this"; decimals take a point.'
+        if line
+        else ""
+    )
+
+
+def lower_keys(table: Mapping[str, Any], where: str) -> dict[str, Any]:
+    lowered: dict[str, Any] = {}
+    for key, value in table.items():
+        if (plain := key.lower().replace("-", "_")) in lowered:
+            raise InputError(f"{where}: {plain} is set twice. Remove one.")
+        lowered[plain] = value
+    return lowered
+
+
+def convert(table: Mapping[str, Any], schema: type[S], where: str) -> S:
+    try:
+        return msgspec.convert(table, schema, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, field = str(error).partition(" - at `$.")
+        if field.startswith("question"):
+            problem = "Begin each question with [[question]], in double brackets"
+        problem = problem.replace("Object missing required field", "Add the setting")
+        raise InputError(f"{where}: {field.replace('`', ': ')}{problem}.") from None
+
+
+def time_zone(name: str, where: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        problem = unknown("time zone", name, sorted(available_timezones()))
+        raise InputError(f"{where}: {problem}") from None
+
+
+def local_time(value: Any, zone: ZoneInfo, where: str) -> datetime | None:
+    """The time on the course's clocks. A date alone means 23:59 on that day."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = (datetime if ":" in value else date).fromisoformat(value.strip())
+    if isinstance(value, datetime):
+        return value.astimezone(zone).replace(tzinfo=None) if value.tzinfo else value
+    if isinstance(value, date):
+        return datetime.combine(value, time(23, 59))
+    if value is not None:
+        raise InputError(f"{where}: write the date as 2030-01-31T23:59:00, not as {value!r}.")
+    return None

@@ -1,0 +1,122 @@
+"""Whose each file and each row of a sheet is, once the staff's `assign` has had its say."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from autograder.workflow.course.record import VariantIndex
+from autograder.workflow.decisions.in_force import Decisions
+from autograder.workflow.decisions.log import Assign
+from autograder.workflow.intake.ledger import Ledger
+from autograder.workflow.intake.matching import Attempt, Matcher
+from autograder.workflow.intake.sheet_labels import Labels
+from autograder.workflow.intake.sheet_rows import AnswerSheet, Entry, read_sheet, unused
+from autograder.workflow.intake.submissions import Submission
+from autograder.workflow.reasons import Advice, Reason
+
+
+class Unused(Struct, gc=False):
+    """A file that cannot be used, or a row of it."""
+
+    file: Submission
+    reason: Reason
+
+
+class Holdings:
+    def __init__(
+        self,
+        files: Sequence[Submission],
+        ledger: Ledger,
+        matcher: Matcher,
+        labels: Labels,
+        index: VariantIndex,
+        decisions: Decisions,
+    ) -> None:
+        self.labels, self._matcher, self._index, self._decisions = labels, matcher, index, decisions
+        self.attempts: defaultdict[str, list[Attempt]] = defaultdict(list)
+        self.rows: defaultdict[str, list[Entry]] = defaultdict(list)
+        self.unused: list[Unused] = []
+        assigned = decisions.on_files
+        self.choices = {decisions.students[d.id]: d for d in assigned if d.student and d.counts}
+        """The file or row that staff chose for a student."""
+        self._assigned = {d.file: d for d in assigned if not (d.is_row or self._has_lapsed(d))}
+        self._chosen_sheets = {d.file for d in self.choices.values() if d.is_row}
+        sheets = []
+        for file in files:
+            if matcher.is_staffs_sheet(file) or file.id in self._chosen_sheets:
+                sheets.append(file)
+            elif file.id in self._assigned:
+                self._give(file, self._assigned[file.id])
+            elif not file.record:
+                self._match(file)
+        self._add_sheets(sheets, ledger)
+
+    def _has_lapsed(self, decision: Assign) -> bool:
+        """What was set aside while its owner was off the roster counts again on their return."""
+        owner = decision.variant and self._index.owner(decision.variant)
+        return not decision.student and owner in self._matcher.students
+
+    def _match(self, file: Submission) -> None:
+        attempts, refusal = self._matcher.match(file)
+        for attempt in attempts:
+            self.attempts[attempt.student].append(attempt)
+        if refusal:
+            self.unused.append(Unused(file, Advice(refusal)))
+
+    def _give(self, file: Submission, decision: Assign) -> None:
+        if not (student := self._decisions.students.get(decision.id)):
+            return
+        known, origin = list(filter(self._index.owner, file.variants)), self._matcher.origin(file)
+        variant = decision.variant if decision.variant in known or not known else known[0]
+        if not self._index.owner(variant):  # The decision was made in a clone with other variants.
+            self._match(file)
+            return
+        # A group's file stays the work of its other members.
+        group = (origin and self._matcher.senders(origin, student)) or []
+        others = [member for member in group if student in group and member not in self.choices]
+        for member in (student, *others):
+            self.attempts[member].append(Attempt(member, file, origin, variant))
+
+    def attempts_of(self, student: str) -> list[Attempt]:
+        """Without those to which staff preferred the student's row in a sheet."""
+        attempts, choice = self.attempts.get(student, []), self.choices.get(student)
+        if choice and any(map(self.is_chosen, self.rows.get(student, []))):
+            return [attempt for attempt in attempts if attempt.file.digest not in choice.files]
+        return attempts
+
+    def choice_of(self, attempt: Attempt) -> Assign | None:
+        """The decision by which the attempt counts."""
+        decision = self._assigned.get(attempt.file.id)
+        return decision if decision and decision.student and not attempt.doubt else None
+
+    def is_chosen(self, entry: Entry) -> bool:
+        choice = self.choices.get(entry.student)
+        return bool(choice and self._digests.get(choice.file) == entry.sheet.file.digest)
+
+    def _add_sheets(self, files: Sequence[Submission], ledger: Ledger) -> None:
+        """The same bytes are one sheet, under the name with which they first came."""
+        self._digests = {file.id: file.digest for file in files}
+        set_aside = {file.digest for file in files if file.id in self._assigned}
+        firsts: dict[str, Submission] = {}
+        for file in files:
+            is_first = file.digest not in firsts or file.id == ledger.sheets[file.digest].file
+            if is_first and file.digest not in set_aside:
+                firsts[file.digest] = file
+        assignment = self._index.assignment
+        sheets = [
+            read_sheet(assignment, f, ledger.sheets[d], self.labels) for d, f in firsts.items()
+        ]
+        sheets.sort(key=lambda sheet: sheet.arrival.turn)
+        for sheet in sheets:
+            self._add_rows(sheet, sheets)
+
+    def _add_rows(self, sheet: AnswerSheet, sheets: Sequence[AnswerSheet]) -> None:
+        is_staffs = self._matcher.is_staffs_sheet(sheet.file)
+        for entry in sheet.rows:
+            decisions = self._decisions.of(Assign, entry.student) if entry.student else []
+            is_set_aside = any(not d.counts and sheet.file.digest in d.files for d in decisions)
+            if entry.student and not is_set_aside and (is_staffs or self.is_chosen(entry)):
+                self.rows[entry.student].append(entry)
+        if is_staffs:
+            self.unused += [Unused(sheet.file, reason) for reason in unused(sheet, sheets)]

@@ -1,0 +1,195 @@
+"""One student's rows, from however many sheets, merged cell by cell."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from autograder.lms.answer_sheets import ERASED, POINTS, Cell
+from autograder.question import Revision, labels
+from autograder.workflow import reasons
+from autograder.workflow.course.cache import digest
+from autograder.workflow.course.record import VariantIndex
+from autograder.workflow.decisions.holdings import Holdings
+from autograder.workflow.decisions.work import Entered, Work
+from autograder.workflow.intake.matching import is_letter
+from autograder.workflow.intake.sheet_rows import Entry
+
+
+_EMPTIED = (
+    "A later sheet leaves it empty, which erases nothing. Type the points again, or (empty) to "
+    "erase them."
+)
+
+
+class _Typed(NamedTuple):
+    entry: Entry
+    cell: Cell
+
+
+def paper_digest(revision: Revision) -> str:
+    """Of its questions and points. A clone numbers its revisions by itself, but agrees on this."""
+    return digest([(slot.label, slot.points) for slot in revision.slots])
+
+
+class SheetMerge:
+    """`sat` is the digest of the paper that staff say was sat, if they have said."""
+
+    def __init__(self, work: Work, holdings: Holdings, index: VariantIndex, sat: str) -> None:
+        self._work, self._holdings, self._index = work, holdings, index
+        self._sat = [r for r in index.record.revisions if sat and paper_digest(r) == sat][:1]
+        self._choice = holdings.choices.get(work.student.id)
+        self._rows = holdings.rows[work.student.id]
+        self._used = [entry for entry in self._rows if entry.cells or entry.problem]
+
+    def add_to_work(self) -> None:
+        work, is_chosen = self._work, self._holdings.is_chosen
+        work.files += [entry.sheet.file for entry in _one_a_sheet(self._used)]
+        if self._choice and work.counted and not any(map(is_chosen, self._rows)):
+            self._used = [e for e in self._used if e.sheet.file.digest not in self._choice.files]
+        faulty = [e for e in self._used if e.problem and not self._is_typed_again(e)]
+        standing = self._standing()
+        if not (entries := [*faulty, *[t.entry for own in standing.values() for t in own]]):
+            return
+        entries.sort(key=lambda entry: entry.sheet.arrival.turn)
+        files = [entry.sheet.file for entry in _one_a_sheet(entries)]
+        self._note_corrections(standing)
+        if chosen := [entry.sheet.file.label for entry in self._used if is_chosen(entry)]:
+            work.notes.append(reasons.ChosenByStaff(chosen))
+        else:
+            moved = [entry for entry in _one_a_sheet(entries) if self._was_moved(entry)]
+            work.holds += [reasons.RowMoved(e.sheet.file.label, e.student) for e in moved]
+        if work.counted:
+            work.doubts.append(reasons.NotebookAndSheet([f.label for f in (*work.counted, *files)]))
+        work.doubts += [entry.problem for entry in faulty if entry.problem]
+        self._settle_variant([typed.cell for typed in standing.pop("version", [])], entries[-1])
+        work.counted += files
+        cells = {heading: list(map(self._with_scale, own)) for heading, own in standing.items()}
+        choices = ", ".join(f"{file.name} ({file.id})" for file in files) if files[1:] else ""
+        work.entered = Entered(cells, entries[-1].layout, entries[-1].row.number, choices)
+
+    def _is_preferred(self, entry: Entry, other: Entry) -> bool:
+        """Whether staff chose the one, knowing of the other."""
+        is_chosen, passed_over = (
+            self._holdings.is_chosen,
+            self._choice.files if self._choice else [],
+        )
+        return is_chosen(entry) and not is_chosen(other) and other.sheet.file.digest in passed_over
+
+    def _is_typed_again(self, entry: Entry) -> bool:
+        return bool(self._later(entry)) or any(
+            self._is_preferred(other, entry) for other in self._used
+        )
+
+    def _standing(self) -> dict[str, list[_Typed]]:
+        """Under each heading, the cells that nothing replaces. An empty cell replaces nothing."""
+        by_heading: dict[str, list[_Typed]] = {}
+        for entry in self._used:
+            for cell in [] if entry.problem else entry.cells:
+                by_heading.setdefault(cell.heading, []).append(_Typed(entry, cell))
+        standing = {}
+        for heading, own in by_heading.items():
+            left = [old for old in own if not any(self._replaces(new, old, own) for new in own)]
+            if left := [typed for typed in left if typed.cell.text.lower() != ERASED]:
+                standing[heading] = left
+        return standing
+
+    def _replaces(self, new: _Typed, old: _Typed, own: Sequence[_Typed]) -> bool:
+        if new is old or self._is_preferred(old.entry, new.entry):
+            return False
+        if self._is_preferred(new.entry, old.entry):
+            return True
+        if new.cell.text == old.cell.text or new.cell.text.lower() == ERASED:
+            return new.entry.sheet.follows(old.entry.sheet)
+        # A value that comes back may be a colleague's copy from before the correction.
+        comes_back = any(
+            first.cell.text == new.cell.text and old.entry.sheet.follows(first.entry.sheet)
+            for first in own
+        )
+        return new.entry.sheet.corrects(old.entry.sheet) and not comes_back
+
+    def _note_corrections(self, standing: dict[str, list[_Typed]]) -> None:
+        corrected = [
+            cell.heading.removesuffix(POINTS)
+            for entry in self._used
+            if not entry.problem and self._later(entry)
+            for cell in entry.cells
+            if all(cell.text != typed.cell.text for typed in standing.get(cell.heading, []))
+        ]
+        if corrected:
+            self._work.notes.append(reasons.Corrected(list(dict.fromkeys(corrected))))
+
+    def _later(self, entry: Entry) -> list[Entry]:
+        return [other for other in self._used if other.sheet.follows(entry.sheet)]
+
+    def _was_moved(self, entry: Entry) -> bool:
+        """Whether a later sheet has it as another student's. One with new rows is a colleague's."""
+        later = [other for other in self._rows if other.sheet.follows(entry.sheet)]
+        return not any(other.row.cells for other in later) and any(
+            entry.content in other.sheet.contents and other.sheet.contents <= entry.sheet.contents
+            for other in later
+        )
+
+    def _settle_variant(self, cells: Sequence[Cell], last: Entry) -> None:
+        work, found = self._work, dict[str, Cell]()
+        allowed = self._choice.variant if self._choice else ""
+        for cell in cells:
+            variant, owner, problem, _ = self._holdings.labels.code(cell)
+            is_shared = self._index.record.revision.has_versions and is_letter(owner)
+            if problem:
+                work.doubts.append(reasons.BadCell(str(cell), problem))
+            elif is_shared or owner == work.student.id or variant == allowed:
+                found.setdefault(variant, cell)
+            else:
+                work.doubts.append(reasons.AnothersPaper(str(cell), owner, work.student.id))
+        if len(found) > 1:
+            differing = ", but ".join(map(str, found.values()))
+            work.doubts.append(reasons.BadCell(differing, "Correct one of them."))
+        elif len(codes := list(found) or self._possible_variants(allowed)) == 1:
+            work.variant = codes[0]
+        elif not work.doubts:
+            work.doubts.append(reasons.CodeMissing(last.layout.where("version", last.row.number)))
+
+    def _possible_variants(self, allowed: str) -> list[str]:
+        """The student's own papers that they can have sat."""
+        record = self._index.record
+        codes = [] if record.revision.has_versions else record.codes_of(self._work.student.id)
+        if allowed in codes:
+            return [allowed]
+        first = min(entry.sheet.arrival.revision for entry in self._used)
+        papers = [labels(revision.slots) for revision in self._sat or record.revisions[:first]]
+        return [code for code in codes if labels(self._index.slots(code)) in papers]
+
+    def _with_scale(self, typed: _Typed) -> Cell:
+        """Points with all that they can be out of, as things stood when they were first typed."""
+        cell, slots = typed.cell, self._index.slots(self._work.variant)
+        if not (cell.heading.endswith(POINTS) and 0 < cell.question <= len(slots)):
+            return cell
+        if _were_emptied(typed.entry, cell, self._later(typed.entry)):
+            return replace(cell, problem=_EMPTIED, out_of=(slots[cell.question - 1].points,))
+        first = next(e for e in self._used if (cell.heading, cell.text) in e.content)
+        arrival, slot = first.sheet.arrival, slots[cell.question - 1]
+        scales: set[Fraction] = {arrival.points.get(slot.table, slot.points)}
+        if not arrival.points_are_sure:
+            revisions = self._sat or self._index.record.revisions[: arrival.revision]
+            papers = [r.slots for r in revisions if labels(r.slots) == labels(slots)]
+            printed = {paper[cell.question - 1].points for paper in papers}
+            scales = printed if self._sat and printed else scales | printed
+        return replace(cell, out_of=tuple(sorted(scales)))
+
+
+def _were_emptied(entry: Entry, points: Cell, later: Sequence[Entry]) -> bool:
+    """Whether a correction has the answer but no longer its points. They may be meant to go."""
+    part = points.heading.removesuffix(POINTS)
+    return any(
+        other.sheet.corrects(entry.sheet)
+        and part in dict(other.content)
+        and points.heading not in dict(other.content)
+        and points.heading in other.layout.columns
+        for other in later
+    )
+
+
+def _one_a_sheet(entries: Sequence[Entry]) -> list[Entry]:
+    return list({entry.sheet.file.digest: entry for entry in entries}.values())

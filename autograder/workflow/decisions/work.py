@@ -1,0 +1,59 @@
+"""What one student handed in, and all else that their result rests on."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from msgspec import Struct
+
+from autograder.lms.answer_sheets import POINTS, Cell, Layout
+from autograder.lms.roster import Student
+from autograder.workflow.course.cache import digest
+from autograder.workflow.decisions.log import Override
+from autograder.workflow.intake.submissions import Submission
+from autograder.workflow.reasons import Reason
+
+
+class Entered(Struct, gc=False):
+    """What answer sheets say of one student."""
+
+    cells: dict[str, list[Cell]]
+    """Under each heading, those that stand. They may differ."""
+    layout: Layout
+    row: int
+    """With `layout`, where to type what is still missing."""
+    choices: str
+    """The sheets with their ids, if there are several."""
+
+
+class Work(Struct, gc=False):
+    student: Student
+    variant: str
+    """The one to mark against, or empty if the student has none."""
+    overrides: list[Override]
+    excused: bool = False
+    files: list[Submission] = []
+    counted: list[Submission] = []
+    """Several if nothing says which is the last."""
+    earlier: list[Submission] = []
+    replaced: list[tuple[str, Submission]] = []
+    """Earlier attempts at another of the student's variants, each with its code."""
+    later_variants: Sequence[str] = ()
+    """Those that have replaced theirs, if the course's own kinds have been edited since."""
+    doubts: list[Reason] = []
+    """Reasons not to mark it at all."""
+    holds: list[Reason] = []
+    """Reasons for staff to look, though it can be marked."""
+    notes: list[Reason] = []
+    handed_in: datetime | None = None
+    late: bool = False
+    days_late: int = 0
+    feedback: dict[str, str] = {}
+    """Its place in an archive for upload, for each system that takes one."""
+    entered: Entered | None = None
+
+    def evidence(self, part: str) -> list[str]:
+        """Digests of what the part's mark rests on. The rest of a sheet may change freely."""
+        if not self.entered:
+            return [file.digest for file in self.counted]
+        cells = [c for h in (part, part + POINTS) for c in self.entered.cells.get(h, [])]
+        return sorted({digest(cell.heading, cell.text)[:12] for cell in cells})

@@ -1,1 +1,0 @@
-"""The course folder: its settings, its roster and the record that it stores."""

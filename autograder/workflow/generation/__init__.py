@@ -1,0 +1,1 @@
+"""Generating an assignment: drawing variants, and writing handouts and keys."""

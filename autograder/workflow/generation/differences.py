@@ -1,0 +1,99 @@
+"""How an assignment file differs from its record, and what replacing the variants leads to."""
+
+from collections.abc import Sequence
+
+from autograder.exact import trimmed
+from autograder.lms.roster import Student
+from autograder.question import labels
+from autograder.slots import Slot
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.plan import Plan
+from autograder.workflow.course.record import Record
+from autograder.workflow.course.stored import encode
+from autograder.workflow.course.term import term_of
+from autograder.workflow.decisions.log import Amend, in_force, of_type, read_log
+from autograder.workflow.results.sentences import named
+
+_ON_THE_COVER = {
+    "course": "name for the course",
+    "title": "title",
+    "due": "deadline",
+    "time_zone": "time zone",
+    "intro": "introduction",
+    "exam": "layout",
+    "paper": "size of paper",
+}
+_AMENDED = {"drop": "dropped", "credit": "credited", "accept": "open to another answer"}
+
+
+def needs_replacing(assignment: Assignment, planned: Plan, record: Record) -> list[str]:
+    """The changes that take new variants."""
+    old, new = ({slot.id: slot for slot in r.slots} for r in (record.revision, planned.revision))
+    changes = [f"{id_} is gone" for id_ in old if id_ not in new]
+    for id_, slot in new.items():
+        if id_ not in old:
+            changes.append(f"{id_} is new")
+        elif slot.edit != old[id_].edit:
+            changes.append(f"{id_} has another {_edited(old[id_], slot)}")
+    if not changes and labels(record.revision.slots) != labels(planned.revision.slots):
+        changes.append("the questions are in another order")
+    if record.revision.has_versions != planned.revision.has_versions:
+        changes.append("it has versions now" if planned.letters else "it has no versions now")
+    course = assignment.course
+    if course.has_seed and record.term not in ("", term_of(course.seed())):
+        changes.append("the seed is another")
+    return changes
+
+
+def needs_reprinting(planned: Plan, record: Record, students: Sequence[Student]) -> list[str]:
+    """The changes that handouts do not show yet, and that take no new variant of anyone's."""
+    old, new = record.revision, planned.revision
+    printed = {slot.id: slot.points for slot in old.slots}
+    changes = [
+        f"{slot.id} is worth {trimmed(slot.points)}, but handouts say {trimmed(printed[slot.id])}"
+        for slot in new.slots
+        if printed.get(slot.id, slot.points) != slot.points
+    ]
+    changes += [
+        f"handouts have another {words}"
+        for field, words in _ON_THE_COVER.items()
+        if encode(getattr(old.cover, field)) != encode(getattr(new.cover, field))
+    ]
+    owners = planned.letters or [student.id for student in students]
+    if lacking := [owner for owner in owners if owner not in record.variants]:
+        changes.append(f"there is no variant for {named(lacking)}")
+    return changes
+
+
+def _edited(old: Slot, new: Slot) -> str:
+    if old.kind != new.kind:
+        return "kind"
+    names = sorted({*old.options, *new.options})
+    options = [n for n in names if encode(old.options.get(n)) != encode(new.options.get(n))]
+    return f"value for {', '.join(options)}" if options else "wording, model or code"
+
+
+def consequences(assignment: Assignment, before: Record, record: Record) -> list[str]:
+    """What the instructor has to know about work on the variants that have just been replaced."""
+    old, new = ({slot.id: slot for slot in r.revision.slots} for r in (before, record))
+    notes = [
+        f"{a.question} is {_AMENDED[a.action]} only for those who hand in an old variant. If the "
+        f"new one needs that too, use `autograder amend {assignment.name} {a.question}` again."
+        for a in of_type(in_force(read_log(assignment.log), {}), Amend)
+        if a.question in old and a.question in new
+        if a.changes_marks_of(old[a.question]) and not a.changes_marks_of(new[a.question])
+    ]
+    gone = {slot.kind: slot.table for id_, slot in old.items() if slot.table not in new}
+    notes += [
+        f"{id_} counts as a new question, and old variants keep {gone[slot.kind]} with its own "
+        "points "
+        f'and key. If they are one question, write id = "{gone[slot.kind]}" and replace again.'
+        for id_, slot in new.items()
+        if id_ == slot.table and id_ not in before.tables and slot.kind in gone
+    ]
+    if record.revision.cover.exam and record.replaced != before.replaced:
+        notes.append(
+            "Someone may have sat the earlier printing, so each row of an answer sheet now needs "
+            "the code from its paper."
+        )
+    return notes

@@ -1,0 +1,127 @@
+"""The files that an assignment holds, and what each one is."""
+
+import hashlib
+import re
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from autograder.errors import InputError
+from autograder.grading.cells import UnusableError, read_cells
+from autograder.grading.responses import variant_codes
+from autograder.lms.answer_sheets import NO_HEADER, may_be_sheet
+from autograder.lms.archives import Member, members, read_member
+from autograder.lms.origins import Record, read_record
+from autograder.workflow.course.cache import recall, remember, stamp
+from autograder.workflow.course.folder import Assignment, CourseFolder
+from autograder.workflow.intake.ledger import Ledger
+from autograder.workflow.intake.store import files_under, stored_path
+from autograder.workflow.parallel.workers import Workers
+from autograder.workflow.reasons import FileName
+
+_DIGEST_FOLDER = re.compile(r"^[0-9a-f]{16}/")
+_WORTH_SHARING = 2**21
+_HINTS = dict.fromkeys((".csv", ".tsv"), NO_HEADER) | dict.fromkeys(
+    (".xls", ".xlsx", ".xlsb", ".ods", ".numbers"),
+    "If it is an answer sheet, save it as .xlsx with no password, or as CSV.",
+)
+
+
+class Submission(Struct, gc=False, omit_defaults=True):
+    name: str
+    """As it was handed in. Inside a zip, the zip's name comes first."""
+    stored: str
+    """Its place in the course, or that of its zip."""
+    place: tuple[int, ...] = ()
+    digest: str = ""
+    """Of its content when it was taken in. Erasing a student from it does not change this."""
+    variants: list[str] = []
+    refusal: str = ""
+    record: Record | None = None
+    """If it is a learning system's list of who handed in what."""
+    is_sheet: bool = False
+    """Whether it may be an answer sheet, with rows for many students."""
+
+    @property
+    def id(self) -> str:
+        """The same when an archive is downloaded again, and it names nobody."""
+        archive = unquote(_DIGEST_FOLDER.sub("", self.stored.split("/", 2)[-1]))
+        inner = self.name.removeprefix(archive) if self.place else self.name
+        return content_digest(f"{inner} {self.digest}".encode())
+
+    @property
+    def label(self) -> FileName:
+        return FileName(self.name, self.id)
+
+
+class _Indexed(Struct, gc=False, array_like=True):
+    stamp: tuple[int, int]
+    submissions: list[Submission]
+
+
+def held(assignment: Assignment, ledger: Ledger, workers: Workers) -> list[Submission]:
+    """All that the store holds. A file is read once, and then known by its size and time."""
+    store, index = assignment.folder("submissions"), assignment.cache("held.json")
+    before = recall(index, dict[str, _Indexed]) or {}
+    stamps = {name: stamp(path) for path, name in files_under(store)} if store.exists() else {}
+    now = {
+        name: before[name]
+        for name in stamps
+        if name in before and before[name].stamp == stamps[name]
+    }
+    shares = {
+        name: workers.jobs if stamps[name][0] > _WORTH_SHARING else 1
+        for name in stamps
+        if name not in now
+    }
+    tasks = [(name, share, shares[name]) for name in shares for share in range(shares[name])]
+    worth = 1 if len(tasks) > len(shares) else 20
+    read = workers.stream(partial(_read_held, assignment), tasks, "Reading", worth)
+    for (name, _, _), found in zip(tasks, read, strict=True):
+        known = now.setdefault(name, _Indexed(stamps[name], [])).submissions
+        known += found if known != found else []
+        known.sort(key=lambda submission: (submission.name, submission.place))
+    if now != before:
+        remember(index, now)
+    files = [submission for name in sorted(now) for submission in now[name].submissions]
+    for file in files if ledger.originals else ():
+        file.digest = ledger.originals.get(file.digest, file.digest)
+    for name, (path, problem) in sorted(ledger.unreadable.items()):
+        files.append(Submission(unquote(name), path, refusal=problem))
+    return files
+
+
+def _read_held(assignment: Assignment, task: tuple[str, int, int]) -> list[Submission]:
+    path, share, shares = task
+    stored, label = f"submissions/{assignment.name}/{path}", _DIGEST_FOLDER.sub("", unquote(path))
+    return [
+        _examined(member, stored)
+        for member in members(label, stored_path(assignment.course, stored), share, shares)
+    ]
+
+
+def _examined(member: Member, stored: str) -> Submission:
+    name, content, refusal, place = member
+    submission = Submission(name, stored, place, content_digest(content), refusal=refusal)
+    try:
+        submission.record = None if refusal else read_record(name, content)
+        submission.is_sheet = not (refusal or submission.record) and may_be_sheet(name, content)
+        if not (refusal or submission.record or submission.is_sheet):
+            submission.variants = variant_codes(read_cells(content))
+    except (UnusableError, InputError) as error:
+        submission.refusal = str(error)
+    except Exception as error:  # No one file may stop the class.
+        submission.refusal = f"The grader failed on it ({error!r:.200}). Please report that."
+    if submission.refusal and (hint := _HINTS.get(Path(name).suffix.lower())):
+        submission.refusal += f" {hint}"
+    return submission
+
+
+def content_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
+def content_of(course: CourseFolder, submission: Submission) -> bytes:
+    return read_member(stored_path(course, submission.stored), submission.place)

@@ -1,0 +1,43 @@
+"""What the user has to be told, whichever command finds it."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+
+class Score(NamedTuple):
+    student: str
+    status: str
+    score: Fraction
+    max: Fraction
+
+
+class Change(NamedTuple):
+    before: Score
+    after: Score
+
+
+class EditApplied(NamedTuple):
+    """Points, keys or dates were edited since the class was last marked."""
+
+    assignment: str
+    changes: list[Change]
+
+
+class Unplaced(NamedTuple):
+    """A decision about a student whom the course does not know."""
+
+    assignment: str
+    decision: str
+    author: str
+    reason: str
+
+
+class Converted(NamedTuple):
+    """An assignment was brought to the present format."""
+
+    assignment: str
+    kept_marks: int
+    """How many decisions were added so that marks stay as they were given."""
+
+
+Notice = EditApplied | Unplaced | Converted

@@ -1,0 +1,174 @@
+"""Why a result is as it is. `results/sentences.py` has the words for each.
+
+A field's name says what it holds, so that a page can hide names: `student` and `owner` are
+students' ids, `file` and `files` are files, and `parts` are permanent ids with letters.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from fractions import Fraction
+from typing import NamedTuple
+
+from msgspec import Struct
+
+
+class FileName(NamedTuple):
+    name: str
+    id: str
+
+
+class Reason(Struct, frozen=True, tag=True):
+    pass
+
+
+class AboutFile(Reason, frozen=True):
+    file: FileName
+
+
+class AboutFiles(Reason, frozen=True):
+    files: Sequence[FileName]
+
+
+class AboutParts(Reason, frozen=True):
+    parts: Sequence[tuple[str, str]]
+
+
+# Whose work it is.
+
+
+class AnothersVariant(AboutFile, frozen=True):
+    owner: str
+
+
+class MixedVariants(AboutFile, frozen=True):
+    codes: Sequence[str]
+
+
+class NoVariant(Reason, frozen=True): ...
+
+
+# Which attempt counts.
+
+
+class UnusableAttempt(AboutFile, frozen=True): ...
+
+
+class ChosenByStaff(AboutFiles, frozen=True): ...
+
+
+class ChoiceNeeded(AboutFiles, frozen=True): ...
+
+
+class NotebookAndSheet(AboutFiles, frozen=True): ...
+
+
+class SeveralVariants(Reason, frozen=True):
+    codes: Sequence[str]
+
+
+class OtherVariant(Reason, frozen=True):
+    code: str
+
+
+# When it came.
+
+
+class Late(Reason, frozen=True):
+    time: datetime | None
+
+
+class LateWithoutPenalty(Reason, frozen=True): ...
+
+
+class LateWithoutTime(Reason, frozen=True): ...
+
+
+class NoTimeGiven(Reason, frozen=True): ...
+
+
+class NotOnWorksheet(Reason, frozen=True): ...
+
+
+class TimeOfAnotherAttempt(Reason, frozen=True): ...
+
+
+class EarlierAttemptInTime(Reason, frozen=True): ...
+
+
+class AfterKeys(Reason, frozen=True): ...
+
+
+class AfterClosing(Reason, frozen=True): ...
+
+
+# Answer sheets. `cell` says where a cell is and what it holds.
+
+
+class BadCell(Reason, frozen=True):
+    cell: str
+    problem: str
+
+
+class AnothersName(Reason, frozen=True):
+    where: str
+    owner: str
+    student: str
+
+
+class AnothersPaper(Reason, frozen=True):
+    cell: str
+    owner: str
+    student: str
+
+
+class CodeMissing(Reason, frozen=True):
+    where: str
+
+
+class RowMoved(AboutFile, frozen=True):
+    student: str
+
+
+class Corrected(Reason, frozen=True):
+    headings: Sequence[str]
+
+
+class PointsWin(AboutParts, frozen=True):
+    typed: Fraction
+    earned: Fraction
+
+
+# Decisions and marks.
+
+
+class DecisionsDiffer(Reason, frozen=True):
+    decisions: Sequence[str]
+
+
+class OverridesDiffer(AboutParts, frozen=True):
+    scores: Sequence[str]
+
+
+class OverrideOutdated(AboutParts, frozen=True): ...
+
+
+class OverrideOnOtherVariant(AboutParts, frozen=True): ...
+
+
+class KeyInDoubt(AboutParts, frozen=True): ...
+
+
+class ToReview(AboutParts, frozen=True): ...
+
+
+class Advice(Reason, frozen=True):
+    """What the reader of an answer or a cell tells staff."""
+
+    text: str
+
+
+class GraderFailed(Reason, frozen=True):
+    error: str
+
+
+class Untouched(Reason, frozen=True): ...

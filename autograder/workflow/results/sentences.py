@@ -1,0 +1,143 @@
+"""The words for each reason."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from msgspec.structs import asdict
+
+from autograder.exact import trimmed
+from autograder.formats.templates import moment
+from autograder.workflow import reasons
+from autograder.workflow.course.names import QuestionNames
+from autograder.workflow.notices import Change, Converted, EditApplied, Notice, Score, Unplaced
+from autograder.workflow.reasons import FileName, Reason
+
+_ONE_OR_ALL = (
+    "Say when it came with `assign --time`, or settle all such work at once with "
+    "`autograder settle {assignment} --days-late N`."
+)
+_SENTENCES: dict[type[Reason], str] = {
+    reasons.AnothersVariant: "{file} is the variant of {owner}.",
+    reasons.MixedVariants: "{file} mixes the variants {codes}.",
+    reasons.NoVariant: "No variant has been generated for this student.",
+    reasons.UnusableAttempt: "{file} could not be used.",
+    reasons.ChosenByStaff: "Staff chose {files}.",
+    reasons.ChoiceNeeded: "Use `assign` on the file that counts: {files}.",
+    reasons.NotebookAndSheet: "Both a notebook and a sheet are held. `assign` one of {files}.",
+    reasons.SeveralVariants: "The files are of different variants, {codes}.",
+    reasons.OtherVariant: "Marked against {code}, which is a replaced variant or one that staff "
+    "chose.",
+    reasons.Late: "Late: handed in {time}.",
+    reasons.LateWithoutPenalty: "Marked late by the learning system, with no time: no penalty is "
+    "taken.",
+    reasons.LateWithoutTime: f"The learning system marks it late, but gives no time. {_ONE_OR_ALL}",
+    reasons.NoTimeGiven: "The learning system gives no time for it, so it may be late. From "
+    f"Moodle, hand in a new grading worksheet. {_ONE_OR_ALL}",
+    reasons.TimeOfAnotherAttempt: "Moodle's worksheet has one time for each student, and it may "
+    "belong to another attempt. Say when the one that counts came, with `assign --time`.",
+    reasons.EarlierAttemptInTime: "The last attempt is late, and an earlier one was in time.",
+    reasons.AfterKeys: "It may have come after the keys were out.",
+    reasons.AfterClosing: "It came when late work was no longer taken.",
+    reasons.BadCell: "{cell}. {problem}",
+    reasons.AnothersName: "{where} holds the name of {owner}, but the row is that of {student}. "
+    "Correct one: was a column sorted alone?",
+    reasons.AnothersPaper: "{cell}. It is the exam of {owner}. Correct it or, if {student} sat "
+    "that one, `assign` the sheet to {student}.",
+    reasons.CodeMissing: "{where}: the version is not entered. Copy its code from the paper. If "
+    "each student had their own exam, `autograder settle {assignment} --sat REVISION` says which "
+    "was sat.",
+    reasons.RowMoved: "A later {file} has this row empty, and its entries in another's. If it was "
+    "typed for the wrong student, use `assign {assignment} {file} {student} --nobody`. If not, "
+    "`assign` the sheet to them.",
+    reasons.Corrected: "A later sheet corrected {headings}.",
+    reasons.NotOnWorksheet: "Moodle's worksheet has no time for it. If that is old, hand in a new "
+    "one.",
+    reasons.PointsWin: "{parts} has {typed} by its points, where the answer would earn {earned}.",
+    reasons.DecisionsDiffer: "The decisions {decisions} differ: withdraw one.",
+    reasons.OverridesDiffer: "{parts} was overridden with both {scores}: override it again.",
+    reasons.OverrideOutdated: "{parts} was overridden before the latest submission: confirm it.",
+    reasons.OverrideOnOtherVariant: "{parts} was overridden on another variant: override it again, "
+    "or withdraw that.",
+    reasons.KeyInDoubt: "The text and the key of {parts} have both changed since this variant. Say "
+    "which key marks it, with `autograder amend {assignment} {parts} --old-key` or `--new-key`.",
+    reasons.ToReview: "To review: {parts}.",
+    reasons.Advice: "{text}",
+    reasons.GraderFailed: "The grader failed on this notebook ({error}). Please report that.",
+    reasons.Untouched: "Handed in untouched: no part is answered.",
+}
+
+
+def named(students: Sequence[str]) -> str:
+    more = f" and {len(students) - 10} more" if len(students) > 10 else ""
+    return ", ".join(students[:10]) + more
+
+
+class Wording(NamedTuple):
+    assignment: str
+    names: QuestionNames
+    file_labels: Mapping[str, str] | None = None
+    """To name nobody: what stands for each file, by its id."""
+
+    def note(self, listed: Iterable[Reason]) -> str:
+        return " ".join(dict.fromkeys(map(self.sentence, listed)))
+
+    def sentence(self, reason: Reason) -> str:
+        words = {field: self._words(field, value) for field, value in asdict(reason).items()}
+        return _SENTENCES[type(reason)].format(assignment=self.assignment, **words)
+
+    def _words(self, field: str, value: Any) -> str:
+        is_anonymous = self.file_labels is not None
+        match field:
+            case "student" if is_anonymous:
+                return "this student"
+            case "owner" if is_anonymous:
+                return "another student"
+            case "file":
+                return self._file(value)
+            case "files":
+                return ", ".join(dict.fromkeys(f"{self._file(file)} ({file.id})" for file in value))
+            case "parts":
+                return ", ".join(self.names.name(*part) for part in value)
+            case "headings":
+                return ", ".join(value)
+            case "codes" | "decisions" | "scores":
+                return " and ".join(value)
+            case "time":
+                return moment(value)
+            case "typed" | "earned":
+                return trimmed(value)
+        return str(value)
+
+    def _file(self, file: FileName) -> str:
+        return file.name if self.file_labels is None else self.file_labels.get(file.id, "A file")
+
+
+def change_lines(changes: Sequence[Change]) -> list[str]:
+    """Those whose score is another come first."""
+    ordered = sorted(changes, key=lambda change: change.after.score == change.before.score)
+    return [f"{c.after.student}: {_score(c.before)} → {_score(c.after)}" for c in ordered]
+
+
+def _score(score: Score) -> str:
+    earned = "no score" if score.status in ("missing", "excused") else trimmed(score.score)
+    return f"{earned} of {trimmed(score.max)} ({score.status})"
+
+
+def notice_lines(notice: Notice) -> list[str]:
+    match notice:
+        case EditApplied(name, changes):
+            count = "1 result" if len(changes) == 1 else f"{len(changes)} results"
+            heading = f"{name}: an edit to its points, keys or dates has changed {count}:"
+            return [heading, *[f"  {line}" for line in change_lines(changes)]]
+        case Unplaced(name, decision, author, reason):
+            return [
+                f"{name}: the decision {decision} by {author}{reason and f' ({reason})'} is about "
+                "a student whom this copy of the course does not know, so it has no effect here. "
+                "If that student has another id here, make the decision again and withdraw this "
+                "one."
+            ]
+        case Converted(name, kept):
+            marks = f" Its log has {kept} new decisions, which keep marks as they were given."
+            return [
+                f"{name}: its files were converted from an older format.{marks if kept else ''}"
+            ]

@@ -1,0 +1,168 @@
+"""How an assignment stands: each layer's view of it, worked out when it is first needed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from autograder.errors import InputError
+from autograder.lms.archives import close_archives
+from autograder.lms.roster import Student
+from autograder.question import Cover, Scheme, Variant
+from autograder.workflow import reasons
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.names import QuestionNames
+from autograder.workflow.course.record import VariantIndex, load_record
+from autograder.workflow.course.roster import Roster
+from autograder.workflow.course.schedule import Schedule
+from autograder.workflow.course.settings import apply_settings
+from autograder.workflow.course.term import term_of
+from autograder.workflow.decisions.attempts import Attempts
+from autograder.workflow.decisions.holdings import Holdings
+from autograder.workflow.decisions.in_force import Decisions, settled
+from autograder.workflow.decisions.lateness import Timing
+from autograder.workflow.decisions.log import Decision, Override, Sat, read_log
+from autograder.workflow.decisions.sheets import SheetMerge
+from autograder.workflow.decisions.work import Work
+from autograder.workflow.intake.ledger import Ledger, load_ledger
+from autograder.workflow.intake.matching import Matcher
+from autograder.workflow.intake.sheet_labels import Labels
+from autograder.workflow.intake.sheet_rows import note_arrivals
+from autograder.workflow.intake.submissions import Submission, held
+from autograder.workflow.notices import Unplaced
+from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
+from autograder.workflow.results.variants import later_variants, variant_to_mark
+
+
+class AssignmentState:
+    """Whoever uses `files`, `holdings`, `work` or `names` has to hold the course's lock."""
+
+    def __init__(self, assignment: Assignment, workers: Workers = ONE_PROCESS) -> None:
+        self.assignment, self.workers, course = assignment, workers, assignment.course
+        self.record = load_record(assignment)
+        # The roster comes first: if it is next year's, next year's dates must not be recorded.
+        self.roster = Roster(course)
+        if course.has_seed and self.record.term not in ("", term_of(course.seed())):
+            raise InputError(
+                f"{assignment.name} was generated with another seed.txt. Restore that one, or "
+                f"draw anew with `autograder generate {assignment.name} --replace`."
+            )
+        self.settings = apply_settings(assignment, self.record)
+        self.schedule = Schedule.of(course, self.settings)
+        self.index = VariantIndex(assignment, self.record)
+        log = read_log(assignment.log)
+        self.decisions = Decisions(course, log, self.roster.everyone, self.schedule)
+
+    def add_decisions(self, decisions: Sequence[Decision]) -> None:
+        """Go by these too from now on. It does not write them to the log."""
+        before, self.decisions = self.decisions, self.decisions.with_more(decisions)
+        self._forget("scheme", "names")
+        if self.decisions.on_files != before.on_files:
+            self._forget("holdings")
+
+    def forget_files(self) -> None:
+        """They are looked at again when next needed. For a large class, this frees much memory."""
+        self._forget("ledger", "files", "holdings", "_needs_no_time")
+
+    def _forget(self, *names: str) -> None:
+        for name in names:
+            vars(self).pop(name, None)
+
+    @property
+    def students(self) -> list[Student]:
+        return self.roster.students
+
+    @property
+    def is_exam(self) -> bool:
+        return self.schedule.exam or self.record.revision.cover.exam
+
+    @cached_property
+    def cover(self) -> Cover:
+        """As it was printed, but with the titles and the deadline of today."""
+        course, settings = self.assignment.course.settings(), self.settings
+        today = {"course": course.title, "time_zone": course.time_zone, "title": settings.title}
+        return replace(self.record.revision.cover, due=settings.due, **today)
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        return settled(self.settings.scheme, self.decisions.amendments)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return load_ledger(self.assignment)
+
+    @cached_property
+    def files(self) -> list[Submission]:
+        files = held(self.assignment, self.ledger, self.workers)
+        sheets = [file for file in files if file.is_sheet]
+        revision, scheme = self.record.revision.number, self.settings.scheme
+        note_arrivals(self.assignment, sheets, self.ledger, revision, scheme)
+        return files
+
+    @cached_property
+    def holdings(self) -> Holdings:
+        directory = self.roster.directory
+        matcher = Matcher(self.index, directory, self.files, self.is_exam)
+        labels = Labels(self.index, directory)
+        return Holdings(self.files, self.ledger, matcher, labels, self.index, self.decisions)
+
+    @cached_property
+    def names(self) -> QuestionNames:
+        """Once work has come in, only the printings that it is on count beside the current one."""
+        printings = [revision.slots for revision in reversed(self.record.revisions)]
+        if len({tuple(slot.id for slot in slots) for slots in printings}) > 1:
+            works = map(self.work, self.students)
+            if codes := sorted({w.variant for w in works if w.counted or w.overrides} - {""}):
+                printings[1:] = map(self.index.slots, codes)
+        return QuestionNames.of(printings)
+
+    def drawn_for(self, student: str) -> str:
+        """The student's own variant. With versions, only their work tells which they sat."""
+        return "" if self.record.revision.has_versions else self.record.variants.get(student, "")
+
+    def variant(self, code: str) -> Variant:
+        """With the points and keys that it is marked with."""
+        later = later_variants(self.index, code)
+        return variant_to_mark(self.assignment, self.scheme, code, later)
+
+    @cached_property
+    def _needs_no_time(self) -> set[str]:
+        return set(self.ledger.needs_no_time)
+
+    def work(self, student: Student) -> Work:
+        holdings, decisions, own = self.holdings, self.decisions, self.drawn_for(student.id)
+        overrides = decisions.of(Override, student.id)
+        # A mark that was given with no submission stays on its variant when that is replaced.
+        variant = next((o.variant for o in overrides[::-1] if self.index.owner(o.variant)), own)
+        work = Work(student, variant, overrides, decisions.is_excused(student.id))
+        attempts = Attempts(holdings.attempts_of(student.id), holdings.choice_of, self.schedule)
+        attempts.add_to(work)
+        if attempts.counted:
+            Timing(work, attempts, decisions).add_to_work(self._needs_no_time)
+        if student.id in holdings.rows:
+            sat = "".join(decision.paper for decision in decisions.of(Sat)[-1:])
+            SheetMerge(work, holdings, self.index, sat).add_to_work()
+        if own and work.variant != own:
+            work.notes.append(reasons.OtherVariant(work.variant))
+        work.later_variants = later_variants(self.index, work.variant) if work.variant else ()
+        work.holds += decisions.disputes.get(student.id, [])
+        if work.counted or overrides:
+            work.holds += decisions.disputes.get("", [])
+        return work
+
+
+@contextmanager
+def opened(assignment: Assignment, workers: Workers = ONE_PROCESS) -> Iterator[AssignmentState]:
+    """How the assignment stands, while no other command can change it."""
+    with assignment.writing("submissions", "results"):
+        try:
+            state = AssignmentState(assignment, workers)
+            state.roster.save()
+            for lost in state.decisions.unplaced:
+                assignment.course.announce(
+                    Unplaced(assignment.name, lost.id, lost.author, lost.reason)
+                )
+            yield state
+        finally:
+            close_archives()

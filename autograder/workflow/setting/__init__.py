@@ -1,1 +1,0 @@
-"""Setting an assignment: drawing variants, and writing handouts and keys."""

@@ -1,0 +1,1 @@
+"""The commands that add to the log of decisions, and that list it."""

@@ -1,0 +1,93 @@
+"""Finding the question that an amendment is about."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, Literal
+
+from autograder.answers import UnreadableError
+from autograder.errors import InputError, unknown
+from autograder.question import Part, Question
+from autograder.slots import Slot
+from autograder.workflow.course.cache import digest
+from autograder.workflow.course.names import PartId
+from autograder.workflow.results.state import AssignmentState
+
+Action = Literal["drop", "credit", "accept", "old key", "new key"]
+_ENOUGH_VARIANTS = 50
+"""To meet each mistake of a question."""
+
+
+def amendment(state: AssignmentState, name: str, action: Action, answer: str) -> dict[str, Any]:
+    """The fields of an `Amend`. To be accepted, `answer` is an answer or a mistake's name."""
+    name, _, kind = " ".join(name.lower().split()).partition(" of ")
+    part = state.names.read(name)
+    slots = [slot for slot in state.record.slots.values() if slot.id == part.question]
+    if action in ("old key", "new key"):
+        return _ruling_on_key(state, slots, action)
+    kinds = sorted({kind for slot in slots for kind in slot.kinds})
+    if kind or (len(kinds) > 1 and (part.letter or action == "accept")):
+        _check_kind(kinds, name, kind, action)
+    asked = (pair for pair in _asked(state, part) if kind in ("", pair[0].kind))
+    if not (found := list(islice(asked, _ENOUGH_VARIANTS if action == "accept" else 1))):
+        raise InputError(f"Nobody got {kind} as {name}.") if kind else state.names.unknown(name)
+    if action == "accept":
+        _check_acceptable(
+            [parts for _, parts in found], answer, state.names.name(part.question, "a")
+        )
+    question = found[0][0]
+    return {
+        "question": part.question,
+        "edit": max((slot.edit for slot in slots), default=question.slot.edit),
+        "letter": part.letter,
+        "parts": len(question.parts),
+        "action": action,
+        "answer": answer,
+        "kind": kind,
+    }
+
+
+def _asked(state: AssignmentState, part: PartId) -> Iterator[tuple[Question, list[Part]]]:
+    """The part in each variant that has it, the current ones first."""
+    replaced = [code for codes in state.record.replaced.values() for code in codes]
+    for code in [*state.record.variants.values(), *replaced]:
+        has_question = any(slot.id == part.question for slot in state.index.slots(code))
+        if has_question and (found := part.find(state.variant(code))):
+            yield found
+
+
+def _ruling_on_key(state: AssignmentState, slots: Sequence[Slot], action: Action) -> dict[str, Any]:
+    rivals = state.settings.scheme.rivals
+    if not (doubted := [slot for slot in slots if slot.label in rivals]):
+        raise InputError(
+            "Its key is in no doubt. To correct the key of a number or a choice, edit it in the "
+            "assignment file, and run `autograder grade`."
+        )
+    last = max(doubted, key=lambda slot: slot.edit)
+    key = digest(rivals[last.label].answer.key_text())
+    return {"question": last.id, "edit": last.edit, "parts": 1, "action": action, "answer": key}
+
+
+def _check_kind(kinds: Sequence[str], name: str, kind: str, action: Action) -> None:
+    if action == "drop":
+        raise InputError(
+            "Dropping it for one kind would give students different maxima. Credit it, or drop "
+            "the whole question."
+        )
+    if not kind:
+        choices = " or ".join(f"'{name} of {own}'" for own in kinds)
+        raise InputError(f"Students got different kinds there, so name one: {choices}.")
+    if kind not in kinds:
+        raise InputError(unknown("kind", kind, kinds))
+
+
+def _check_acceptable(asked: Sequence[Sequence[Part]], answer: str, first_part: str) -> None:
+    mistakes = dict.fromkeys(name for parts in asked for part in parts for name in part.mistakes)
+    if answer in mistakes:
+        return
+    problem, parts = unknown("mistake", answer, mistakes), asked[0]
+    if len(parts) > 1:
+        raise InputError(f"{problem} To accept an answer, name its part, such as {first_part}.")
+    try:
+        parts[0].answer.read(answer)
+    except UnreadableError as error:
+        raise InputError(f"{problem} As an answer: {error}") from None

@@ -1,0 +1,308 @@
+"""Making decisions. Each is checked, added to the log and applied to the results at once."""
+
+import getpass
+import os
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from autograder.errors import InputError, unknown
+from autograder.formats.templates import moment
+from autograder.lms.roster import Student
+from autograder.question import FORMAT
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.toml_files import local_time
+from autograder.workflow.decisions import log
+from autograder.workflow.decisions.log import Decision
+from autograder.workflow.decisions.pseudonyms import Pseudonyms
+from autograder.workflow.decisions.sheets import paper_digest
+from autograder.workflow.marking.scores import read_score
+from autograder.workflow.notices import Change, Score
+from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
+from autograder.workflow.reasons import LateWithoutTime, NoTimeGiven
+from autograder.workflow.results.grade import is_up_to_date, mark_class
+from autograder.workflow.results.saved import load_result
+from autograder.workflow.results.sentences import Wording, named
+from autograder.workflow.results.state import AssignmentState, opened
+from autograder.workflow.results.students import no_variant, no_version
+from autograder.workflow.staff import files
+from autograder.workflow.staff.amending import Action, amendment
+
+LONGEST_REASON = 2000
+
+
+class Decided(NamedTuple):
+    decisions: list[Decision]
+    changes: list[Change]
+    """Of each student whose score or status is another for it."""
+    notes: Sequence[str] = ()
+
+
+class Staff:
+    """One person's decisions on an assignment. With `dry_run`, none is kept."""
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        author: str | None = None,
+        *,
+        dry_run: bool = False,
+        workers: Workers = ONE_PROCESS,
+    ) -> None:
+        self._assignment, self._dry_run, self._workers = assignment, dry_run, workers
+        self._author = author or os.environ.get("AUTOGRADER_AUTHOR") or getpass.getuser()
+
+    @contextmanager
+    def _opened(self) -> Iterator[AssignmentState]:
+        self._assignment.course.check_writable()
+        with opened(self._assignment, self._workers) as state:
+            yield state
+
+    def override(
+        self,
+        student: str,
+        part: str,
+        score: str | float | Fraction,
+        *,
+        reason: str,
+        comment: str = "",
+    ) -> Decided:
+        """`part` is `q3a`, or `q3` to share the score among its parts. A score may be `50%`."""
+        if not reason.strip():
+            raise InputError("An override needs a reason.")
+        with self._opened() as state:
+            work = state.work(who := state.roster.student(student))
+            if state.record.revision.has_versions and not work.variant:
+                doubts = Wording(self._assignment.name, state.names).note(work.doubts)
+                raise no_version(self._assignment, who.id, doubts)
+            if not work.variant:
+                raise no_variant(self._assignment, who.id)
+            wanted = state.names.read(part)
+            if not (found := wanted.find(state.variant(work.variant))):
+                raise state.names.not_in_variant(wanted, who.id)
+            question, parts = found
+            each = question.points_per_part
+            own = read_score(score, each * len(parts), part) / len(parts)
+            decisions = [
+                log.Override(
+                    **self.entry(reason, who),
+                    variant=work.variant,
+                    question=wanted.question,
+                    letter=p.letter,
+                    score=own,
+                    out_of=each,
+                    files=work.evidence(question.name(p)),
+                    comment=comment,
+                )
+                for p in parts
+            ]
+            return self.decide(state, decisions, only=who)
+
+    def assign(
+        self, file: str, student: str, *, handed_in: str | datetime | None = None, reason: str = ""
+    ) -> Decided:
+        """The file is this student's, and counts even if it is late or another's variant.
+
+        Of an answer sheet, it is the student's row that counts, wherever other sheets differ.
+        """
+        with self._opened() as state:
+            who = state.roster.student(student)
+            if not (state.record.revision.has_versions or state.drawn_for(who.id)):
+                raise no_variant(self._assignment, who.id)
+            chosen = files.named_file(state, file, who.id, dry_run=self._dry_run)
+            if chosen.refusal:
+                raise InputError(f"{chosen.name} cannot be graded. {chosen.refusal}")
+            code_of = files.code_in_row if chosen.is_sheet else files.code_of_notebook
+            decision = log.Assign(
+                **self.entry(reason, who),
+                file=chosen.id,
+                is_row=chosen.is_sheet,
+                variant=code_of(state, chosen, who.id),
+                files=sorted({other.digest for other in state.work(who).files} | {chosen.digest}),
+                handed_in=local_time(handed_in, state.schedule.zone, "--time"),
+            )
+            return self.decide(state, [decision])
+
+    def ignore(self, pattern: str, student: str | None = None, *, reason: str = "") -> Decided:
+        """These files, named as in `*.pdf`, are nobody's submission.
+
+        With a student, the file is an answer sheet, and what it has in their row is not theirs.
+        """
+        with self._opened() as state:
+            if student:
+                who = state.roster.student(student)
+                sheets = files.sheets_with_row(state, pattern, who.id)
+                digests = sorted({sheet.digest for sheet in sheets})
+                row = log.Assign(
+                    **self.entry(reason, who),
+                    file=sheets[0].id,
+                    is_row=True,
+                    counts=False,
+                    files=digests,
+                )
+                return self.decide(state, [row])
+            found = files.files_to_set_aside(state, pattern, dry_run=self._dry_run)
+            codes = {file.id: files.code_of_leaver(state, file) for file in found}
+            decisions = [log.Assign(**self.entry(reason), file=f, variant=codes[f]) for f in codes]
+            return self.decide(state, decisions)
+
+    def amend(
+        self, question: str, action: Action, answer: str = "", *, reason: str = ""
+    ) -> Decided:
+        """To accept, `answer` is another answer or the name of a mistake.
+
+        Of a choice among kinds, `q2a of gibbs` is that part for those who got that kind.
+        """
+        with self._opened() as state:
+            fields = amendment(state, question, action, answer.strip())
+            return self.decide(state, [log.Amend(**self.entry(reason), **fields)])
+
+    def extend(
+        self, student: str, until: str | datetime | None = None, *, days: int = 0, reason: str = ""
+    ) -> Decided:
+        """To a time, or by so many days from the assignment's deadline, wherever that moves."""
+        with self._opened() as state:
+            due, time = state.schedule.due, local_time(until, state.schedule.zone, "--until")
+            if not due:
+                raise InputError(f"{self._assignment.file} has no due date to extend.")
+            if bool(time) == bool(days):
+                raise InputError("Give one of a date, --days and --excuse.")
+            if days < 0 or (time and time < due):
+                raise InputError(f"{time or 'That'} is before the deadline, {due}.")
+            who = state.roster.student(student)
+            note = "Their solutions have been released, so what comes in now goes to review."
+            notes = [note] if state.decisions.release_to(who.id) else []
+            return self._extend(state, who, reason, until=time, days=days)._replace(notes=notes)
+
+    def excuse(self, student: str, *, reason: str = "") -> Decided:
+        with self._opened() as state:
+            return self._extend(state, state.roster.student(student), reason)
+
+    def _extend(self, state: AssignmentState, who: Student, reason: str, **time: Any) -> Decided:
+        code = state.drawn_for(who.id) or state.work(who).variant
+        decision = log.Extend(**self.entry(reason, who), variant=code, **time)
+        return self.decide(state, [decision], only=who)
+
+    def settle_lateness(self, days: int, *, reason: str = "") -> Decided:
+        """For all work that waits as it has no time: what is marked late came so many days after
+        the deadline, and the rest was in time.
+        """
+        with self._opened() as state:
+            waiting = {
+                file.digest
+                for work in map(state.work, state.students)
+                if any(isinstance(hold, LateWithoutTime | NoTimeGiven) for hold in work.holds)
+                for file in work.counted
+            }
+            if not waiting:
+                raise InputError(f"No work on {self._assignment.name} is waiting for a time.")
+            decision = log.Lateness(**self.entry(reason), days=days, files=sorted(waiting))
+            return self.decide(state, [decision])
+
+    def settle_paper(self, revision: int, *, reason: str = "") -> Decided:
+        """This revision of the exam was sat, and points on sheets are out of what it prints."""
+        with self._opened() as state:
+            revisions, name = state.record.revisions, self._assignment.name
+            if not 1 <= revision <= len(revisions):
+                raise InputError(
+                    f"{name} has no revision {revision}. See `autograder status {name}`."
+                )
+            paper = paper_digest(revisions[revision - 1])
+            return self.decide(state, [log.Sat(**self.entry(reason), paper=paper)])
+
+    def release(self, *, reason: str = "") -> Decided:
+        """Let marks and solutions go to students. What comes in afterwards goes to review.
+
+        Those whose extension is running get theirs when it ends.
+        """
+        with self._opened() as state:
+            decisions, schedule, now = (
+                self.releasing(state, reason),
+                state.schedule,
+                datetime.now(UTC),
+            )
+            notes, closes = [], schedule.due and schedule.closes(schedule.due)
+            if decisions and closes and now < closes and not schedule.exam:
+                notes.append(
+                    f"Work is taken until {moment(schedule.on_the_clock(closes))}, and what comes "
+                    "in from now on goes to review."
+                )
+            if waiting := [
+                s.id for s in state.students if state.decisions.extension_runs(s.id, now)
+            ]:
+                notes.append(f"Solutions wait for the end of the extension of {named(waiting)}.")
+            return self.decide(state, decisions)._replace(notes=notes)
+
+    def releasing(
+        self, state: AssignmentState, reason: str, students: Iterable[Student] = ()
+    ) -> list[Decision]:
+        """What has to be recorded before the class, and these students, see their solutions."""
+        decisions, now = state.decisions, datetime.now(UTC)
+        if not decisions.release:
+            waiting = [
+                extension.id
+                for extension in log.of_type(decisions.in_force, log.Extend)
+                if decisions.extension_runs(decisions.students.get(extension.id, ""), now)
+            ]
+            held = sorted({file.digest for file in state.files})
+            return [log.KeysReleased(**self.entry(reason), files=held, waiting=waiting)]
+        return [
+            log.KeysReleased(
+                **self.entry(reason, who), files=[f.digest for f in state.work(who).files]
+            )
+            for who in students
+            if not decisions.release_to(who.id)
+        ]
+
+    def withdraw(self, decision: str, *, reason: str = "") -> Decided:
+        with self._opened() as state:
+            ids = [entry.id for entry in state.decisions.in_force]
+            if decision.strip().lower() not in ids:
+                raise InputError(f"In force: {unknown('decision', decision, ids)}")
+            entry = log.Withdraw(**self.entry(reason), decision=decision.strip().lower())
+            return self.decide(state, [entry])
+
+    def entry(self, reason: str, student: Student | None = None) -> dict[str, Any]:
+        """The fields that every decision has."""
+        if len(reason) > LONGEST_REASON:
+            raise InputError(f"A reason has at most {LONGEST_REASON:,} characters.")
+        pseudonyms = Pseudonyms(self._assignment.course)
+        entry = {"format": FORMAT, "term": pseudonyms.term, "id": secrets.token_hex(4)}
+        if student:
+            entry |= {"student": pseudonyms.of(student.id), "check": pseudonyms.check_of(student)}
+        return {
+            **entry,
+            "time": datetime.now(UTC),
+            "author": self._author,
+            "reason": reason.strip(),
+        }
+
+    def decide(
+        self, state: AssignmentState, decisions: Sequence[Decision], only: Student | None = None
+    ) -> Decided:
+        """`only` is the one student whose result the decisions can change, if there is one."""
+        before, earlier = _scores(state, only), state.decisions.in_force
+        students = state.decisions.with_more(decisions).students
+        for new in decisions:
+            own = log.matters(new, students)
+            new.replaces = [old.id for old in earlier if own & log.matters(old, students)]
+        if decisions and not self._dry_run:
+            log.append(self._assignment.log, decisions)
+        state.add_decisions(decisions)
+        after = mark_class(state, keep=not self._dry_run).rows
+        changes = [
+            Change(old, row.standing)
+            for row in after
+            if (old := before.get(row.student)) and old != row.standing
+        ]
+        return Decided(list(decisions), changes)
+
+
+def _scores(state: AssignmentState, only: Student | None) -> dict[str, Score]:
+    """As they are before a decision. One student's need no pass over the class."""
+    if only and is_up_to_date(state) and (result := load_result(state.assignment, only.id)):
+        return {only.id: Score(only.id, result.status, result.score, result.max)}
+    return {row.student: row.standing for row in mark_class(state).rows}

@@ -1,0 +1,103 @@
+"""Finding the file that staff mean, and its variant."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from autograder.errors import InputError, unknown
+from autograder.lms.roster import normal_id
+from autograder.workflow.intake.sheet_rows import read_sheet
+from autograder.workflow.intake.store import take_in
+from autograder.workflow.intake.submissions import Submission, content_digest
+from autograder.workflow.results.state import AssignmentState
+
+
+def named_file(state: AssignmentState, text: str, student: str, *, dry_run: bool) -> Submission:
+    """The one that is to be the student's."""
+    found = _called(state, text, dry_run)
+    attempts = state.holdings.attempts
+    others = {a.file.id for who in attempts if who != student for a in attempts[who]}
+    found = [file for file in found if file.id not in others] or found
+    _check_one(state, text, found, {file.digest for file in found})
+    return found[0]
+
+
+def files_to_set_aside(state: AssignmentState, text: str, *, dry_run: bool) -> list[Submission]:
+    if found := _called(state, text, dry_run):
+        _check_one(state, text, found, {file.id for file in found})
+        return found[:1]
+    # A pattern is for clearing the list of unmatched files, and must take nobody's work.
+    used = {entry.sheet.file.id for rows in state.holdings.rows.values() for entry in rows}
+    unused = [entry.file for entry in state.holdings.unused if entry.file.id not in used]
+    pattern = normal_id(text).replace("\\", "/").lower()
+    found = [file for file in unused if fnmatchcase(file.name.lower(), pattern)]
+    _check_one(state, text, found, set())
+    return found
+
+
+def sheets_with_row(state: AssignmentState, text: str, student: str) -> list[Submission]:
+    """All that are so called, and have something entered for the student."""
+    entered = {
+        entry.sheet.file.digest for entry in state.holdings.rows.get(student, []) if entry.cells
+    }
+    if not (found := [file for file in _called(state, text, True) if file.digest in entered]):
+        raise InputError(f"No answer sheet called {text} has anything entered for {student}.")
+    return found
+
+
+def _called(state: AssignmentState, text: str, dry_run: bool) -> list[Submission]:
+    """By its id, the end of its name, or its path. A file at that path is taken in if it is new."""
+    wanted = normal_id(text).replace("\\", "/")
+    if not Path(text).is_file():
+        return [
+            file
+            for file in state.files
+            if f"/{normal_id(file.name)}".endswith(f"/{wanted}") or wanted in (file.id, file.stored)
+        ]
+    digest = content_digest(Path(text).read_bytes())
+    digest = state.ledger.originals.get(digest, digest)
+    if all(file.digest != digest for file in state.files):
+        if dry_run:
+            raise InputError(
+                f"{text} has not been taken in. Run `autograder grade {state.assignment.name}` on "
+                "it first."
+            )
+        take_in(state.assignment, [text], state.workers)
+        state.forget_files()
+    found = [file for file in state.files if file.digest == digest]
+    return [file for file in found if wanted.endswith(file.name)] or found
+
+
+def _check_one(
+    state: AssignmentState, text: str, found: Sequence[Submission], distinct: set[str]
+) -> None:
+    if not found:
+        raise InputError(unknown("file", text, [file.name for file in state.files[:5000]]))
+    if len(distinct) > 1:
+        listed = ", ".join(f"{file.name} ({file.id})" for file in found[:10])
+        raise InputError(f"{text} could be any of {listed}. Name it by the id in brackets.")
+
+
+def code_of_notebook(state: AssignmentState, file: Submission, student: str) -> str:
+    codes = [state.drawn_for(student), *filter(state.index.owner, file.variants)]
+    if not any(codes):
+        raise InputError(f"{file.name} has no code of this exam, so its version is not known.")
+    return next(filter(None, codes))
+
+
+def code_of_leaver(state: AssignmentState, file: Submission) -> str:
+    """The file's variant, if its owner has left the roster. It counts again if they come back."""
+    gone = {person.id for person in state.roster.gone}
+    return next((code for code in file.variants if state.index.owner(code) in gone), "")
+
+
+def code_in_row(state: AssignmentState, file: Submission, student: str) -> str:
+    """Empty if the row has none."""
+    labels = state.holdings.labels
+    sheet = read_sheet(state.assignment, file, state.ledger.sheets[file.digest], labels)
+    if not (cells := [c for entry in sheet.rows if entry.student == student for c in entry.cells]):
+        raise InputError(
+            f"{file.name} has nothing entered for {student}. If a row has the wrong id, correct "
+            "it and hand the sheet in again."
+        )
+    return next((labels.code(cell).variant for cell in cells if cell.heading == "version"), "")

@@ -1,0 +1,97 @@
+"""The log in words, with students in place of their pseudonyms."""
+
+from typing import NamedTuple
+
+from autograder.exact import trimmed
+from autograder.formats.templates import moment
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.names import QuestionNames
+from autograder.workflow.course.record import Record, load_record
+from autograder.workflow.course.roster import Roster
+from autograder.workflow.course.schedule import Schedule
+from autograder.workflow.course.settings import apply_settings
+from autograder.workflow.decisions import log
+from autograder.workflow.decisions.in_force import Decisions
+from autograder.workflow.decisions.sheets import paper_digest
+from autograder.workflow.results.show import up_to_date
+from autograder.workflow.results.students import student_id
+
+_AMENDED = {
+    "drop": "is dropped",
+    "credit": "is credited to all",
+    "accept": "accepts {}",
+    "old key": "keeps its old key for those who had its old text",
+    "new key": "has its new key for everyone",
+}
+
+
+class Line(NamedTuple):
+    id: str
+    time: str
+    author: str
+    student: str
+    """Empty if it concerns the whole class."""
+    what: str
+    reason: str
+    in_force: bool
+    has_ended: bool
+    """Whether it has been withdrawn or replaced."""
+
+
+def history(assignment: Assignment, student: str | None = None) -> list[Line]:
+    """For one student: their own decisions and those on the whole class."""
+    if not (entries := log.read_log(assignment.log)):
+        return []
+    record, people = load_record(assignment), Roster(assignment.course).everyone
+    settings = apply_settings(assignment, record, keep=False)
+    schedule, (_, names) = (
+        Schedule.of(assignment.course, settings),
+        up_to_date(assignment, record, settings),
+    )
+    decisions = Decisions(assignment.course, entries, people, schedule)
+    holding, lines = {decision.id for decision in decisions.in_force}, []
+    wanted = student and student_id(assignment, record, student)
+    for entry in entries:
+        pseudonym = entry.student if isinstance(entry, log.Personal) else ""
+        who, holds = decisions.students.get(entry.id, pseudonym), entry.id in holding
+        is_withdrawal = isinstance(entry, log.Withdraw)
+        is_for_all = not (who or is_withdrawal or isinstance(entry, log.Assign))
+        if not wanted or who == wanted or is_for_all:
+            time = f"{schedule.on_the_clock(entry.time):%Y-%m-%d %H:%M}"
+            what, has_ended = in_words(entry, record, names), not (holds or is_withdrawal)
+            lines.append(
+                Line(entry.id, time, entry.author, who, what, entry.reason, holds, has_ended)
+            )
+    return lines
+
+
+def in_words(decision: log.Decision, record: Record, names: QuestionNames) -> str:
+    match decision:
+        case log.Override(score=score, out_of=points, variant=code):
+            is_current = code in record.variants.values()
+            replaced = "" if is_current else f" of the replaced variant {code}"
+            part = names.name(decision.question, decision.letter)
+            return f"{part}{replaced} gets {trimmed(score)} of {trimmed(points)}"
+        case log.Assign(file=file, counts=False):
+            return f"the row in file {file} is not theirs"
+        case log.Assign(file=file, student=student):
+            return f"file {file} {'counts' if student else 'is no submission'}"
+        case log.Amend(kind=kind):
+            part = names.name(decision.question, decision.letter) + (kind and f" of {kind}")
+            current = [slot for slot in record.revision.slots if slot.id == decision.question]
+            is_past = not decision.is_on_key and any(s.edit > decision.edit for s in current)
+            past = ", as it was before its last edit," if is_past else ""
+            return f"{part}{past} {_AMENDED[decision.action].format(decision.answer)}"
+        case log.Extend(until=until, days=days):
+            if days:
+                return f"due {days} {'day' if days == 1 else 'days'} after the deadline"
+            return f"due {moment(until)}" if until else "excused"
+        case log.KeysReleased():
+            return "marks and solutions are released"
+        case log.Lateness(days=days):
+            return f"of the work with no time, what is marked late is so by {days} days"
+        case log.Sat(paper=paper):
+            numbers = [r.number for r in record.revisions if paper_digest(r) == paper]
+            return f"revision {numbers[-1]} was sat" if numbers else "another clone's paper was sat"
+        case log.Withdraw(decision=earlier):
+            return f"withdraws {earlier}"

@@ -1,0 +1,118 @@
+"""Renaming an assignment, with all that belongs to it, and removing one."""
+
+import re
+from itertools import count
+from pathlib import Path
+
+from autograder.errors import InputError
+from autograder.files import file_name, write_atomically
+from autograder.workflow.course.draws import Draws, load_draws, stored_draws, write_draws
+from autograder.workflow.course.folder import REMOVED, Assignment, CourseFolder
+from autograder.workflow.course.record import load_record
+
+# The record comes last, as it is what shows that a renaming is unfinished.
+_FOLDERS = (
+    ".cache",
+    "handouts",
+    "keys",
+    "edited",
+    "sheets",
+    "submissions",
+    "results",
+    "exports",
+    "portal/regrades",
+    "releases",
+)
+_NAMED_AFTER_IT = ("handouts", "keys")
+
+
+def rename(assignment: Assignment, name: str) -> Assignment:
+    """Variants, codes, work and decisions stay as they are."""
+    course, name = assignment.course, name.strip().removesuffix(".toml")
+    course.check_writable()
+    if not name or file_name(name) != name or len(name) > 100:
+        raise InputError(f"{name!r} cannot be a file's name. Use letters, digits and hyphens.")
+    new = Assignment(course, name)
+    with course.lock():
+        # The instructor may have renamed the file already.
+        is_taken = (
+            new.record_file.exists() or new.log.exists() or new.folder("submissions").exists()
+        )
+        if is_taken or (new.file.exists() and assignment.file.exists()) or new == assignment:
+            raise InputError(f"There is an assignment {name} already. Choose another name.")
+        if assignment.record_file.exists() or assignment.log.exists():
+            revisions = load_record(assignment).revisions if assignment.record_file.exists() else []
+            draws = load_draws(assignment, revisions)
+            names = [old for old in (*draws.former_names, assignment.name) if old != name]
+            draws.assignment, draws.former_names = name, names
+            write_draws(new, draws)
+        _move(assignment, new)
+    return new
+
+
+def remove(assignment: Assignment) -> Assignment:
+    """It no longer counts, and nothing is deleted. Returns it under the name that it now has."""
+    if assignment.name.endswith(REMOVED):
+        raise InputError(f"{assignment.name} has been removed already.")
+    taken = {other.name for other in assignment.course.assignments(with_removed=True)}
+    names = (f"{assignment.name}{f'-{n}' if n > 1 else ''}{REMOVED}" for n in count(1))
+    return rename(assignment, next(name for name in names if name not in taken))
+
+
+def left_behind(course: CourseFolder) -> list[tuple[Assignment, Assignment]]:
+    """Former names under which something is still kept, each with the present one.
+
+    That happens when a renaming is interrupted, and in a clone that pulls one.
+    """
+    found = []
+    for path in sorted(course.root.glob("assignments/*.draws.json")):
+        new = Assignment(course, path.name.removesuffix(".draws.json"))
+        if draws := stored_draws(new):
+            former = [Assignment(course, name) for name in draws.former_names]
+            found += [(old, new) for old in former if _is_left_behind(old, new, draws)]
+    return found
+
+
+def _is_left_behind(old: Assignment, new: Assignment, draws: Draws) -> bool:
+    """A former name may have gone to another assignment since."""
+    if old.record_file.exists():
+        return not new.record_file.exists() and load_record(old).revision.drawn_as == draws.drawn_as
+    return old.log.exists() and not (old.file.exists() and new.file.exists())
+
+
+def finish_renaming(course: CourseFolder) -> None:
+    with course.lock():
+        for old, new in left_behind(course):
+            _move(old, new)
+
+
+def _move(old: Assignment, new: Assignment) -> None:
+    if old.file.exists() and not new.file.exists():
+        old.file.rename(new.file)
+    if old.log.exists():
+        lines = new.log.read_bytes().rstrip(b"\n") + b"\n" if new.log.exists() else b""
+        write_atomically(new.log, lines + old.log.read_bytes())
+    old.draws_file.unlink(missing_ok=True)
+    old.log.unlink(missing_ok=True)
+    old.cache("held.json").unlink(missing_ok=True)  # It knows files by their places.
+    for purpose in _FOLDERS:
+        if purpose in _NAMED_AFTER_IT:
+            _rename_files(old.folder(purpose), old.name, new.name)
+        _merge(old.folder(purpose), new.folder(purpose))
+
+
+def _merge(source: Path, target: Path) -> None:
+    """The new name may have a folder already, as when it has been audited."""
+    if source.is_dir() and target.is_dir():
+        for path in list(source.iterdir()):
+            _merge(path, target / path.name)
+        source.rmdir()
+    elif source.exists():
+        source.replace(target)
+
+
+def _rename_files(folder: Path, old: str, new: str) -> None:
+    ours = re.compile(rf"{re.escape(old)}(?=(?:-key|-marking|-large-print|-print(?:-\d+)?)?\.\w+$)")
+    for path in list(folder.rglob("*")):
+        if path.is_file() and ours.match(path.name):
+            path.rename(path.with_name(new + path.name.removeprefix(old)))
