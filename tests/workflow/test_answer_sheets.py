@@ -551,3 +551,93 @@ def test_a_notebook_of_a_version(versions):
     versions.staff.assign("answers.csv", "s1")
     versions.staff.assign("twobo_1234_56789_hw1.ipynb", "s2")
     assert outcome(versions.take()) == [("graded", 5), FULL, FULL]
+
+
+def test_the_first_sheet_again_does_not_undo_its_correction(exam):
+    rows = exam.rows()
+    first = exam.as_csv([rows[0] | {"q3": "-"}, *rows[1:]], "monday/answers.csv")
+    exam.take(first.parent)
+    assert outcome(exam.take(exam.as_csv(rows, "tuesday/answers.csv").parent)) == [FULL] * 3
+    assert outcome(exam.take(first.parent)) == [FULL] * 3
+    assert outcome(exam.take(exam.inbox)) == [FULL] * 3
+
+
+def test_two_assistants_go_on_from_one_sheet(exam):
+    rows, empty = exam.rows(), exam.blank()
+    half = only(rows, "version", "q1a", "q1b", "q2a", "q2b")
+    exam.take(exam.as_csv([rows[0], half[1], empty[2]]))
+    exam.take(exam.as_csv([rows[0], rows[1], empty[2]]))
+    assert outcome(exam.take(exam.as_csv([rows[0], half[1], rows[2]]))) == [FULL] * 3
+
+
+@pytest.mark.parametrize("is_first_graded", [True, False])
+def test_a_colleagues_copy_does_not_undo_a_correction(exam, is_first_graded):
+    rows, empty = exam.rows(), exam.blank()
+    slip = rows[0] | {"q3": "-"}
+    if is_first_graded:
+        exam.take(exam.as_csv([slip, *empty[1:]]))
+    exam.take(exam.as_csv([rows[0], rows[1], empty[2]]))
+    assert outcome(exam.take(exam.as_csv([slip, empty[1], rows[2]]))) == [("review", 5), FULL, FULL]
+
+
+@pytest.fixture
+def written(tmp_path):
+    return made(tmp_path, "exam = true", '\n[[question]]\nkind = "written"\npoints = 4\n')
+
+
+def typed_points(exam, *texts):
+    return exam.as_csv(
+        [row | {"q1 points": t} for row, t in zip(exam.blank(), texts, strict=False)]
+    )
+
+
+def test_typed_points_follow_their_question_as_an_override_does(written):
+    written.take(typed_points(written, "4", "1"))
+    written.staff.override("s2", "q1", 4, reason="Appeal")
+    written.edit("points = 4", "points = 8")
+    assert outcome(written.take())[:2] == [("graded", 8)] * 2
+    # What is typed after the change may be out of either, unless it fits only one or says so.
+    results = written.take(typed_points(written, "4", "1", "3"))
+    assert outcome(results) == [("graded", 8), ("graded", 8), ("review", 0)]
+    assert "worth 4 and 8" in results["007"].note
+    for text, score in (("7", 7), ("3 of 4", 6), ("3 out of 8", 3), ("0", 0)):
+        assert outcome(written.take(typed_points(written, "4", "1", text)))[2] == ("graded", score)
+
+
+def test_one_decision_says_what_points_are_out_of(written):
+    written.edit("points = 4", "points = 8")
+    written.generate()
+    assert outcome(written.take(typed_points(written, "3", "2")))[:2] == [("review", 0)] * 2
+    for revision, first in (("1", 6), ("2", 3)):
+        autograder("settle", "hw1", "--sat", revision, cwd=written.root)
+        assert outcome(written.take())[0] == ("graded", first)
+
+
+def test_an_exam_that_is_replaced_after_it_was_sat(exam):
+    sat = exam.rows()
+    exam.edit('kind = "posterior"', 'kind = "posterior"\nnodes = 5')
+    exam.edit('kind = "separation"', 'kind = "separation"\nnodes = 8')
+    exam.generate(replace=True)
+    typed = [old | {"version": new["version"]} for old, new in zip(sat, exam.blank(), strict=True)]
+    assert outcome(exam.take(exam.as_csv(typed))) == [("review", 0)] * 3
+    autograder("settle", "hw1", "--sat", "1", cwd=exam.root)
+    assert outcome(exam.take()) == [FULL] * 3
+
+
+@pytest.mark.parametrize("form", ["as_csv", "as_workbook"])
+def test_erasing_a_student_changes_nobody_else(exam, form):
+    rows, save = exam.rows(), getattr(exam, form)
+    spoiled = [row | {"q3": "-"} for row in rows]
+    suffix = ".csv" if form == "as_csv" else ".xlsx"
+    paths = [save(rows, f"ann{suffix}"), save(spoiled, f"ben{suffix}")]
+    paths.append(save([row | {"q2a": "-"} for row in rows], f"trial{suffix}"))
+    exam.take(*paths)
+    exam.staff.ignore(f"trial{suffix}")
+    exam.staff.assign(f"ann{suffix}", "s1")
+    exam.staff.assign(f"ben{suffix}", "007")
+    exam.edit("points = 3", "points = 6")
+    api.erase(exam.course, "s2")
+    assert outcome(exam.take()) == [("graded", 9), ("graded", 8)]
+    assert (outcome(exam.take(*paths)), exam.unmatched) == ([("graded", 9), ("graded", 8)], [])
+    exam.edit("points = 6", "points = 3")
+    assert outcome(exam.take()) == [FULL, ("graded", 5)]

@@ -58,7 +58,7 @@ class Claims:
 
     def _with_new_id(self, row: Student) -> Person | Contradiction | None:
         owners, absent = self._owners(row), self._absent_by_id.get(_without_zeros(row.id), [])
-        named = [person for person in self._named(row) if person.roster_id not in self._listed]
+        named = self._named(row)
         if not (candidates := list(dict.fromkeys([*owners, *absent]))):
             return Contradiction(row, None, named[0]) if named else None
         person = candidates[0]
