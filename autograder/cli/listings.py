@@ -18,6 +18,7 @@ from autograder.formats.templates import moment, points
 from autograder.formats.terminal import terminal
 from autograder.grading.marks import Mark
 from autograder.question import Question
+from autograder.workflow.course.names import QuestionNames
 from autograder.workflow.results.show import Shown
 
 if TYPE_CHECKING:
@@ -67,8 +68,10 @@ def _solution(question: Question) -> None:
         _console.print(terminal(question.solution))
 
 
-def variants(shown: Iterable[Shown], decisions: Sequence["Line"], with_solutions: bool) -> None:
-    for variant, result, names in shown:
+def variants(
+    shown: Iterable[Shown], names: QuestionNames, decisions: Sequence["Line"], with_solutions: bool
+) -> None:
+    for variant, result in shown:
         who = "Version" if variant.is_version and not result else "Student"
         heading = f"{who} {result.student if result else variant.student}, variant {variant.code}"
         if result and result.marks:

@@ -74,7 +74,7 @@ def _result_json(result: Result) -> Json:
 
 
 def shown_json(shown: Shown) -> Json:
-    variant, result, _ = shown
+    variant, result = shown
     marks = {mark.name: mark for mark in result.marks} if result else None
     return {
         "student": variant.student,

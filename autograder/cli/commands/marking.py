@@ -68,19 +68,19 @@ def show(
 
     After grading, each answer is shown as it was typed, as it was read, and with its mark.
     """
-    from autograder.workflow.results.show import show
+    from autograder.workflow.results.show import view
     from autograder.workflow.views import shown_json
 
-    assignment = open_assignment(course, name)
-    shown = show(assignment, student=student, question=question)
+    seen = view(open_assignment(course, name))
+    shown = seen.shown(student, question)
     if as_json:
         print_json_list(map(shown_json, shown))
     else:
         from autograder.cli import listings
-        from autograder.workflow.staff.history import history
+        from autograder.workflow.staff.history import history_of
 
-        decisions = history(assignment, student) if student else []
-        listings.variants(shown, decisions, with_solutions=bool(question))
+        decisions = history_of(seen, student) if student else []
+        listings.variants(shown, seen.names, decisions, with_solutions=bool(question))
 
 
 @command()

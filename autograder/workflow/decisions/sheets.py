@@ -16,7 +16,6 @@ from autograder.workflow.decisions.work import Entered, Work
 from autograder.workflow.intake.matching import is_letter
 from autograder.workflow.intake.sheet_rows import Entry
 
-
 _EMPTIED = (
     "A later sheet leaves it empty, which erases nothing. Type the points again, or (empty) to "
     "erase them."

@@ -6,14 +6,13 @@ from autograder.exact import trimmed
 from autograder.formats.templates import moment
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.names import QuestionNames
-from autograder.workflow.course.record import Record, load_record
+from autograder.workflow.course.record import Record
 from autograder.workflow.course.roster import Roster
 from autograder.workflow.course.schedule import Schedule
-from autograder.workflow.course.settings import apply_settings
 from autograder.workflow.decisions import log
 from autograder.workflow.decisions.in_force import Decisions
 from autograder.workflow.decisions.sheets import paper_digest
-from autograder.workflow.results.show import up_to_date
+from autograder.workflow.results.show import View, view
 from autograder.workflow.results.students import student_id
 
 _AMENDED = {
@@ -40,14 +39,14 @@ class Line(NamedTuple):
 
 def history(assignment: Assignment, student: str | None = None) -> list[Line]:
     """For one student: their own decisions and those on the whole class."""
-    if not (entries := log.read_log(assignment.log)):
+    return history_of(view(assignment), student) if assignment.log.exists() else []
+
+
+def history_of(seen: View, student: str | None) -> list[Line]:
+    assignment, record, settings, entries, names = seen
+    if not entries:
         return []
-    record, people = load_record(assignment), Roster(assignment.course).everyone
-    settings = apply_settings(assignment, record, keep=False)
-    schedule, (_, names) = (
-        Schedule.of(assignment.course, settings),
-        up_to_date(assignment, record, settings),
-    )
+    people, schedule = Roster(assignment.course).everyone, Schedule.of(assignment.course, settings)
     decisions = Decisions(assignment.course, entries, people, schedule)
     holding, lines = {decision.id for decision in decisions.in_force}, []
     wanted = student and student_id(assignment, record, student)
