@@ -30,7 +30,7 @@ from autograder.workflow.course.toml_files import (
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 COMMANDS = autograder.commands
 
 
@@ -119,6 +119,7 @@ def test_the_instructors_guide(tmp_path, monkeypatch):
             shutil.copytree("handouts/hw2/s04", "inbox")
         run(*command)
     assert Path("exports/hw2/feedback.zip").exists()
+    assert Path("../next-year/assignments/hw2.toml").exists()
     assert re.search(r"^s04,[^,]*,[^,]*,1,", Path("results/gradebook.csv").read_text(), re.M)
 
 
@@ -126,7 +127,6 @@ def test_the_instructors_guide(tmp_path, monkeypatch):
     ("page", "written"),
     [
         ("access", "handouts/hw1/s01/hw1.html"),
-        ("decisions", "decisions/hw1.jsonl"),
         ("quizzes", "exports/hw1/qti-quiz.zip"),
         ("report", "results/gradebook.csv"),
     ],
@@ -154,10 +154,58 @@ def test_answer_sheets(demo):
     assert "Typed: 3/8" in run(*show)
 
 
-def test_the_late_policy(demo):
+def test_deadlines_and_decisions(demo):
     with Path("course.toml").open("a") as settings:
         settings.write(blocks("topics/decisions.md", "toml")[0])
     assert demo.settings().late == LatePolicy(10, 3, 0)
+    # This is how Canvas names a file that came late.
+    late = shutil.copy("handouts/hw1/s12/hw1.ipynb", "student12_LATE_112_9001_hw1.ipynb")
+    assert "gives no time" in run("grade", "hw1", late)
+    assert follow("topics/decisions.md")
+    assert '"type":"lateness"' in Path("decisions/hw1.jsonl").read_text()
+
+
+def edit(path, old, new):
+    content = Path(path).read_text()
+    assert old in content
+    Path(path).write_text(content.replace(old, new))
+
+
+def test_changes_during_a_term(demo):
+    page = "topics/changes.md"
+    Path("assignments/hw2.toml").write_text(blocks(page, "toml")[0])
+    run("generate", "hw2")
+    shutil.copy("handouts/hw2/s01/hw2.ipynb", "answered.ipynb")
+    edit("answered.ipynb", "q1 = ...", "q1 = 1/3")
+    run("grade", "hw2", "answered.ipynb")
+    edit("assignments/hw2.toml", '"1/4"', '"1/3"')
+    edit("assignments/hw2.toml", "are tossed", "are thrown")
+    edit("assignments/hw1.toml", '"open_path"\npoints = 2', '"open_path"\npoints = 4')
+    edit("assignments/hw1.toml", "nodes = 7", "nodes = 8")
+    edit("roster.csv", "s03,", "s33,")
+
+    outputs = "".join(follow(page))
+
+    assert "hw1: an edit to its points, keys or dates has changed" in text(page)
+    assert "hw1: an edit to its points, keys or dates has changed" in outputs
+    assert "s01: 0 of 5 (review) → 5 of 5 (graded)" in outputs
+    assert "s01: 5 of 5 (graded) → 0 of 5 (graded)" in outputs
+    assert "s03 is s33" in outputs
+    assert Path("results/homework1/grades.csv").read_text().splitlines()[0].endswith(",roster_id")
+    assert Path("assignments/homework1.draws.json").exists()
+    assert Path("../next-year/assignments/homework1.toml").exists()
+
+
+def test_the_ways_to_settle_a_roster(demo):
+    ways = [quoted(command)[0] for command, _ in rows("topics/changes.md", "People and the roster")]
+    assert len(ways) == 4
+    for way, name in zip(ways, ("Ann", "Bob", "Cyd", "Dan"), strict=True):
+        roster = Path("roster.csv").read_text()
+        row = f"s05,{name},{name}@example.edu"
+        Path("roster.csv").write_text(re.sub(r"^s05,.*", row, roster, flags=re.M))
+        with pytest.raises(api.InputError, match="contradicts"):
+            api.status(demo)
+        assert "contradicts nothing" in run(*re.sub("ROW|PERSON", "s05", way).split())
 
 
 def test_learning_systems(demo):
@@ -239,6 +287,13 @@ def test_the_python_examples(tmp_path, monkeypatch):
         exec(example, {})
 
 
+def test_the_json_of_status(demo):
+    shown = re.search(r"^`status`: `([^`]*)`", text("reference.md"), re.M)[1]
+    (found,) = json.loads(run("status", "hw1", "--json"))
+    fields = {*found, *found["questions"][0], *found["revisions"][0]}
+    assert set(re.findall(r'"(\w+)"', shown)) == fields
+
+
 def test_the_json_of_grade(demo):
     def fields(grades):
         student = grades["students"][0]
@@ -253,10 +308,10 @@ def test_a_pages_commands_parse_and_its_links_lead_somewhere(page):
     """That includes the commands that serve or need a cluster, and those within a sentence."""
     for name, *arguments in commands(page):
         COMMANDS[name].make_parser(click.Context(COMMANDS[name])).parse_args(arguments)
-    for name, rest in re.findall(r"`(?:autograder )?([a-z]+) ([^`\n]*)`", text(page)):
+    for name, rest in re.findall(r"`(?:autograder )?([a-z][a-z-]*) ([^`\n]*)`", text(page)):
         if name in COMMANDS:
             assert options_in(rest) <= options_of(COMMANDS[name]), f"{name} {rest}"
-    assert set(re.findall(r"`autograder ([a-z]+)", text(page))) <= set(COMMANDS)
+    assert set(re.findall(r"`autograder ([a-z][a-z-]*)", text(page))) <= set(COMMANDS)
     for target, anchor in re.findall(r"\]\((?!https:)([\w./-]*)#?([\w-]*)\)", text(page)):
         path = page.parent / target if target else page
         assert path.exists(), target
