@@ -423,7 +423,7 @@ def _convert_settings(assignment: Assignment, record: Record, questions: _Questi
         # If it is unclear which table is which, what format 1 made of the file holds for now.
         typed = read_toml(assignment.file, AssignmentSettings)
         settings = with_heading(assignment, typed, scheme, source_digest(assignment, record))
-        settings = read_settings(assignment, record, settings)
+        settings, _ = read_settings(assignment, record, settings)
     save_settings(assignment, settings)
     return settings
 

@@ -32,6 +32,13 @@ class Unplaced(NamedTuple):
     reason: str
 
 
+class Unrecognised(NamedTuple):
+    """Questions have left an assignment file, which has tables without an id in their place."""
+
+    assignment: str
+    missing: list[str]
+
+
 class Converted(NamedTuple):
     """An assignment was brought to the present format."""
 
@@ -40,4 +47,4 @@ class Converted(NamedTuple):
     """How many decisions were added so that marks stay as they were given."""
 
 
-Notice = EditApplied | Unplaced | Converted
+Notice = EditApplied | Unplaced | Unrecognised | Converted

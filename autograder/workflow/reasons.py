@@ -74,7 +74,11 @@ class OtherVariant(Reason, frozen=True):
 
 
 class Late(Reason, frozen=True):
-    time: datetime | None
+    time: datetime
+
+
+class DaysLate(Reason, frozen=True):
+    days: int
 
 
 class LateWithoutPenalty(Reason, frozen=True): ...

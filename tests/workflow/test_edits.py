@@ -7,6 +7,7 @@ import pytest
 from support import autograder, tree
 
 from autograder import api
+from autograder.workflow.results.state import AssignmentState
 
 NUMBER = '[[question]]\nkind = "number"\ntext = "Whta is 2 + 2?"\nkey = 5\npoints = 5\n'
 OWN_KIND = """
@@ -345,3 +346,18 @@ def test_a_mark_with_no_submission_outlives_a_replacement(released):
     released.edit("nodes = 7", "nodes = 8")
     released.generate(replace=True)
     assert scores(released) == {"s1": (3, 14)}
+
+
+def test_an_edit_that_was_only_looked_at_half_made_leaves_no_trace(wrong_key):
+    wrong_key.edit("key = 5", "key = 6")
+    AssignmentState(wrong_key.hw1)  # As the portal reads it for each student's page.
+    wrong_key.edit("2 + 2", "3 + 3")
+    assert scores(wrong_key)["s1"][0] == "review"
+
+
+def test_an_edited_table_that_lost_its_id_is_pointed_out(wrong_key):
+    wrong_key.hw1.file.write_text(
+        NUMBER.replace("Whta", "What").replace("points = 5", "points = 9")
+    )
+    said = autograder("grade", "hw1", cwd=wrong_key.root).stdout
+    assert "no longer has number-1, but has a table with no id" in said

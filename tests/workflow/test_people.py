@@ -50,7 +50,7 @@ def test_ids_that_were_filled_down_stop_every_command(room, has_addresses):
     assert tree(room.root, "results", "releases") == before
 
     autograder("roster", "--trust", "name", cwd=room.root)
-    assert room.generate().drawn == ["s2~2"]
+    assert room.generate().drawn == ["s2+2"]
     assert by_name(room) == {"Ann": "1", "Di": "missing", "Bob": "2", "Cy": "3"}
     assert [row["roster_id"] for row in room.grades_csv()] == ["s1", "s2", "s3", "s4"]
     for command in (["extend", "hw1", "s3", "--excuse"], ["show", "hw1", "--student", "s3"]):
@@ -216,3 +216,32 @@ def test_a_new_term_has_the_material_and_nothing_of_the_last(graded, tmp_path):
         "not an empty folder"
         in autograder("new-term", after.root, cwd=graded.root, status=2).stderr
     )
+
+
+def test_a_newcomer_with_a_leavers_id_gets_none_of_their_work(room):
+    enrol(room, f"s1,{ANN}", f"s2,{BOB}")
+    room.generate()
+    room.hand_in(room.notebook("s2"), "s2/hw1.ipynb")
+    exam = room.course.assignment("midterm")
+    api.generate(exam, ["notebook"])
+    code = next(api.show(exam)).variant.code
+    (sheet := room.root / "typed.csv").write_text(f"id,version,q7 points\ns2,{code},4\n")
+    api.grade(exam, [sheet])
+    room.grade()
+    enrol(room, f"s1,{ANN}", f"s2,{DI}")
+    api.settle_roster(room.course, new=["s2"])
+    room.generate()
+    assert by_name(room) == {"Ann": "missing", "Di": "missing"}
+    (_, newcomer), (row,) = api.grade(exam)
+    assert newcomer.status == "missing" and "two people have had" in row.reason
+
+
+def test_a_release_from_a_clone_with_no_work_holds_back_only_what_comes_later(graded, tmp_path):
+    enrol(graded, f"s1,{ANN}", f"s2,{BOB}", f"s3,{CY}", f"s4,{DI}")
+    graded.generate()
+    other = clone(graded, tmp_path / "clone")
+    other.generate()
+    api.Staff(other.hw1).release()
+    pull(graded, other)
+    graded.hand_in(graded.notebook("s4"))
+    assert [result.status for result in graded.grade()[0].values()] == [*["graded"] * 3, "review"]

@@ -348,3 +348,11 @@ def test_the_digest_of_the_program_covers_every_file(monkeypatch):
     folders = ("autograder", "question_bank", "templates")
     sources = [path for folder in folders for path in (root / folder).rglob("*") if path.is_file()]
     assert {path for path in sources if path.suffix != ".pyc"} <= set(stamped)
+
+
+def test_a_pickup_site_outlives_a_renaming_and_needs_no_writable_course(room, sandbox, tmp_path):
+    begin(room)
+    api.export(room.hw1, api.Request("pickup"))
+    site = api.export(api.rename(room.hw1, "sheet1"), api.Request("pickup")).files["Pickup site"]
+    read_only(room.root, "export", "sheet1", "--to", "pickup", "--out", tmp_path / "out")
+    assert tree(tmp_path / "out", "pickup") == tree(site.parents[1], "pickup")

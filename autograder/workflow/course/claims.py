@@ -157,7 +157,7 @@ def _addresses_differ(row: Student, person: Person) -> bool:
 def as_listed(row: Student, person: Person | None, taken: Collection[str]) -> Person:
     """The person as the row describes them. A new one gets an id that is not among `taken`."""
     if person is None:
-        ids = (row.id if n == 1 else f"{row.id}~{n}" for n in range(1, len(taken) + 2))
+        ids = (row.id if n == 1 else f"{row.id}+{n}" for n in range(1, len(taken) + 2))
         return Person(next(id_ for id_ in ids if id_.casefold() not in taken), *row)
     # A roster from another system has other schemes, and files from the first may still come.
     kept = [alias for alias in person.aliases if alias[0] not in dict(row.aliases)]

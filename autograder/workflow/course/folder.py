@@ -8,10 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Self
+from typing import TYPE_CHECKING, Self
 from zoneinfo import ZoneInfo
-
-from filelock import FileLock
 
 from autograder.errors import InputError, unknown
 from autograder.files import file_name, read_text, remove_unfinished, write_atomically
@@ -21,7 +19,10 @@ from autograder.workflow.course.cache import folder_digest
 from autograder.workflow.course.toml_files import CourseSettings, read_toml, time_zone
 from autograder.workflow.notices import Notice
 
-_NOT_COPIED = {".git", ".lock", "handouts", "keys", "exports", "graded", "written"}
+if TYPE_CHECKING:
+    from filelock import FileLock
+
+_NOT_COPIED = {".git", ".lock", "keys", "exports", "graded", "written"}
 Location = str | os.PathLike[str]
 
 
@@ -52,19 +53,20 @@ class CourseFolder:
         scratch = Path(mkdtemp(prefix="autograder-"))
         atexit.register(shutil.rmtree, scratch, ignore_errors=True)
         for parent, folders, names in os.walk(self.root, followlinks=True):
-            folders[:] = [name for name in folders if name not in _NOT_COPIED]
+            linked = {"handouts"}.intersection(folders)
+            folders[:] = set(folders) - _NOT_COPIED - linked
             copy = scratch / Path(parent).relative_to(self.root)
             copy.mkdir(exist_ok=True)
             # Files are replaced and never written into, so a link will do for a copy.
-            for name in set(names) - _NOT_COPIED:
+            for name in {*names, *linked} - _NOT_COPIED:
                 (copy / name).symlink_to(Path(parent, name))
         return replace(self, root=scratch, original=self.root)
 
     def check_writable(self) -> None:
         if self.original or not self.is_writable:
             raise InputError(
-                f"{self.original or self.root} is read-only. Work in a copy of it or, for a "
-                "command that takes --out, name another place."
+                f"{self.original or self.root} is read-only, and this would have to be recorded in "
+                "it. Work in a copy of the course."
             )
 
     def output(self, path: Path) -> Path:
@@ -73,8 +75,10 @@ class CourseFolder:
             return path
         return Path(mkdtemp(prefix="autograder-"), path.name)
 
-    def lock(self) -> FileLock:
+    def lock(self) -> "FileLock":
         """Commands that write take turns."""
+        from filelock import FileLock
+
         if not self.is_writable:
             self.check_writable()
         return FileLock(self.root / ".lock")

@@ -61,7 +61,9 @@ def _remedy(assignment: Assignment) -> str:
 def load_record(assignment: Assignment) -> Record:
     if not assignment.record_file.exists():
         name = assignment.name
-        raise InputError(f"{name} has no release yet. Run `autograder generate {name}` first.")
+        raise InputError(
+            f"{name} has not been generated yet. Run `autograder generate {name}` first."
+        )
     return load(assignment.record_file, Record, _remedy(assignment))
 
 

@@ -57,15 +57,21 @@ class Roster:
     def directory(self) -> Directory:
         return Directory(self.students)
 
+    @cached_property
+    def contested(self) -> dict[str, Person]:
+        """For an id that is one person's own, the other to whom the roster now gives it."""
+        moved = {p.roster_id.casefold(): p for p in self.enrolled if p.roster_id != p.id}
+        others = (p for p in self.everyone if moved and moved.get(p.id.casefold(), p) is not p)
+        return {person.id.casefold(): moved[person.id.casefold()] for person in others}
+
     def find(self, text: str) -> Student | None:
         """By id, alias or e-mail address."""
-        student, typed = self.directory.find(text), normal_id(text).casefold()
-        for person in self.enrolled if student else ():
-            if student and person.id != student.id and person.roster_id.casefold() == typed:
-                raise InputError(
-                    f"{text} is the roster's id for {_described(person)}, but the course's own "
-                    f"for {_described(student)}. Name the student by their e-mail address."
-                )
+        student, holder = self.directory.find(text), self.contested.get(normal_id(text).casefold())
+        if student and holder and holder.id != student.id:
+            raise InputError(
+                f"{text} is the roster's id for {_described(holder)}, but the course's own for "
+                f"{_described(student)}. Name the student by their e-mail address."
+            )
         return student
 
     def student(self, text: str) -> Student:

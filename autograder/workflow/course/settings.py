@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from autograder.errors import InputError
 from autograder.files import read_text, write_atomically
@@ -25,6 +26,7 @@ from autograder.workflow.course.toml_files import (
     local_time,
     read_toml,
 )
+from autograder.workflow.notices import Unrecognised
 
 
 class Settings(Struct, frozen=True):
@@ -60,21 +62,27 @@ def source_digest(assignment: Assignment, record: Record) -> str:
     return digest(read_text(assignment.file), zone, record.revision.number, record.tables)
 
 
-def apply_settings(assignment: Assignment, record: Record, keep: bool = True) -> Settings:
+def apply_settings(assignment: Assignment, record: Record, *, for_marking: bool = True) -> Settings:
     """Those of the assignment file as it is now or, without the file, the recorded ones.
 
-    A command that only shows them does not `keep` them.
+    Points and keys are recorded only for marking, so that a half-made edit leaves no trace.
     """
     before = recorded_settings(assignment, record)
     if not assignment.file.is_file() or before.source == source_digest(assignment, record):
         return before
-    settings = read_settings(assignment, record, before)
-    if keep and assignment.course.is_writable:
-        save_settings(assignment, settings)
+    settings, missing = read_settings(assignment, record, before)
+    dates = replace(settings, source="", scheme=before.scheme, key_groups=before.key_groups)
+    if assignment.course.is_writable and (for_marking or dates != replace(before, source="")):
+        save_settings(assignment, settings if for_marking else dates)
+    if missing and for_marking:
+        assignment.course.announce(Unrecognised(assignment.name, missing))
     return settings
 
 
-def read_settings(assignment: Assignment, record: Record, before: Settings) -> Settings:
+def read_settings(
+    assignment: Assignment, record: Record, before: Settings
+) -> tuple[Settings, list[str]]:
+    """Also the questions that the file lacks, if it has tables that may be those."""
     source, typed = (
         source_digest(assignment, record),
         read_toml(assignment.file, AssignmentSettings),
@@ -85,7 +93,9 @@ def read_settings(assignment: Assignment, record: Record, before: Settings) -> S
     points = {slot.table: slot.points for slot in record.slots.values()} | before.scheme.points
     points |= {id_: table.request.exact_points for id_, table in known.items()}
     groups, keys, rivals = _own_keys(record, before.key_groups, known)
-    return with_heading(assignment, typed, Scheme(points, keys, rivals), source, groups)
+    settings = with_heading(assignment, typed, Scheme(points, keys, rivals), source, groups)
+    missing = dict.fromkeys(slot.table for slot in record.revision.slots if slot.table not in known)
+    return settings, [] if all(table.id for table in tables) else list(missing)
 
 
 def with_heading(

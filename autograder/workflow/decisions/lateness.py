@@ -1,7 +1,7 @@
 """Whether the attempt that counts came in time, and before the keys were out."""
 
-from collections.abc import Container
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from autograder.lms.origins import Origin
 from autograder.workflow import reasons
@@ -15,10 +15,20 @@ def _is_on_a_worksheet(origin: Origin) -> bool:
     return origin.system == "moodle" and any("email" in dict(who.keys) for who in origin.who)
 
 
+class Untimed(NamedTuple):
+    """What is known of work that has no time, by the digests of its files."""
+
+    needs_no_time: set[str]
+    before_keys: set[str]
+
+
 class Timing:
     """Of the work of a student who has an attempt that counts."""
 
-    def __init__(self, work: Work, attempts: Attempts, decisions: Decisions) -> None:
+    def __init__(
+        self, work: Work, attempts: Attempts, decisions: Decisions, untimed: Untimed
+    ) -> None:
+        self._untimed = untimed
         self._work, self._attempts, self._decisions = work, attempts, decisions
         self._schedule, self._deadline = decisions.schedule, decisions.deadline(work.student.id)
         self._contents = {file.digest for file in work.counted}
@@ -35,7 +45,7 @@ class Timing:
             return time >= self._schedule.end(self._deadline)
         return attempt.origin.late if attempt.origin else None
 
-    def add_to_work(self, needs_no_time: Container[str]) -> None:
+    def add_to_work(self) -> None:
         work, time, deadline = self._work, self._time, self._deadline
         work.handed_in = time and self._schedule.on_the_clock(time)
         is_also_in_time = False in self._verdicts and len(work.counted) == 1
@@ -43,9 +53,11 @@ class Timing:
         if work.late and time and deadline:
             work.days_late = self._schedule.days_late(time, deadline)
         elif deadline and not time:
-            self._without_time(deadline, needs_no_time)
+            self._without_time(deadline)
         if work.days_late:
-            work.notes.append(reasons.Late(work.handed_in))
+            work.notes.append(
+                reasons.Late(work.handed_in) if work.handed_in else reasons.DaysLate(work.days_late)
+            )
         elif work.late and not work.holds:
             work.notes.append(reasons.LateWithoutPenalty())
         if self._may_have_anothers_time():
@@ -53,7 +65,7 @@ class Timing:
         if not all(map(self._attempts.choice_of, self._attempts.counted)):
             work.holds += self._holds()
 
-    def _without_time(self, deadline: datetime, needs_no_time: Container[str]) -> None:
+    def _without_time(self, deadline: datetime) -> None:
         """No penalty is guessed, and none is waived: under a late policy, staff decide."""
         work, rulings = self._work, self._decisions.days_late
         origins = [attempt.origin for attempt in self._attempts.counted if attempt.origin]
@@ -67,7 +79,7 @@ class Timing:
             if work.late and due:
                 came = self._schedule.instant(due + timedelta(days=days))
                 work.days_late = self._schedule.days_late(came, deadline)
-        elif not all(file in needs_no_time for file in self._contents):
+        elif not self._contents <= self._untimed.needs_no_time:
             work.holds.append(reasons.LateWithoutTime() if work.late else reasons.NoTimeGiven())
 
     def _may_have_anothers_time(self) -> bool:
@@ -111,6 +123,8 @@ class Timing:
             return False
         if self._time:
             return self._time > release.time
+        if self._contents <= self._untimed.before_keys:
+            return False
         is_in_time = False in self._verdicts and self._deadline
         return not (
             is_in_time and self._deadline and release.time >= self._schedule.end(self._deadline)

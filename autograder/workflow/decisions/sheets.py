@@ -64,7 +64,7 @@ class SheetMerge:
         work.doubts += [entry.problem for entry in faulty if entry.problem]
         self._settle_variant([typed.cell for typed in standing.pop("version", [])], entries[-1])
         work.counted += files
-        cells = {heading: list(map(self._with_scale, own)) for heading, own in standing.items()}
+        cells = {heading: self._cells(own) for heading, own in standing.items()}
         choices = ", ".join(f"{file.name} ({file.id})" for file in files) if files[1:] else ""
         work.entered = Entered(cells, entries[-1].layout, entries[-1].row.number, choices)
 
@@ -159,6 +159,15 @@ class SheetMerge:
         first = min(entry.sheet.arrival.revision for entry in self._used)
         papers = [labels(revision.slots) for revision in self._sat or record.revisions[:first]]
         return [code for code in codes if labels(self._index.slots(code)) in papers]
+
+    def _cells(self, own: Sequence[_Typed]) -> list[Cell]:
+        cells = list(map(self._with_scale, own))
+        if len({cell.where for cell in cells}) == len(cells):
+            return cells
+        return [
+            replace(cell, where=f"{cell.where} in the copy {typed.entry.sheet.file.id}")
+            for cell, typed in zip(cells, own, strict=True)
+        ]
 
     def _with_scale(self, typed: _Typed) -> Cell:
         """Points with all that they can be out of, as things stood when they were first typed."""

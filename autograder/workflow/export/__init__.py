@@ -21,7 +21,10 @@ def export(assignment: Assignment, request: Request, *, workers: Workers = ONE_P
     if target not in _MODULES:
         raise InputError(unknown("target", request.to, _MODULES))
     module = import_module(f"{__name__}.{_MODULES[target]}")
-    exported: Exported = module.export(assignment, request._replace(to=target), workers)
+    request = request._replace(
+        to=target, out=request.out or assignment.course.output(assignment.folder("exports"))
+    )
+    exported: Exported = module.export(assignment.writable(), request, workers)
     return exported
 
 

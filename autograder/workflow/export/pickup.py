@@ -52,8 +52,8 @@ def export(assignment: Assignment, request: Request, workers: Workers) -> Export
         roster, cover = state.students, state.cover
         refuse_unreachable(roster, state.record.variants, assignment.name)
         _refuse_twins(roster)
-        formats, mark = _formats(state), _mark_of(site, assignment)
-        salt = digest("pickup", cover.course, assignment.name)
+        formats, mark = _formats(state), _mark_of(site, state)
+        salt = digest("pickup", cover.course, state.record.revision.drawn_as)
         context = {"cover": cover, "due": state.schedule.due, "zone": state.schedule.zone.key}
         page = html.page(
             "pickup/index.html",
@@ -110,17 +110,17 @@ def _formats(state: AssignmentState) -> list[str]:
     return formats
 
 
-def _mark_of(site: Path, assignment: Assignment) -> bytes:
+def _mark_of(site: Path, state: AssignmentState) -> bytes:
     """What files/site.js holds, by which we know our own site. Any other is refused."""
     mark, path = (
-        f"// The pickup site of {assignment.name!a}.\n".encode(),
+        f"// The pickup site of {state.record.revision.drawn_as!a}.\n".encode(),
         site / "files" / "site.js",
     )
     if site.is_file() or (
         path.read_bytes() != mark if path.is_file() else (site / "index.html").exists()
     ):
         raise InputError(
-            f"{site} holds something other than the pickup site of {assignment.name}. "
+            f"{site} holds something other than the pickup site of {state.assignment.name}. "
             "Move it away, or name another folder with --out."
         )
     return mark

@@ -83,14 +83,18 @@ def consequences(assignment: Assignment, before: Record, record: Record) -> list
         if a.question in old and a.question in new
         if a.changes_marks_of(old[a.question]) and not a.changes_marks_of(new[a.question])
     ]
-    gone = {slot.kind: slot.table for id_, slot in old.items() if slot.table not in new}
-    notes += [
-        f"{id_} counts as a new question, and old variants keep {gone[slot.kind]} with its own "
-        "points "
-        f'and key. If they are one question, write id = "{gone[slot.kind]}" and replace again.'
-        for id_, slot in new.items()
-        if id_ == slot.table and id_ not in before.tables and slot.kind in gone
-    ]
+    for id_ in [id_ for id_, slot in new.items() if id_ == slot.table and id_ not in before.tables]:
+        gone = [
+            s.id
+            for s in old.values()
+            if s.id == s.table and s.id not in new and s.kind == new[id_].kind
+        ]
+        if gone:
+            ids = " or ".join(f'id = "{other}"' for other in gone)
+            notes.append(
+                f"{id_} counts as a new question, and old variants keep their own points and key. "
+                f"If it is one of theirs, write {ids} into its table and replace again."
+            )
     if record.revision.cover.exam and record.replaced != before.replaced:
         notes.append(
             "Someone may have sat the earlier printing, so each row of an answer sheet now needs "

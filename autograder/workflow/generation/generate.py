@@ -92,7 +92,7 @@ def generate(
         piles = gather_for_printing(assignment, record, formats)
         sheets = write_sheets(assignment, record, workers)
         if has_pending_edit(assignment, record):
-            mark_class(AssignmentState(assignment, workers))
+            mark_class(AssignmentState(assignment, workers, is_locked=True))
     earlier = before.variants if before else {}
     drawn = [student for student in students if earlier.get(student) != record.variants[student]]
     return Written(students, formats, drawn, bool(planned.letters), piles, notes, sheets)
@@ -147,10 +147,10 @@ def _with(revisions: list[Revision], planned: Revision) -> list[Revision]:
 
 
 def _save(assignment: Assignment, planned: Plan, record: Record, roster: Roster) -> None:
-    if planned.before:  # A corrected key is told from a new question by what was there before.
-        apply_settings(assignment, planned.before)
     roster.save()
     write_ids(assignment.file, planned.tables)
+    if planned.before:  # A corrected key is told from a new question by what was there before.
+        apply_settings(assignment, planned.before)
     save_draws(assignment, planned.draws, record.revision.slots)
     save_record(assignment, record)
     apply_settings(assignment, record)

@@ -40,6 +40,8 @@ class Ledger(Struct):
     """By the name of each file that could not be opened: its path, and why."""
     needs_no_time: list[str] = []
     """The digests of work that has had its mark with no time of handing in, and keeps it."""
+    held_at_release: dict[str, list[str]] = {}
+    """For a release that was made in a clone with no work: what was held here when it arrived."""
 
 
 def ledger_file(assignment: Assignment) -> Path:

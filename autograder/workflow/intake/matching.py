@@ -13,11 +13,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.files import file_name
-from autograder.lms.directory import Directory
 from autograder.lms.origins import Origin, Origins
 from autograder.lms.roster import normal_id
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import VariantIndex
+from autograder.workflow.course.roster import Roster
 from autograder.workflow.intake.portal import portal_origin
 from autograder.workflow.intake.submissions import Submission
 from autograder.workflow.reasons import AnothersVariant, MixedVariants, Reason
@@ -55,11 +55,11 @@ def other_assignment(assignment: Assignment, code: str) -> str:
 
 class Matcher:
     def __init__(
-        self, index: VariantIndex, directory: Directory, files: Sequence[Submission], is_exam: bool
+        self, index: VariantIndex, roster: Roster, files: Sequence[Submission], is_exam: bool
     ) -> None:
-        self._index, self._directory, self._is_exam = index, directory, is_exam
+        self._index, self._roster, self._is_exam = index, roster, is_exam
         self._origins = Origins([file.record for file in files if file.record])
-        self.students = {student.id: student for student in directory.students}
+        self.students = {student.id: student for student in roster.students}
 
     def origin(self, file: Submission) -> Origin | None:
         return portal_origin(file.stored) or self._origins.of(file.name)
@@ -104,7 +104,7 @@ class Matcher:
         for identity in origin.who:
             if origin.system == "portal":  # It names a student by the course's own id.
                 return [id_ for _, id_ in identity.keys if id_ in self.students]
-            candidates = [student.id for student in self._directory.candidates(identity)]
+            candidates = [student.id for student in self._roster.directory.candidates(identity)]
             if likeliest in candidates or len(candidates) == 1:
                 students.append(likeliest if likeliest in candidates else candidates[0])
             elif candidates or (
@@ -120,6 +120,7 @@ class Matcher:
         students = self.students.values()
         ids = [(id_, s.id) for s in students for scheme, id_ in s.aliases if scheme == "id"]
         ids += [(id_, id_) for id_ in self.students]
+        ids = [(id_, who) for id_, who in ids if id_.casefold() not in self._roster.contested]
         return {label.casefold(): who for id_, who in ids for label in (id_, file_name(id_))}
 
     def _by_name(self, name: str, owner: str) -> list[str]:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from autograder import variant_code
 from autograder.lms.answer_sheets import Cell, Layout, SheetRow
-from autograder.lms.directory import Directory
 from autograder.lms.identity import name_words
 from autograder.lms.spreadsheets import bare
 from autograder.workflow.course.record import VariantIndex
+from autograder.workflow.course.roster import Roster
 from autograder.workflow.intake.matching import is_letter, other_assignment
 from autograder.workflow.reasons import Advice, AnothersName, Reason
 
@@ -30,8 +30,9 @@ def _name(text: str) -> str:
 
 
 class Labels:
-    def __init__(self, index: VariantIndex, directory: Directory) -> None:
-        self._index, self._directory, self._roster = index, directory, directory.students
+    def __init__(self, index: VariantIndex, roster: Roster) -> None:
+        self._index, self._directory, self._roster = index, roster.directory, roster.students
+        self._contested = roster.contested
         self.has_versions = index.record.revision.has_versions
         self._codes: dict[str, Code] = {}
 
@@ -64,6 +65,11 @@ class Labels:
         owner = self.code(version).owner if version and not self.has_versions else ""
         named = self._named.get(_name(name.text), []) if name else []
         found = self._candidates(cell.text) if cell else [owner] * bool(owner)
+        if cell and (holder := self._contested.get(bare(cell.text).casefold())):
+            found = [student for student in {*found, holder.id} if student in [*named, owner]]
+            if len(found) != 1:
+                remedy = "Fill in the name, or use the e-mail address as the id."
+                return "", Advice(f"{cell}, an id that two people have had. {remedy}")
         if len(found) > 1:
             found = [student for student in found if student in [*named, owner]] or found
         if len(found) == 1 and not (cell and cell.problem):

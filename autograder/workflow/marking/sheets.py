@@ -124,8 +124,8 @@ def _by_points(mark: Mark, score: Fraction, reading: Reading) -> Mark:
 
 
 def _difference(cells: Sequence[Cell], choices: str) -> str:
-    remedy = f", or `assign` the sheet that is right: {choices}" if choices else ""
-    return f"{', but '.join(map(str, cells))}. Correct one of them{remedy}."
+    remedy = f"`assign` the sheet that is right: {choices}" if choices else "Correct one of them"
+    return f"{', but '.join(map(str, cells))}. Neither clearly corrects the other. {remedy}."
 
 
 def _score(cells: Sequence[Cell], question: Question, name: str, choices: str) -> Fraction:
@@ -158,7 +158,7 @@ def _share(cell: Cell, question: Question, name: str) -> Fraction:
         raise InputError(
             f"The part has been worth {' and '.join(map(trimmed, fitting))}, so it is not clear "
             f"what that is out of. Type it as {text} of {trimmed(fitting[0])}, or say which paper "
-            "was sat with `autograder settle --sat REVISION`."
+            "was sat with `autograder settle ASSIGNMENT --sat REVISION`."
         )
     return read_score(text, fitting[0], name) / fitting[0]
 

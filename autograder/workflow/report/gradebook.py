@@ -45,7 +45,8 @@ def gradebook(
     assignments = course.writable().generated()
     if not assignments:
         raise InputError(
-            f"{course.root} has no release yet. Run `autograder generate ASSIGNMENT` first."
+            f"Nothing in {course.root} has been generated. Run `autograder generate ASSIGNMENT` "
+            "first."
         )
     roster, names = Roster(course).students, [assignment.name for assignment in assignments]
     columns, unmatched = zip(*[_column(a, roster, workers) for a in assignments], strict=True)

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -27,8 +27,10 @@ from autograder.workflow.course.schedule import Schedule
 from autograder.workflow.course.settings import Settings
 from autograder.workflow.course.stored import encode, load
 from autograder.workflow.decisions.log import Decision
-from autograder.workflow.decisions.work import Work
 from autograder.workflow.notices import Score
+
+if TYPE_CHECKING:  # `show` reads results, and needs nothing of what finds them.
+    from autograder.workflow.decisions.work import Work
 
 _COLUMNS = ("student", "name", "email", "variant", "status", "score", "max", "in_review")
 _FORMULA = re.compile(r"^(?=\s*[-=+@])|^(?=[\t\r])")
@@ -59,7 +61,9 @@ class Row(Struct, gc=False, array_like=True):
     later_variants: Sequence[str] = ()
 
     @classmethod
-    def of(cls, result: Result, current: Revision, work: Work, waiting: Sequence[PartId]) -> "Row":
+    def of(
+        cls, result: Result, current: Revision, work: "Work", waiting: Sequence[PartId]
+    ) -> "Row":
         is_current = result.questions == [slot.id for slot in current.slots]
         return cls(
             student=result.student,

@@ -9,7 +9,15 @@ from autograder.exact import trimmed
 from autograder.formats.templates import moment
 from autograder.workflow import reasons
 from autograder.workflow.course.names import QuestionNames
-from autograder.workflow.notices import Change, Converted, EditApplied, Notice, Score, Unplaced
+from autograder.workflow.notices import (
+    Change,
+    Converted,
+    EditApplied,
+    Notice,
+    Score,
+    Unplaced,
+    Unrecognised,
+)
 from autograder.workflow.reasons import FileName, Reason
 
 _ONE_OR_ALL = (
@@ -28,6 +36,7 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.OtherVariant: "Marked against {code}, which is a replaced variant or one that staff "
     "chose.",
     reasons.Late: "Late: handed in {time}.",
+    reasons.DaysLate: "Days late, as staff have settled: {days}.",
     reasons.LateWithoutPenalty: "Marked late by the learning system, with no time: no penalty is "
     "taken.",
     reasons.LateWithoutTime: f"The learning system marks it late, but gives no time. {_ONE_OR_ALL}",
@@ -135,6 +144,12 @@ def notice_lines(notice: Notice) -> list[str]:
                 "a student whom this copy of the course does not know, so it has no effect here. "
                 "If that student has another id here, make the decision again and withdraw this "
                 "one."
+            ]
+        case Unrecognised(name, missing):
+            return [
+                f"{name}: its file no longer has {', '.join(missing)}, but has a table with no id. "
+                "If that is the same question, write its id into the table: until then its points "
+                "and key there do not count."
             ]
         case Converted(name, kept):
             marks = f" Its log has {kept} new decisions, which keep marks as they were given."

@@ -72,7 +72,7 @@ def view(assignment: Assignment) -> View:
     """It marks again only if the saved results are from before an edit or a decision."""
     check_term(assignment.course)
     record, log = load_record(assignment), read_log(assignment.log)
-    settings = apply_settings(assignment, record, keep=False)
+    settings = apply_settings(assignment, record, for_marking=False)
     if not (marked_with := load_marked_with(assignment)):
         names = QuestionNames.of(revision.slots for revision in reversed(record.revisions))
         return View(assignment, record, settings, log, names)

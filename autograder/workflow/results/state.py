@@ -21,11 +21,11 @@ from autograder.workflow.course.term import term_of
 from autograder.workflow.decisions.attempts import Attempts
 from autograder.workflow.decisions.holdings import Holdings
 from autograder.workflow.decisions.in_force import Decisions, settled
-from autograder.workflow.decisions.lateness import Timing
+from autograder.workflow.decisions.lateness import Timing, Untimed
 from autograder.workflow.decisions.log import Decision, Override, Sat, read_log
 from autograder.workflow.decisions.sheets import SheetMerge
 from autograder.workflow.decisions.work import Work
-from autograder.workflow.intake.ledger import Ledger, load_ledger
+from autograder.workflow.intake.ledger import Ledger, load_ledger, save_ledger
 from autograder.workflow.intake.matching import Matcher
 from autograder.workflow.intake.sheet_labels import Labels
 from autograder.workflow.intake.sheet_rows import note_arrivals
@@ -36,9 +36,11 @@ from autograder.workflow.results.variants import later_variants, variant_to_mark
 
 
 class AssignmentState:
-    """Whoever uses `files`, `holdings`, `work` or `names` has to hold the course's lock."""
+    """Without the course's lock, it gives only dates, variants and decisions, and no files."""
 
-    def __init__(self, assignment: Assignment, workers: Workers = ONE_PROCESS) -> None:
+    def __init__(
+        self, assignment: Assignment, workers: Workers = ONE_PROCESS, *, is_locked: bool = False
+    ) -> None:
         self.assignment, self.workers, course = assignment, workers, assignment.course
         self.record = load_record(assignment)
         # The roster comes first: if it is next year's, next year's dates must not be recorded.
@@ -48,7 +50,7 @@ class AssignmentState:
                 f"{assignment.name} was generated with another seed.txt. Restore that one, or "
                 f"draw anew with `autograder generate {assignment.name} --replace`."
             )
-        self.settings = apply_settings(assignment, self.record)
+        self.settings = apply_settings(assignment, self.record, for_marking=is_locked)
         self.schedule = Schedule.of(course, self.settings)
         self.index = VariantIndex(assignment, self.record)
         log = read_log(assignment.log)
@@ -61,9 +63,17 @@ class AssignmentState:
         if self.decisions.on_files != before.on_files:
             self._forget("holdings")
 
+    def note_release(self) -> None:
+        """A release lists the work that came before it, unless it was made where there was none."""
+        release = self.decisions.release
+        if release and not release.files and release.id not in self.ledger.held_at_release:
+            self.ledger.held_at_release[release.id] = sorted({file.digest for file in self.files})
+            save_ledger(self.assignment, self.ledger)
+            self.forget_files()
+
     def forget_files(self) -> None:
         """They are looked at again when next needed. For a large class, this frees much memory."""
-        self._forget("ledger", "files", "holdings", "_needs_no_time")
+        self._forget("ledger", "files", "holdings", "_untimed")
 
     def _forget(self, *names: str) -> None:
         for name in names:
@@ -102,9 +112,8 @@ class AssignmentState:
 
     @cached_property
     def holdings(self) -> Holdings:
-        directory = self.roster.directory
-        matcher = Matcher(self.index, directory, self.files, self.is_exam)
-        labels = Labels(self.index, directory)
+        matcher = Matcher(self.index, self.roster, self.files, self.is_exam)
+        labels = Labels(self.index, self.roster)
         return Holdings(self.files, self.ledger, matcher, labels, self.index, self.decisions)
 
     @cached_property
@@ -127,8 +136,10 @@ class AssignmentState:
         return variant_to_mark(self.assignment, self.scheme, code, later)
 
     @cached_property
-    def _needs_no_time(self) -> set[str]:
-        return set(self.ledger.needs_no_time)
+    def _untimed(self) -> Untimed:
+        release = self.decisions.release
+        before_keys = self.ledger.held_at_release.get(release.id, []) if release else []
+        return Untimed(set(self.ledger.needs_no_time), set(before_keys))
 
     def work(self, student: Student) -> Work:
         holdings, decisions, own = self.holdings, self.decisions, self.drawn_for(student.id)
@@ -139,7 +150,7 @@ class AssignmentState:
         attempts = Attempts(holdings.attempts_of(student.id), holdings.choice_of, self.schedule)
         attempts.add_to(work)
         if attempts.counted:
-            Timing(work, attempts, decisions).add_to_work(self._needs_no_time)
+            Timing(work, attempts, decisions, self._untimed).add_to_work()
         if student.id in holdings.rows:
             sat = "".join(decision.paper for decision in decisions.of(Sat)[-1:])
             SheetMerge(work, holdings, self.index, sat).add_to_work()
@@ -157,8 +168,9 @@ def opened(assignment: Assignment, workers: Workers = ONE_PROCESS) -> Iterator[A
     """How the assignment stands, while no other command can change it."""
     with assignment.writing("submissions", "results"):
         try:
-            state = AssignmentState(assignment, workers)
+            state = AssignmentState(assignment, workers, is_locked=True)
             state.roster.save()
+            state.note_release()
             for lost in state.decisions.unplaced:
                 assignment.course.announce(
                     Unplaced(assignment.name, lost.id, lost.author, lost.reason)

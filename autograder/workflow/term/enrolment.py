@@ -30,10 +30,11 @@ def settle_roster(
     with course.lock():
         roster = Roster(course, Settlement({**(same or {}), **dict.fromkeys(new)}, trust))
         save_people(course, roster.everyone)
+    known = {person.id for person in roster.before}
     before = {person.id for person in roster.before if not person.has_left}
     return Enrolment(
         students=len(roster.enrolled),
-        joined=[person.id for person in roster.enrolled if person.id not in before],
+        joined=[person.id for person in roster.enrolled if person.id not in known],
         left=[person.id for person in roster.gone if person.id in before],
         roster_ids={p.id: p.roster_id for p in roster.enrolled if p.id != p.roster_id},
     )
