@@ -17,7 +17,7 @@ _NEXT = {
     "generate": "autograder generate {0}",
     "replace": "autograder generate {0} --replace",
     "collect": "when work comes in, autograder grade {0} FOLDER",
-    "review": "settle what autograder grade {0} lists",
+    "review": "autograder grade {0}, which lists what you have to settle",
     "release": "when all work is in, autograder release {0}",
     "export": "autograder export {0} --to TARGET",
 }
@@ -77,7 +77,9 @@ def in_detail(status: "Status") -> None:
 
 
 def enrolled(enrolment: "Enrolment") -> None:
-    print(f"The roster has {enrolment.students}, and contradicts nothing that the course knows.")
+    print(
+        f"The roster contradicts nothing that the course knows. Students on it: {enrolment.students}."
+    )
     moved = [f"{own} is {listed}" for own, listed in enrolment.roster_ids.items()]
     lists = {"New": enrolment.joined, "Gone": enrolment.left, "On the roster": moved}
     for heading, students in lists.items():

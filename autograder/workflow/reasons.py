@@ -66,8 +66,10 @@ class SeveralVariants(Reason, frozen=True):
     codes: Sequence[str]
 
 
-class OtherVariant(Reason, frozen=True):
-    code: str
+class ReplacedVariant(Reason, frozen=True): ...
+
+
+class BorrowedVariant(Reason, frozen=True): ...
 
 
 # When it came.

@@ -127,8 +127,13 @@ def versions(state: AssignmentState, item: Item) -> Iterator[Version]:
         if variant and _is_notebook(file):
             try:
                 sheet = sheet_of(content_of(state.assignment.course, file), file.stored)
+                readings = read_typed(variant.answers, sheet)
                 answers = {
-                    n: " and ".join(r.typed) for n, r in read_typed(variant.answers, sheet).items()
+                    state.names.name(q.slot.id, part.letter): " and ".join(
+                        readings[q.name(part)].typed
+                    )
+                    for q in variant.questions
+                    for part in q.parts
                 }
             except UnusableError:
                 pass

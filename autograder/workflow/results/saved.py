@@ -127,7 +127,8 @@ def rules_digests(
     """Of what an edit can do to scores, and of all that results rest on but the work itself."""
     own_files = sorted({slot.material for slot in record.slots.values()})
     edits = digest(settings.scheme, schedule.zone, schedule.due, schedule.late, own_files)
-    return edits, digest(edits, settings.title, record.revision.number, sorted(d.id for d in log))
+    order = [slot.id for slot in record.revision.slots]
+    return edits, digest(edits, settings.title, order, sorted(decision.id for decision in log))
 
 
 def _marked_with_file(assignment: Assignment) -> Path:

@@ -33,8 +33,8 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.ChoiceNeeded: "Use `assign` on the file that counts: {files}.",
     reasons.NotebookAndSheet: "Both a notebook and a sheet are held. `assign` one of {files}.",
     reasons.SeveralVariants: "The files are of different variants, {codes}.",
-    reasons.OtherVariant: "Marked against {code}, which is a replaced variant or one that staff "
-    "chose.",
+    reasons.ReplacedVariant: "Marked against a variant that has since been replaced.",
+    reasons.BorrowedVariant: "Marked against another student's variant, as staff chose.",
     reasons.Late: "Late: handed in {time}.",
     reasons.DaysLate: "Days late, as staff have settled: {days}.",
     reasons.LateWithoutPenalty: "Marked late by the learning system, with no time: no penalty is "

@@ -155,7 +155,8 @@ class AssignmentState:
             sat = "".join(decision.paper for decision in decisions.of(Sat)[-1:])
             SheetMerge(work, holdings, self.index, sat).add_to_work()
         if own and work.variant != own:
-            work.notes.append(reasons.OtherVariant(work.variant))
+            is_own = self.index.owner(work.variant) == student.id
+            work.notes.append(reasons.ReplacedVariant() if is_own else reasons.BorrowedVariant())
         work.later_variants = later_variants(self.index, work.variant) if work.variant else ()
         work.holds += decisions.disputes.get(student.id, [])
         if work.counted or overrides:
