@@ -179,9 +179,8 @@ class Scheme(Struct, frozen=True):
         return replace(variant, questions=list(map(self._question, variant.questions)))
 
     def _question(self, question: Question) -> Question:
-        slot = question.slot
-        if (points := self.worth(slot)) != slot.points:
-            question = replace(question, slot=replace(slot, points=points))
+        slot = replace(question.slot, points=self.worth(question.slot))
+        question = replace(question, slot=slot)
         if self.keys and (key := self.keys.get(slot.label)):
             parts = [replace(p, answer=key.answer, mistakes=key.mistakes) for p in question.parts]
             question = replace(question, parts=parts, solution=key.solution)

@@ -118,6 +118,10 @@ class CourseFolder:
         return self.root / "roster.csv"
 
     @property
+    def roster_cache(self) -> Path:
+        return self.root / ".cache" / ".roster"
+
+    @property
     def register(self) -> Path:
         return self.root / "releases" / "students.json"
 

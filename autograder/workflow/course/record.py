@@ -9,6 +9,7 @@ from autograder.errors import InputError
 from autograder.files import write_atomically
 from autograder.question import Revision, Variant
 from autograder.slots import Slot
+from autograder.workflow.course.cache import digest
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.stored import load, readable
 
@@ -45,6 +46,11 @@ class Record(Struct, frozen=True):
         """The current one last."""
         current = [self.variants[owner]] if owner in self.variants else []
         return [*self.replaced.get(owner, []), *current]
+
+
+def paper_digest(revision: Revision) -> str:
+    """Of its questions and points. A clone numbers its revisions by itself, but agrees on this."""
+    return digest([(slot.label, slot.points) for slot in revision.slots])
 
 
 def variant_path(assignment: Assignment, code: str) -> Path:

@@ -3,13 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from hashlib import sha256
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.errors import InputError, unknown
 from autograder.lms.directory import Directory
 from autograder.lms.roster import Student, normal_id, read_roster
+from autograder.lms.tables import table_bytes
+from autograder.workflow.course.cache import recall, remember
 from autograder.workflow.course.claims import Claims, Contradiction, as_listed
 from autograder.workflow.course.folder import CourseFolder
 from autograder.workflow.course.people import Person, load_people, save_people
@@ -27,11 +31,27 @@ class Settlement(NamedTuple):
     """What decides for all other rows."""
 
 
+class _Parsed(Struct):
+    source: str
+    """A digest of the file."""
+    rows: list[Student]
+
+
+def _read(course: CourseFolder) -> tuple[_Parsed | None, list[Student]]:
+    """The rows, and what to keep of them if the cache did not have them."""
+    path = course.roster_file
+    source = sha256(table_bytes(path)).hexdigest() if path.is_file() else ""
+    if (parsed := recall(course.roster_cache, _Parsed)) and parsed.source == source:
+        return None, parsed.rows
+    rows = read_roster(path)
+    return _Parsed(source, rows), rows
+
+
 class Roster:
     def __init__(self, course: CourseFolder, settlement: Settlement | None = None) -> None:
         check_term(course)
         self._course, self.before = course, load_people(course)
-        rows = read_roster(course.roster_file)
+        self._unsaved, rows = _read(course)
         found = _identify(course, rows, self.before, settlement or Settlement())
         taken = {person.id.casefold() for person in self.before}
         self.enrolled = [as_listed(row, found.get(row.id), taken) for row in rows]
@@ -50,6 +70,8 @@ class Roster:
 
     def save(self) -> None:
         """The caller holds the course's lock."""
+        if self._unsaved:
+            remember(self._course.roster_cache, self._unsaved)
         if sorted(self.everyone, key=lambda person: person.id) != self.before:
             save_people(self._course, self.everyone)
 

@@ -69,7 +69,7 @@ class Decisions:
 
     def of(self, wanted: type[D], student: str = "") -> list[D]:
         """Those about the student or, given none, about the whole class. The latest comes last."""
-        return of_type(self._about.get(student, []), wanted)
+        return of_type(self._about[student], wanted) if student in self._about else []
 
     @cached_property
     def disputes(self) -> dict[str, list[Reason]]:

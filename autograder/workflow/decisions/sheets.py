@@ -7,10 +7,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.lms.answer_sheets import ERASED, POINTS, Cell
-from autograder.question import Revision, labels
+from autograder.question import labels
 from autograder.workflow import reasons
-from autograder.workflow.course.cache import digest
-from autograder.workflow.course.record import VariantIndex
+from autograder.workflow.course.record import VariantIndex, paper_digest
 from autograder.workflow.decisions.holdings import Holdings
 from autograder.workflow.decisions.work import Entered, Work
 from autograder.workflow.intake.matching import is_letter
@@ -25,11 +24,6 @@ _EMPTIED = (
 class _Typed(NamedTuple):
     entry: Entry
     cell: Cell
-
-
-def paper_digest(revision: Revision) -> str:
-    """Of its questions and points. A clone numbers its revisions by itself, but agrees on this."""
-    return digest([(slot.label, slot.points) for slot in revision.slots])
 
 
 class SheetMerge:

@@ -21,7 +21,8 @@ from autograder.workflow.generation.publish import withdraw
 from autograder.workflow.online.links import keys_path, load_keys, save_keys
 from autograder.workflow.online.regrades import regrade_folder
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
-from autograder.workflow.results.grade import has_pending_edit, mark_class, update
+from autograder.workflow.results.grade import mark_class, update
+from autograder.workflow.results.marked_with import has_pending_edit
 from autograder.workflow.results.state import AssignmentState, opened
 
 
@@ -51,6 +52,7 @@ def erase(course: CourseFolder, student: str, *, workers: Workers = ONE_PROCESS)
         if who in roster.students:
             rows = roster_without(course.roster_file, roster.students.index(who))
             write_atomically(course.roster_file, rows)
+        _remove(course.roster_cache)
         if course.register.exists():
             save_people(course, [person for person in everyone.values() if person.id != who.id])
     for assignment in graded if roster.students != [who] else ():

@@ -40,9 +40,8 @@ def release_to(state: AssignmentState, students: Collection[str]) -> tuple[set[s
     if waiting:
         notes.append(f"No feedback until their extension has ended: {named(waiting)}.")
     reason = "Feedback was exported, or shown in the portal."
-    if decisions := Staff(assignment).releasing(
-        state, reason, [s for s in state.students if s.id in ready]
-    ):
+    people = (student for student in state.students if student.id in ready)
+    if decisions := Staff(assignment).releasing(state, reason, people):
         assignment.course.check_writable()
         if not state.decisions.release:
             notes.append(

@@ -33,8 +33,7 @@ from autograder.workflow.generation.publish import (
     withdraw_keys,
 )
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
-from autograder.workflow.results.grade import has_pending_edit, mark_class
-from autograder.workflow.results.state import AssignmentState
+from autograder.workflow.results.marked_with import has_pending_edit
 from autograder.workflow.results.students import select
 
 DEFAULT_FORMATS = ("notebook", "latex")
@@ -92,6 +91,9 @@ def generate(
         piles = gather_for_printing(assignment, record, formats)
         sheets = write_sheets(assignment, record, workers)
         if has_pending_edit(assignment, record):
+            from autograder.workflow.results.grade import mark_class
+            from autograder.workflow.results.state import AssignmentState
+
             mark_class(AssignmentState(assignment, workers, is_locked=True))
     earlier = before.variants if before else {}
     drawn = [student for student in students if earlier.get(student) != record.variants[student]]

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from autograder.errors import InputError
 from autograder.grading.cells import UnusableError, read_cells
@@ -43,13 +44,13 @@ class Submission(Struct, gc=False, omit_defaults=True):
     """If it is a learning system's list of who handed in what."""
     is_sheet: bool = False
     """Whether it may be an answer sheet, with rows for many students."""
+    id: str = ""
+    """The same when an archive is downloaded again, and it names nobody."""
 
-    @property
-    def id(self) -> str:
-        """The same when an archive is downloaded again, and it names nobody."""
+    def with_digest(self, digest: str) -> "Submission":
         archive = unquote(_DIGEST_FOLDER.sub("", self.stored.split("/", 2)[-1]))
         inner = self.name.removeprefix(archive) if self.place else self.name
-        return content_digest(f"{inner} {self.digest}".encode())
+        return replace(self, digest=digest, id=content_digest(f"{inner} {digest}".encode()))
 
     @property
     def label(self) -> FileName:
@@ -86,10 +87,10 @@ def held(assignment: Assignment, ledger: Ledger, workers: Workers) -> list[Submi
     if now != before:
         remember(index, now)
     files = [submission for name in sorted(now) for submission in now[name].submissions]
-    for file in files if ledger.originals else ():
-        file.digest = ledger.originals.get(file.digest, file.digest)
+    if originals := ledger.originals:
+        files = [f.with_digest(originals[f.digest]) if f.digest in originals else f for f in files]
     for name, (path, problem) in sorted(ledger.unreadable.items()):
-        files.append(Submission(unquote(name), path, refusal=problem))
+        files.append(Submission(unquote(name), path, refusal=problem).with_digest(""))
     return files
 
 
@@ -104,7 +105,9 @@ def _read_held(assignment: Assignment, task: tuple[str, int, int]) -> list[Submi
 
 def _examined(member: Member, stored: str) -> Submission:
     name, content, refusal, place = member
-    submission = Submission(name, stored, place, content_digest(content), refusal=refusal)
+    submission = Submission(name, stored, place, refusal=refusal).with_digest(
+        content_digest(content)
+    )
     try:
         submission.record = None if refusal else read_record(name, content)
         submission.is_sheet = not (refusal or submission.record) and may_be_sheet(name, content)

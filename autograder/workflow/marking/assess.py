@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from autograder.errors import InputError
 from autograder.grading.forms import sheet_of
 from autograder.grading.marking import mark_variant
@@ -14,7 +12,7 @@ from autograder.grading.reading import Reading, read_typed
 from autograder.grading.responses import Sheet
 from autograder.grading.sandbox import Sandbox
 from autograder.grading.sheets import read_attempts
-from autograder.question import Question, Revision, Scheme, Variant
+from autograder.question import Revision, Scheme, Variant
 from autograder.slots import Slot
 from autograder.workflow import reasons
 from autograder.workflow.course.names import PartId
@@ -63,25 +61,6 @@ def unmarked(work: Work, rules: Rules) -> Assessment:
     files = [file.name for file in work.files]
     result = Result(work.student.id, status, work.variant, Fraction(0), most, [], "", files)
     return Assessment(result, listed)
-
-
-def with_later_keys(variant: Variant, later: Sequence[Variant]) -> Variant:
-    """A course's own kind may have been corrected since. Where a later variant of the same student
-    asks the very same, its key is the one that marks.
-    """
-    corrected = {_asked(q): q for other in later for q in other.questions}
-    questions = [
-        replace(own, parts=new.parts, solution=new.solution)
-        if (new := corrected.get(_asked(own))) and new.slot.material != own.slot.material
-        else own
-        for own in variant.questions
-    ]
-    return replace(variant, questions=questions)
-
-
-def _asked(question: Question) -> str:
-    prompts = [question.prompt, *[part.prompt for part in question.parts]]
-    return repr([question.slot.id, question.slot.options, question.given, prompts])
 
 
 def assess(

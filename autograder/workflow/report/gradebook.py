@@ -8,7 +8,6 @@ from typing import NamedTuple
 from autograder.errors import InputError
 from autograder.lms.roster import Student
 from autograder.workflow.course.folder import Assignment, CourseFolder, Location
-from autograder.workflow.course.roster import Roster
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 from autograder.workflow.results.grade import mark_class
 from autograder.workflow.results.saved import as_cell, write_csv
@@ -48,7 +47,7 @@ def gradebook(
             f"Nothing in {course.root} has been generated. Run `autograder generate ASSIGNMENT` "
             "first."
         )
-    roster, names = Roster(course).students, [assignment.name for assignment in assignments]
+    roster, names = list[Student](), [assignment.name for assignment in assignments]
     columns, unmatched = zip(*[_column(a, roster, workers) for a in assignments], strict=True)
     path = Path(out) if out else course.output(course.root / "results" / "gradebook.csv")
     entries = list(zip(*columns, strict=True))
@@ -61,9 +60,11 @@ def gradebook(
 
 
 def _column(
-    assignment: Assignment, roster: Sequence[Student], workers: Workers
+    assignment: Assignment, roster: list[Student], workers: Workers
 ) -> tuple[list[Entry], int]:
+    """The first column fills in the roster, and the others have to agree with it."""
     with opened(assignment, workers) as state:
+        roster += [] if roster else state.students
         if state.students != roster:
             raise InputError("roster.csv changed while it was in use. Run the command again.")
         rows, unmatched = mark_class(state)

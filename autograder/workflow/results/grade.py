@@ -18,9 +18,7 @@ from autograder.question import FORMAT, Cover
 from autograder.workflow.course.cache import Journal, digest, folder_digest, stamp
 from autograder.workflow.course.folder import Assignment, Location
 from autograder.workflow.course.pages import load_for_html
-from autograder.workflow.course.record import Record, load_variant, variant_path
-from autograder.workflow.course.schedule import Schedule
-from autograder.workflow.course.settings import apply_settings
+from autograder.workflow.course.record import load_variant, variant_path
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.store import take_in
 from autograder.workflow.intake.submissions import content_of
@@ -29,16 +27,19 @@ from autograder.workflow.notices import Change, EditApplied, Score
 from autograder.workflow.parallel.workers import ONE_PROCESS, BatchFiles, Workers
 from autograder.workflow.reasons import GraderFailed
 from autograder.workflow.results.feedback import feedback_page
+from autograder.workflow.results.marked_with import (
+    MarkedWith,
+    load_marked_with,
+    rules_digests,
+    save_marked_with,
+)
 from autograder.workflow.results.saved import (
     Grades,
-    MarkedWith,
     Row,
     Summary,
     Unmatched,
     load_grades,
-    load_marked_with,
     load_result,
-    rules_digests,
     save_result,
     save_summary,
 )
@@ -70,13 +71,6 @@ def update(
 
 def _digests(state: AssignmentState) -> tuple[str, str]:
     return rules_digests(state.record, state.settings, state.schedule, state.decisions.log)
-
-
-def has_pending_edit(assignment: Assignment, record: Record) -> bool:
-    """Whether the saved results are from before an edit that can change scores."""
-    before, settings = load_marked_with(assignment), apply_settings(assignment, record)
-    edits, _ = rules_digests(record, settings, Schedule.of(assignment.course, settings), [])
-    return bool(before and before.edits != edits)
 
 
 def is_up_to_date(state: AssignmentState) -> bool:
@@ -139,7 +133,8 @@ def mark_class(state: AssignmentState, keep: bool = True) -> Summary:
     ]
     summary = Summary([rows[student.id] for student in state.students], unmatched)
     if keep:
-        save_summary(assignment, summary, state.roster.enrolled, rules.revision, marked_with)
+        save_summary(assignment, summary, state.roster.enrolled, rules.revision, state.names)
+        save_marked_with(assignment, marked_with)
     if changes:
         course.announce(EditApplied(assignment.name, changes))
     return summary

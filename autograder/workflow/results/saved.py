@@ -18,22 +18,17 @@ from autograder.files import file_name, write_atomically
 from autograder.grading.marks import Result, Status, total, worth
 from autograder.lms.roster import normal_id
 from autograder.question import Revision
-from autograder.workflow.course.cache import digest
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.names import PartId, QuestionNames
 from autograder.workflow.course.people import Person
-from autograder.workflow.course.record import Record
-from autograder.workflow.course.schedule import Schedule
-from autograder.workflow.course.settings import Settings
 from autograder.workflow.course.stored import encode, load
-from autograder.workflow.decisions.log import Decision
 from autograder.workflow.notices import Score
 
 if TYPE_CHECKING:  # `show` reads results, and needs nothing of what finds them.
     from autograder.workflow.decisions.work import Work
 
 _COLUMNS = ("student", "name", "email", "variant", "status", "score", "max", "in_review")
-_FORMULA = re.compile(r"^(?=\s*[-=+@])|^(?=[\t\r])")
+_FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
 
 
 class Row(Struct, gc=False, array_like=True):
@@ -112,34 +107,6 @@ class _Stored(Struct):
     result: Result
 
 
-class MarkedWith(Struct):
-    """What the saved results were worked out with."""
-
-    format: Literal[2]
-    edits: str
-    rules: str
-    names: QuestionNames
-
-
-def rules_digests(
-    record: Record, settings: Settings, schedule: Schedule, log: Sequence[Decision]
-) -> tuple[str, str]:
-    """Of what an edit can do to scores, and of all that results rest on but the work itself."""
-    own_files = sorted({slot.material for slot in record.slots.values()})
-    edits = digest(settings.scheme, schedule.zone, schedule.due, schedule.late, own_files)
-    order = [slot.id for slot in record.revision.slots]
-    return edits, digest(edits, settings.title, order, sorted(decision.id for decision in log))
-
-
-def _marked_with_file(assignment: Assignment) -> Path:
-    return assignment.folder("results") / "marks" / ".marked-with"
-
-
-def load_marked_with(assignment: Assignment) -> MarkedWith | None:
-    path = _marked_with_file(assignment)
-    return load(path, MarkedWith, "Delete it.") if path.exists() else None
-
-
 def save_result(assignment: Assignment, result: Result) -> None:
     write_atomically(assignment.marks(result.student), encode(_Stored(1, result)) + b"\n")
 
@@ -166,15 +133,14 @@ def save_summary(
     summary: Summary,
     people: Sequence[Person],
     current: Revision,
-    marked_with: MarkedWith,
+    names: QuestionNames,
 ) -> None:
     folder = assignment.folder("results")
-    write_csv(folder / "grades.csv", _grade_rows(summary.rows, people, current, marked_with.names))
+    write_csv(folder / "grades.csv", _grade_rows(summary.rows, people, current, names))
     unmatched = [[entry.file, entry.reason, entry.stored, entry.id] for entry in summary.unmatched]
     write_csv(folder / "unmatched.csv", [["file", "reason", "stored", "id"], *unmatched])
     _keep_only(folder / "marks", [row.student for row in summary.rows])
     _keep_only(folder / "feedback", [row.student for row in summary.rows if row.questions])
-    write_atomically(_marked_with_file(assignment), encode(marked_with) + b"\n")
 
 
 def _keep_only(folder: Path, students: Iterable[str]) -> None:
@@ -225,5 +191,7 @@ def write_csv(path: Path, rows: Iterable[Sequence[str]]) -> None:
 def csv_text(rows: Iterable[Sequence[str]]) -> str:
     text = io.StringIO()
     # A spreadsheet takes a cell that begins with an apostrophe as text.
-    csv.writer(text).writerows([_FORMULA.sub("'", cell) for cell in row] for row in rows)
+    csv.writer(text).writerows(
+        [f"'{cell}" if cell and _FORMULA.match(cell) else cell for cell in row] for row in rows
+    )
     return text.getvalue()

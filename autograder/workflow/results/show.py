@@ -15,7 +15,8 @@ from autograder.workflow.course.settings import Settings, apply_settings
 from autograder.workflow.course.term import check_term
 from autograder.workflow.decisions.in_force import settled
 from autograder.workflow.decisions.log import Amend, Decision, in_force, of_type, read_log
-from autograder.workflow.results.saved import load_marked_with, load_result, rules_digests
+from autograder.workflow.results.marked_with import load_marked_with, rules_digests
+from autograder.workflow.results.saved import load_result
 from autograder.workflow.results.students import select, student_id
 from autograder.workflow.results.variants import later_variants, variant_to_mark
 

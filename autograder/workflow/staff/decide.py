@@ -14,11 +14,11 @@ from autograder.formats.templates import moment
 from autograder.lms.roster import Student
 from autograder.question import FORMAT
 from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.record import paper_digest
 from autograder.workflow.course.toml_files import local_time
 from autograder.workflow.decisions import log
 from autograder.workflow.decisions.log import Decision
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
-from autograder.workflow.decisions.sheets import paper_digest
 from autograder.workflow.marking.scores import read_score
 from autograder.workflow.notices import Change, Score
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers

@@ -6,12 +6,11 @@ from autograder.exact import trimmed
 from autograder.formats.templates import moment
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.names import QuestionNames
-from autograder.workflow.course.record import Record
+from autograder.workflow.course.record import Record, paper_digest
 from autograder.workflow.course.roster import Roster
 from autograder.workflow.course.schedule import Schedule
 from autograder.workflow.decisions import log
 from autograder.workflow.decisions.in_force import Decisions
-from autograder.workflow.decisions.sheets import paper_digest
 from autograder.workflow.results.show import View, view
 from autograder.workflow.results.students import student_id
 
