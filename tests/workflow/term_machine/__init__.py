@@ -1,0 +1,1 @@
+"""Random terms, with the product's outputs held against an independent model after each step."""
