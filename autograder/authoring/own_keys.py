@@ -79,15 +79,27 @@ def _labels(texts: list[str]) -> Sequence[str]:
     return list(ascii_uppercase[: len(texts)])
 
 
-def correction(kind: str, printed: Mapping[str, Any], marking: Mapping[str, Any]) -> Correction:
-    """The key that `marking` gives a `number` or `choice` that was printed with other options."""
-    key = marking.get("key", "")
-    slips = Option({}, Slips).convert(marking.get("mistakes", {}), "mistakes")
+def _as_printed(
+    key: object, options: Sequence[object], printed: Sequence[object], slips: Slips
+) -> tuple[Choice, dict[str, Any]]:
+    """The option with the key's words or, if those have been edited too, the one in its place."""
+    typed, wrong = choice_key(key, options, slips)
+    if list(options) == list(printed):
+        return typed, wrong
+    place = typed.options.index(typed.key)
+    is_moved = options[place] in printed or place >= len(printed)
+    return choice_key(options[place] if is_moved else printed[place], printed, {})
+
+
+def correction(kind: str, printed: Mapping[str, Any], typed: Mapping[str, Any]) -> Correction:
+    """The key that `typed` gives a `number` or `choice` that was printed with other options."""
+    key = typed.get("key", "")
+    slips = Option({}, Slips).convert(typed.get("mistakes", {}), "mistakes")
     answer: Number | Choice
     if kind == "choice":
-        answer, wrong = choice_key(key, printed["options"], slips)
+        answer, wrong = _as_printed(key, typed.get("options", ()), printed["options"], slips)
     else:
-        decimals = Option(None, Decimals | None).convert(marking.get("decimals"), "decimals")
+        decimals = Option(None, Decimals | None).convert(typed.get("decimals"), "decimals")
         answer, wrong = number_key(key, decimals, slips)
         # Students rounded as their paper told them to, so nobody is held to more decimals.
         asked, _ = number_key(printed["key"], printed.get("decimals"), {})
@@ -96,4 +108,4 @@ def correction(kind: str, printed: Mapping[str, Any], marking: Mapping[str, Any]
         name: Mistake([answer.write(value)], prose(slips[name]["feedback"]))
         for name, value in wrong.items()
     }
-    return Correction(answer, mistakes, prose(str(marking.get("solution", ""))))
+    return Correction(answer, mistakes, prose(str(typed.get("solution", ""))))

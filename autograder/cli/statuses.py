@@ -78,7 +78,8 @@ def in_detail(status: "Status") -> None:
 
 def enrolled(enrolment: "Enrolment") -> None:
     print(
-        f"The roster contradicts nothing that the course knows. Students on it: {enrolment.students}."
+        "The roster contradicts nothing that the course knows. Students on it: "
+        f"{enrolment.students}."
     )
     moved = [f"{own} is {listed}" for own, listed in enrolment.roster_ids.items()]
     lists = {"New": enrolment.joined, "Gone": enrolment.left, "On the roster": moved}

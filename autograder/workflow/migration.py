@@ -22,7 +22,7 @@ from zipfile import ZipFile
 from msgspec.structs import replace
 
 from autograder.errors import InputError
-from autograder.files import file_name, write_atomically, write_zip
+from autograder.files import write_atomically, write_zip
 from autograder.grading.marks import Result
 from autograder.lms.roster import Student
 from autograder.question import FORMAT, Cover, Revision, Scheme, Variant, labels
@@ -55,7 +55,7 @@ from autograder.workflow.decisions import log
 from autograder.workflow.generation.draw import code_of
 from autograder.workflow.intake.ledger import Ledger, SheetArrival, ledger_file, save_ledger
 from autograder.workflow.intake.submissions import held
-from autograder.workflow.notices import Converted
+from autograder.workflow.notices import Change, Converted, ResultsChanged, Score
 from autograder.workflow.online.regrades import regrade_folder
 from autograder.workflow.parallel.workers import ONE_PROCESS
 from autograder.workflow.results.grade import mark_class
@@ -517,14 +517,20 @@ def _keep_marks(assignment: Assignment) -> None:
     backup, results = assignment.folder("releases") / BACKUP, assignment.folder("results")
     if backup.exists() and (results / "grades.csv").exists():
         with opened(assignment) as state, ZipFile(backup) as archive:
-            originals, _ = _Originals(assignment, archive), mark_class(state)
+            originals, given = _Originals(assignment, archive), dict[str, Score]()
+            rows = mark_class(state, announce=False).rows
             for student in state.students:
-                if stored := originals.json(results / "marks" / f"{file_name(student.id)}.json"):
-                    kept += _keeping(state, student, _as(Result, stored["result"]))
+                if stored := originals.json(assignment.marks(student.id)):
+                    old = _as(Result, stored["result"])
+                    given[student.id] = Score(student.id, old.status, old.score, old.max)
+                    kept += _keeping(state, student, old)
             if kept:
                 log.append(assignment.log, kept)
                 state.add_decisions(kept)
-                mark_class(state)
+                rows = mark_class(state, announce=False).rows
+        pairs = [Change(given.get(row.student, row.standing), row.standing) for row in rows]
+        if changes := [change for change in pairs if change.before != change.after]:
+            assignment.course.announce(ResultsChanged(assignment.name, "upgrade", changes))
     _marker(assignment).unlink(missing_ok=True)
     assignment.course.announce(Converted(assignment.name, len(kept)))
 

@@ -1,7 +1,7 @@
 """What the user has to be told, whichever command finds it."""
 
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Score(NamedTuple):
@@ -16,10 +16,19 @@ class Change(NamedTuple):
     after: Score
 
 
-class EditApplied(NamedTuple):
-    """Points, keys or dates were edited since the class was last marked."""
+Cause = Literal["edit", "log", "files", "upgrade"]
+
+
+class DecisionsLost(NamedTuple):
+    assignment: str
+    ids: list[str]
+
+
+class ResultsChanged(NamedTuple):
+    """By something that the command at hand was not asked to do."""
 
     assignment: str
+    cause: Cause
     changes: list[Change]
 
 
@@ -47,4 +56,4 @@ class Converted(NamedTuple):
     """How many decisions were added so that marks stay as they were given."""
 
 
-Notice = EditApplied | Unplaced | Unrecognised | Converted
+Notice = ResultsChanged | DecisionsLost | Unplaced | Unrecognised | Converted

@@ -158,6 +158,9 @@ class OverridesDiffer(AboutParts, frozen=True):
 class OverrideOutdated(AboutParts, frozen=True): ...
 
 
+class WorkIsGone(AboutParts, frozen=True): ...
+
+
 class OverrideOnOtherVariant(AboutParts, frozen=True): ...
 
 

@@ -398,3 +398,18 @@ def test_a_late_add_is_told_from_a_stranger(released):
     released.enrol("s1", "s4")
     with pytest.raises(api.InputError, match="s4 has no variant yet"):
         released.variant("s4")
+
+
+def test_a_score_for_a_whole_question_is_out_of_what_is_left_of_it(marked):
+    staff(marked).amend("q4a", "drop")
+    staff(marked).override("s2", "q4", 1.5, reason="Nearly")
+    assert marked.grades_csv()[1]["q4"] == "1.5"
+    staff(marked).amend("q3a", "credit")
+    with pytest.raises(api.InputError, match="q3a is credited"):
+        staff(marked).override("s2", "q3", 2, reason="Two of which?")
+
+
+def test_a_question_with_no_points_can_be_settled(marked):
+    marked.edit("points = 4", "points = 0")
+    staff(marked).override("s1", "q1a", 0, reason="Seen")
+    assert standing(marked)["s1"] == ("graded", 10, 10)

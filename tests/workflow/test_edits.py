@@ -189,8 +189,30 @@ def test_a_typo_and_new_points_leave_one_maximum_and_one_key(wrong_key):
     room.generate(replace=True)
     hand_in(room, "s3", q1="4")
     assert scores(room) == {"s1": (7, 7), "s2": (0, 7), "s3": (0, 7)}
+    # The new text may have been another question, whose key was forgotten.
     room.edit("key = 5", "key = 4")
-    assert scores(room) == {"s1": (0, 7), "s2": (7, 7), "s3": (7, 7)}
+    assert scores(room) == {"s1": ("review", 0, 7), "s2": ("review", 0, 7), "s3": (7, 7)}
+    api.Staff(room.hw1).amend("q1", "new key")
+    corrected = {"s1": (0, 7), "s2": (7, 7), "s3": (7, 7)}
+    assert scores(room) == corrected
+    room.edit("2 + 2", "3 + 3")
+    room.edit("key = 4", "key = 6")
+    room.generate(replace=True)
+    assert scores(room) == {"s1": (0, 7), "s2": ("review", 0, 7), "s3": ("review", 0, 7)}
+    api.Staff(room.hw1).amend("q1", "old key")
+    assert scores(room) == corrected
+
+
+def test_a_choice_whose_right_option_is_reworded_as_it_becomes_the_key(room):
+    options = 'options = ["It is red", "It is gren"]'
+    ask(room, f'[[question]]\nkind = "choice"\ntext = "?"\nkey = "It is red"\n{options}')
+    hand_in(room, "s1", q1='"A"')
+    hand_in(room, "s2", q1='"B"')
+    room.edit("gren", "green")
+    room.edit('key = "It is red"', 'key = "It is green"')
+    assert scores(room) == {"s1": ("review", 0, 1), "s2": ("review", 0, 1)}
+    api.Staff(room.hw1).amend("q1", "new key")
+    assert scores(room) == {"s1": (0, 1), "s2": (1, 1)}
 
 
 @pytest.mark.parametrize(("ruling", "first", "second"), [("--old-key", 5, 0), ("--new-key", 0, 5)])

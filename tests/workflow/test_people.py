@@ -245,3 +245,19 @@ def test_a_release_from_a_clone_with_no_work_holds_back_only_what_comes_later(gr
     pull(graded, other)
     graded.hand_in(graded.notebook("s4"))
     assert [result.status for result in graded.grade()[0].values()] == [*["graded"] * 3, "review"]
+
+
+def test_one_who_was_taken_for_a_newcomer_has_the_work_and_decisions_of_both_ids(graded):
+    enrol(graded, f"s1,{ANN}", "x77,Rob Other,rob@example.edu", f"s3,{CY}")
+    graded.generate()
+    graded.hand_in(graded.notebook("x77"), "newer.ipynb")
+    graded.grade()
+    api.Staff(graded.hw1).extend("x77", days=2)
+    autograder("roster", "--same", "x77", "s2", cwd=graded.root)
+    results, unmatched = graded.grade()
+    assert (results["s2"].status, unmatched) == ("review", [])
+    assert [line.student for line in api.history(graded.hw1)] == ["s2"]
+    api.Staff(graded.hw1).assign("newer.ipynb", "x77")
+    assert by_name(graded)["Rob"] == "3"
+    api.erase(graded.course, "x77")
+    assert not [path for path, content in tree(graded.root, ".").items() if b"x77" in content]

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -243,3 +244,14 @@ def test_an_old_record_is_enough_to_print_an_exam_again(old, expected, tmp_path)
 def test_erasing_reaches_the_originals(course):
     api.erase(course, "s1")
     assert not list(course.root.rglob("before-conversion.zip"))
+
+
+def test_a_key_that_was_corrected_before_the_upgrade_lowers_no_mark(old, expected):
+    path = old / "assignments/hw2.toml"
+    before = {row["student"]: row for row in expected["assignments"]["hw2"]["grade"]["students"]}
+    key = re.search(r'kind = "number"[^\[]*?\nkey = (.*)', path.read_text())
+    path.write_text(path.read_text().replace(key[0], key[0].replace(key[1], "12345")))
+    for row in graded(old, "hw2")["students"]:
+        assert row["score"] >= before[row["student"]]["score"]
+    lines = api.history(api.Course.open(old).assignment("hw2"))
+    assert any(line.author == "autograder" for line in lines)

@@ -356,3 +356,68 @@ def test_a_pickup_site_outlives_a_renaming_and_needs_no_writable_course(room, sa
     site = api.export(api.rename(room.hw1, "sheet1"), api.Request("pickup")).files["Pickup site"]
     read_only(room.root, "export", "sheet1", "--to", "pickup", "--out", tmp_path / "out")
     assert tree(tmp_path / "out", "pickup") == tree(site.parents[1], "pickup")
+
+
+def test_settled_lateness_stays_on_its_day_when_the_deadline_moves(room):
+    begin(room)
+    download(room, "canvas", {"late": True})
+    api.Staff(room.hw1).settle_lateness(2)
+    room.edit((NOW - 10 * DAY).isoformat(), (NOW - 9 * DAY).isoformat())
+    assert brief(room)[0] == ("graded", 9)
+
+
+def test_what_a_restored_backup_takes_away_is_listed(graded):
+    graded.hand_in(graded.notebook("s2"), "two.ipynb")
+    graded.grade()
+    shutil.rmtree(graded.root / "submissions")
+    said = autograder("status", "hw1", cwd=graded.root).stdout
+    assert "s1: 13 of 14 (graded) → 1 of 14 (review)" in said
+    assert "s2: 14 of 14 (graded) → no score" in said
+    graded.grade()
+    (line,) = api.history(graded.hw1)
+    graded.hw1.log.write_text("")
+    said = autograder("grade", "hw1", cwd=graded.root).stdout
+    assert f"no longer has the decisions {line.id}" in said and "→ 14 of 14" in said
+
+
+def test_a_renaming_that_git_has_undone_stops_and_can_be_taken_back(graded):
+    tracked = tree(graded.root, "assignments", "decisions")
+    autograder("rename", "hw1", "sheet1", cwd=graded.root)
+    for folder in ("assignments", "decisions"):
+        shutil.rmtree(graded.root / folder)
+        (graded.root / folder).mkdir()
+    for path, content in tracked.items():
+        (graded.root / path).write_bytes(content)
+    said = autograder("gradebook", cwd=graded.root, status=2).stderr
+    assert "autograder rename sheet1 hw1" in said
+    autograder("rename", "sheet1", "hw1", cwd=graded.root)
+    assert brief(graded)[0] == ("graded", 13)
+
+
+@pytest.fixture
+def two(graded):
+    """hw2 is a copy of hw1 with other points, and s2 is excused from it."""
+    hw2 = graded.hw1.file.with_stem("hw2")
+    hw2.write_text(graded.hw1.file.read_text().replace("points = 4", "points = 40"))
+    api.generate(graded.course.assignment("hw2"), ["notebook"])
+    api.Staff(graded.course.assignment("hw2")).excuse("s2")
+    return graded
+
+
+def test_a_clone_follows_a_renumbering(two, tmp_path):
+    clone = shutil.copytree(two.root, tmp_path / "clone")
+    for old, new in (("hw2", "hw3"), ("hw1", "hw2")):
+        autograder("rename", old, new, cwd=two.root)
+    for folder in ("assignments", "decisions"):
+        shutil.rmtree(clone / folder)
+        shutil.copytree(two.root / folder, clone / folder)
+    books = [api.gradebook(api.Course.open(root)).path.read_text() for root in (two.root, clone)]
+    assert books[0] == books[1] and "hw2,hw3" in books[0] and "missing,excused" in books[0]
+
+
+def test_a_file_in_anothers_place_gives_it_no_points(two):
+    two.grade()
+    hw2 = two.hw1.file.with_stem("hw2")
+    hw2.rename(hw2.with_stem("hw3"))
+    two.hw1.file.rename(hw2)
+    assert "is the file of hw1" in autograder("grade", "hw2", cwd=two.root, status=2).stderr

@@ -162,4 +162,5 @@ def as_listed(row: Student, person: Person | None, taken: Collection[str]) -> Pe
     # A roster from another system has other schemes, and files from the first may still come.
     kept = [alias for alias in person.aliases if alias[0] not in dict(row.aliases)]
     former = {*person.former_ids, person.roster_id} - {row.id, ""}
-    return Person(person.id, *row[:3], (*row.aliases, *kept), tuple(sorted(former)))
+    aliases, former_ids = (*row.aliases, *kept), tuple(sorted(former))
+    return Person(person.id, *row[:3], aliases, former_ids, merged_ids=person.merged_ids)

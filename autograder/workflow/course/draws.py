@@ -11,6 +11,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from autograder.errors import InputError
 from autograder.files import write_atomically
 from autograder.question import FORMAT, Revision
 from autograder.slots import Slot, stream_family
@@ -52,6 +53,24 @@ def stored_draws(assignment: Assignment) -> Draws | None:
     draws = load(assignment.draws_file, Draws, "Restore it from git.")
     # A copy of another assignment's file must not bring that one's variants with it.
     return draws if draws.assignment == assignment.name else None
+
+
+def check_name(assignment: Assignment, revisions: Sequence[Revision]) -> None:
+    """Stop if git has this assignment under another name than its record has."""
+    name, draws = assignment.name, stored_draws(assignment)
+    if draws and revisions and draws.drawn_as != revisions[-1].drawn_as:
+        raise InputError(
+            f"{assignment.record_file} is not the record of {assignment.file}: assignments have "
+            "swapped their names. Copy releases/ and submissions/ from the course where that was "
+            "done."
+        )
+    for former in [] if draws else {revision.assignment for revision in revisions} - {name}:
+        other = Assignment(assignment.course, former)
+        if other.log.exists() and not other.record_file.exists():
+            raise InputError(
+                f"{name} was called {former}, and its decisions are still in {other.log}. Go back "
+                f"to that name with `autograder rename {name} {former}`."
+            )
 
 
 def load_draws(assignment: Assignment, revisions: Sequence[Revision]) -> Draws:

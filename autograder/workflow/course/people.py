@@ -24,6 +24,8 @@ class Person(Struct, frozen=True, gc=False, omit_defaults=True):
     former_ids: tuple[str, ...] = ()
     """Others that the roster has given them."""
     has_left: bool = False
+    merged_ids: tuple[str, ...] = ()
+    """Those under which they were taken for a newcomer, and may have variants and decisions."""
 
     @property
     def student(self) -> Student:

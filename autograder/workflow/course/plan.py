@@ -13,7 +13,7 @@ from autograder.document import Document
 from autograder.errors import InputError, unknown
 from autograder.question import Cover, Revision, Scheme
 from autograder.slots import Slot
-from autograder.workflow.course.draws import Draws, content, load_draws
+from autograder.workflow.course.draws import Draws, check_name, content, load_draws
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import Record, load_record
 from autograder.workflow.course.settings import recorded_settings, with_heading
@@ -44,6 +44,7 @@ def plan_after(assignment: Assignment, before: Record | None) -> Plan:
     typed = read_toml(path, AssignmentSettings)
     cover, tables = _cover(assignment, typed), read_tables(typed, path)
     firsts = first_slots(assignment, tables)
+    check_name(assignment, before.revisions if before else [])
     draws = load_draws(assignment, before.revisions if before else [])
     if before:
         recognise(tables, before, recorded_settings(assignment, before).scheme.points)

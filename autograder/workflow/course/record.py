@@ -1,5 +1,6 @@
 """The frozen record of an assignment: its revisions, and whose each variant is."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -106,15 +107,19 @@ def load_header(path: Path) -> VariantHeader:
 class VariantIndex:
     """Whose each variant is and what it asks, even if it has been replaced."""
 
-    def __init__(self, assignment: Assignment, record: Record) -> None:
-        self.assignment, self.record = assignment, record
+    def __init__(
+        self, assignment: Assignment, record: Record, merged: Mapping[str, str] | None = None
+    ) -> None:
+        """`merged` gives the student for an id under which they were taken for someone else."""
+        self.assignment, self.record, self._merged = assignment, record, merged or {}
         self._current = {code: owner for owner, code in record.variants.items()}
         self._replaced: dict[str, tuple[str, list[Slot]]] = {}
         self._shared: dict[int, list[Slot]] = {}
 
     def owner(self, code: str) -> str:
         """Empty if the record has no such variant."""
-        return self._current.get(code) or self._read(code)[0]
+        owner = self._current.get(code) or self._read(code)[0]
+        return self._merged.get(owner, owner)
 
     def slots(self, code: str) -> list[Slot]:
         return self.record.revision.slots if code in self._current else self._read(code)[1]

@@ -53,11 +53,18 @@ class Roster:
         self._course, self.before = course, load_people(course)
         self._unsaved, rows = _read(course)
         found = _identify(course, rows, self.before, settlement or Settlement())
-        taken = {person.id.casefold() for person in self.before}
+        taken = {id_.casefold() for p in self.before for id_ in (p.id, *p.merged_ids)}
+        doubles = _doubles(rows, self.before, found) if settlement else {}
+        for row_id, double in doubles.items():
+            merged = (*found[row_id].merged_ids, double.id, *double.merged_ids)
+            found[row_id] = replace(found[row_id], merged_ids=merged)
         self.enrolled = [as_listed(row, found.get(row.id), taken) for row in rows]
         """In the roster's order."""
         self.students = [person.student for person in self.enrolled]
-        present, listed = {person.id for person in found.values()}, {row.id for row in rows}
+        present, listed = (
+            {p.id for p in (*found.values(), *doubles.values())},
+            {row.id for row in rows},
+        )
         self.gone = [
             replace(p, has_left=True, roster_id="" if p.roster_id in listed else p.roster_id)
             for p in self.before
@@ -78,6 +85,11 @@ class Roster:
     @cached_property
     def directory(self) -> Directory:
         return Directory(self.students)
+
+    @property
+    def merged(self) -> dict[str, str]:
+        """The id of each person, by those under which they were taken for someone else."""
+        return {id_: person.id for person in self.everyone for id_ in person.merged_ids}
 
     @cached_property
     def contested(self) -> dict[str, Person]:
@@ -132,6 +144,15 @@ def _identify(
             "If it is the same term, confirm the roster with `autograder roster --trust id`."
         )
     return found
+
+
+def _doubles(
+    rows: Sequence[Student], known: Sequence[Person], found: Mapping[str, Person]
+) -> dict[str, Person]:
+    """For a row that has been settled as someone else, the newcomer whom it had been taken for."""
+    present = {person.id for person in found.values()}
+    absent = {(p.roster_id, p.name, p.email): p for p in known if p.id not in present}
+    return {row.id: absent[row[:3]] for row in rows if row.id in found and row[:3] in absent}
 
 
 def _settled(

@@ -4,7 +4,6 @@ They apply as soon as the assignment file has them, and are then recorded. So th
 to older values, whatever becomes of the file.
 """
 
-from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -13,13 +12,13 @@ from msgspec.structs import replace
 
 from autograder.errors import InputError
 from autograder.files import read_text, write_atomically
-from autograder.question import FORMAT, Correction, Scheme
+from autograder.question import FORMAT, Scheme
 from autograder.workflow.course.cache import digest
 from autograder.workflow.course.folder import Assignment
-from autograder.workflow.course.own_keys import KeyGroup, corrections, regroup
-from autograder.workflow.course.record import Record
+from autograder.workflow.course.own_keys import with_own_keys
+from autograder.workflow.course.record import Record, load_record
 from autograder.workflow.course.stored import load, readable
-from autograder.workflow.course.tables import OWN_KEY_KINDS, Table, read_tables, recognise
+from autograder.workflow.course.tables import read_tables, recognise
 from autograder.workflow.course.toml_files import (
     AssignmentSettings,
     LatePolicy,
@@ -40,7 +39,6 @@ class Settings(Struct, frozen=True):
     late: LatePolicy | None
     """In place of the course's."""
     scheme: Scheme
-    key_groups: dict[str, list[KeyGroup]] = {}
 
 
 def recorded_settings(assignment: Assignment, record: Record) -> Settings:
@@ -58,6 +56,7 @@ def save_settings(assignment: Assignment, settings: Settings) -> None:
 
 
 def source_digest(assignment: Assignment, record: Record) -> str:
+    """Of the assignment's file, as read for this record."""
     zone = assignment.course.settings().time_zone
     return digest(read_text(assignment.file), zone, record.revision.number, record.tables)
 
@@ -70,13 +69,26 @@ def apply_settings(assignment: Assignment, record: Record, *, for_marking: bool 
     before = recorded_settings(assignment, record)
     if not assignment.file.is_file() or before.source == source_digest(assignment, record):
         return before
+    _check_own_file(assignment)
     settings, missing = read_settings(assignment, record, before)
-    dates = replace(settings, source="", scheme=before.scheme, key_groups=before.key_groups)
+    dates = replace(settings, source="", scheme=before.scheme)
     if assignment.course.is_writable and (for_marking or dates != replace(before, source="")):
         save_settings(assignment, settings if for_marking else dates)
     if missing and for_marking:
         assignment.course.announce(Unrecognised(assignment.name, missing))
     return settings
+
+
+def _check_own_file(assignment: Assignment) -> None:
+    """Stop if another assignment's file has been moved into this one's place."""
+    for other in assignment.course.generated():
+        if not other.file.exists():
+            record = load_record(other)
+            if recorded_settings(other, record).source == source_digest(assignment, record):
+                raise InputError(
+                    f"{assignment.file} is the file of {other.name}, whose work is kept under that "
+                    "name. Move the files back, and then use `autograder rename OLD NEW`."
+                )
 
 
 def read_settings(
@@ -92,8 +104,8 @@ def read_settings(
     known = {table.id: table for table in tables if table.id in record.tables}
     points = {slot.table: slot.points for slot in record.slots.values()} | before.scheme.points
     points |= {id_: table.request.exact_points for id_, table in known.items()}
-    groups, keys, rivals = _own_keys(record, before.key_groups, known)
-    settings = with_heading(assignment, typed, Scheme(points, keys, rivals), source, groups)
+    scheme = with_own_keys(replace(before.scheme, points=points), record, known)
+    settings = with_heading(assignment, typed, scheme, source)
     missing = dict.fromkeys(slot.table for slot in record.revision.slots if slot.table not in known)
     return settings, [] if all(table.id for table in tables) else list(missing)
 
@@ -103,7 +115,6 @@ def with_heading(
     typed: AssignmentSettings,
     scheme: Scheme,
     source: str = "",
-    groups: dict[str, list[KeyGroup]] | None = None,
 ) -> Settings:
     """The settings that stand above the first question, with this scheme."""
     zone, path = assignment.course.zone(), assignment.file
@@ -116,26 +127,4 @@ def with_heading(
         exam=typed.exam or typed.versions > 0,
         late=typed.late,
         scheme=scheme,
-        key_groups=groups or {},
     )
-
-
-def _own_keys(
-    record: Record, before: Mapping[str, Sequence[KeyGroup]], tables: Mapping[str, Table]
-) -> tuple[dict[str, list[KeyGroup]], dict[str, Correction], dict[str, Correction]]:
-    slots, latest = record.slots, {s.id: s for r in record.revisions for s in r.slots}
-    groups, keys, rivals = {}, dict[str, Correction](), dict[str, Correction]()
-    own = {(s.id, s.kind): s for r in record.revisions for s in r.slots if s.kind in OWN_KEY_KINDS}
-    for slot in own.values():
-        name, table = f"{slot.id} ({slot.kind})", tables.get(slot.table)
-        groups[name] = list(before.get(name, []))
-        if slot == latest[slot.id]:
-            typed = table.asked if table else None
-            groups[name] = regroup(groups[name], slot, record.tables[slot.id], typed)
-        try:
-            corrected, doubted = corrections(groups[name], slots, slot)
-        except InputError as error:
-            raise InputError(f"{table.where if table else slot.id}: {error}") from None
-        keys |= corrected
-        rivals |= doubted
-    return groups, keys, rivals

@@ -8,7 +8,6 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from autograder.question import Scheme
-from autograder.workflow.course.cache import digest
 from autograder.workflow.course.folder import CourseFolder
 from autograder.workflow.course.people import Person
 from autograder.workflow.course.schedule import Schedule
@@ -30,16 +29,15 @@ from autograder.workflow.reasons import DecisionsDiffer, Reason
 
 
 def settled(scheme: Scheme, amendments: Sequence[Amend]) -> Scheme:
-    """Without the rival keys on which staff have ruled."""
+    """With the new keys that staff have taken, and without the rivals that they have refused."""
     keys, rivals = dict(scheme.keys), dict(scheme.rivals)
-    for label, rival in scheme.rivals.items():
+    for label in scheme.rivals:
         question, _, edit = label.partition("@")
         rulings = [a for a in amendments if a.is_on_key and a.covers(question, int(edit))]
-        for ruling in rulings[-1:]:
-            if ruling.action == "old key":
-                del rivals[label]
-            elif ruling.answer == digest(rival.answer.key_text()):
-                keys[label] = rivals.pop(label)
+        if taken := [ruling.keys[label] for ruling in rulings if label in ruling.keys]:
+            keys[label] = taken[-1]
+        if rulings and rulings[-1].action == "old key":
+            del rivals[label]
     return replace(scheme, keys=keys, rivals=rivals)
 
 
@@ -82,9 +80,9 @@ class Decisions:
         return dict(found)
 
     @cached_property
-    def days_late(self) -> dict[str, int]:
+    def times_if_late(self) -> dict[str, datetime]:
         """For the digest of each file with no time that staff have ruled on."""
-        return {file: ruling.days for ruling in self.of(Lateness) for file in ruling.files}
+        return {file: r.due + timedelta(days=r.days) for r in self.of(Lateness) for file in r.files}
 
     def is_excused(self, student: str) -> bool:
         return {extension.excuses for extension in self.of(Extend, student)} == {True}

@@ -1,6 +1,6 @@
 """Whether the attempt that counts came in time, and before the keys were out."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from autograder.lms.origins import Origin
@@ -67,7 +67,7 @@ class Timing:
 
     def _without_time(self, deadline: datetime) -> None:
         """No penalty is guessed, and none is waived: under a late policy, staff decide."""
-        work, rulings = self._work, self._decisions.days_late
+        work, rulings = self._work, self._decisions.times_if_late
         origins = [attempt.origin for attempt in self._attempts.counted if attempt.origin]
         if not work.late and (not origins or False in self._verdicts):
             return
@@ -75,9 +75,8 @@ class Timing:
             if not work.late and any(map(_is_on_a_worksheet, origins)):
                 work.notes.append(reasons.NotOnWorksheet())
         elif all(file in rulings for file in self._contents):
-            days, due = max(rulings[file] for file in self._contents), self._schedule.due
-            if work.late and due:
-                came = self._schedule.instant(due + timedelta(days=days))
+            if work.late:
+                came = self._schedule.instant(max(rulings[file] for file in self._contents))
                 work.days_late = self._schedule.days_late(came, deadline)
         elif not self._contents <= self._untimed.needs_no_time:
             work.holds.append(reasons.LateWithoutTime() if work.late else reasons.NoTimeGiven())

@@ -18,7 +18,7 @@ from msgspec import Struct
 
 from autograder.errors import InputError
 from autograder.files import write_atomically
-from autograder.question import FORMAT
+from autograder.question import FORMAT, Correction
 from autograder.slots import Slot
 from autograder.workflow.course.stored import check_format, decoder, encode
 
@@ -102,6 +102,8 @@ class Amend(Entry, kw_only=True):
     """The one that is accepted, or a digest of the new key."""
     kind: str = ""
     """If the question is a choice among kinds, the only one that is meant."""
+    keys: dict[str, Correction] = {}
+    """The new key, by the label of each earlier edit that it marks."""
 
     @property
     def is_on_key(self) -> bool:
@@ -158,6 +160,8 @@ class Lateness(Entry, kw_only=True):
     """
 
     days: int
+    due: datetime
+    """The deadline at the time, on the course's clocks."""
     files: list[str]
 
     def matters(self, student: str) -> set[Hashable]:

@@ -37,7 +37,7 @@ def place(
     pseudonyms, used = Pseudonyms(course), {decision.student for decision in personal}
     holders: dict[str, list[Person]] = {}
     for person in people:
-        for id_ in {person.id, person.roster_id, *person.former_ids} - {""}:
+        for id_ in {person.id, person.roster_id, *person.former_ids, *person.merged_ids} - {""}:
             if (name := pseudonyms.of(id_)) in used:
                 holders.setdefault(name, []).insert(0 if id_ == person.id else len(people), person)
     placed = {}

@@ -21,8 +21,8 @@ from autograder.workflow.generation.publish import withdraw
 from autograder.workflow.online.links import keys_path, load_keys, save_keys
 from autograder.workflow.online.regrades import regrade_folder
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
-from autograder.workflow.results.grade import mark_class, update
-from autograder.workflow.results.marked_with import has_pending_edit
+from autograder.workflow.results.grade import is_up_to_date, mark_class, update
+from autograder.workflow.results.marked_with import marked_with_file
 from autograder.workflow.results.state import AssignmentState, opened
 
 
@@ -42,7 +42,7 @@ def erase(course: CourseFolder, student: str, *, workers: Workers = ONE_PROCESS)
     graded = [a for a in generated if a.folder("results").joinpath("grades.csv").exists()]
     for assignment in generated:
         with opened(assignment, workers) as state:
-            if assignment in graded and has_pending_edit(assignment, state.record):
+            if assignment in graded and not is_up_to_date(state):
                 mark_class(state)
             kept += _from_assignment(state, who)
     _from_portal(course, who)
@@ -61,7 +61,8 @@ def erase(course: CourseFolder, student: str, *, workers: Workers = ONE_PROCESS)
 
 
 def _from_assignment(state: AssignmentState, who: Student) -> list[str]:
-    assignment, record, name = state.assignment, state.record, file_name(who.id)
+    assignment, record = state.assignment, state.record
+    ids = [who.id, *[id_ for id_, person in state.roster.merged.items() if person == who.id]]
     has_versions = record.revision.has_versions
     if who not in state.students:  # So that the files of one who has left are found to be theirs.
         state.students.append(who)
@@ -90,25 +91,26 @@ def _from_assignment(state: AssignmentState, who: Student) -> list[str]:
     _from_log(state, who)
     results = assignment.folder("results")
     _remove(*[results / own for own in ("grades.csv", "unmatched.csv", "report.html")])
-    _remove(assignment.marks(who.id), assignment.feedback(who.id), assignment.runs(who.id))
+    _remove(marked_with_file(assignment), assignment.folder("exports"))
+    for id_ in ids:
+        _remove(assignment.marks(id_), assignment.feedback(id_), assignment.runs(id_))
+        _remove(regrade_folder(assignment, id_))
     _remove(
         *[
             assignment.cache(name)
             for name in ("held.json", "sheets", "pages", "graded", "written", "drawn")
         ]
     )
-    _remove(assignment.folder("exports"), regrade_folder(assignment, who.id))
     if not is_letter:
-        withdraw(assignment, [who.id])
-        _remove(
-            assignment.folder("handouts") / name,
-            assignment.folder("keys") / name,
-            assignment.folder("edited") / name,
-            *own,
-        )
-        for table in (record.variants, record.replaced, record.names):
-            table.pop(who.id, None)
-        dropped = [other for other in record.dropped if other != who.id]
+        withdraw(assignment, ids)
+        for id_ in ids:
+            _remove(
+                *[assignment.folder(f) / file_name(id_) for f in ("handouts", "keys", "edited")]
+            )
+            for table in (record.variants, record.replaced, record.names):
+                table.pop(id_, None)
+        _remove(*own)
+        dropped = [other for other in record.dropped if other not in ids]
         save_record(assignment, replace(record, dropped=dropped))
     return kept
 

@@ -77,11 +77,12 @@ def consequences(assignment: Assignment, before: Record, record: Record) -> list
     """What the instructor has to know about work on the variants that have just been replaced."""
     old, new = ({slot.id: slot for slot in r.revision.slots} for r in (before, record))
     notes = [
-        f"{a.question} is {_AMENDED[a.action]} only for those who hand in an old variant. If the "
-        f"new one needs that too, use `autograder amend {assignment.name} {a.question}` again."
+        f"{name} is {_AMENDED[a.action]} only for those who hand in an old variant. If the "
+        f"new one needs that too, use `autograder amend {assignment.name} {name}` again."
         for a in of_type(in_force(read_log(assignment.log), {}), Amend)
         if a.question in old and a.question in new
         if a.changes_marks_of(old[a.question]) and not a.changes_marks_of(new[a.question])
+        for name in [f"{a.question}:{a.letter}" if a.letter else a.question]
     ]
     for id_ in [id_ for id_, slot in new.items() if id_ == slot.table and id_ not in before.tables]:
         gone = [

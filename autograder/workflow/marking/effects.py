@@ -9,7 +9,7 @@ from autograder.exact import trimmed
 from autograder.grading.marks import Mark
 from autograder.question import Part, Question, Variant
 from autograder.workflow.decisions.log import Amend, Override
-from autograder.workflow.reasons import AboutParts, OverrideOutdated, OverridesDiffer
+from autograder.workflow.reasons import AboutParts, OverrideOutdated, OverridesDiffer, WorkIsGone
 
 
 def amend_variant(
@@ -65,6 +65,8 @@ def override_mark(
         return [OverridesDiffer(parts, [f"{trimmed(o.score)} ({o.author})" for o in overrides])]
     mark.decided = "overridden"
     _give(mark, last.score / last.out_of, f"Marked by staff. {last.comment}".strip())
+    if not held and all(override.files for override in overrides):
+        return [WorkIsGone(parts)]
     is_current = any(set(held) <= set(override.files) for override in overrides)
     return [] if is_current else [OverrideOutdated(parts)]
 

@@ -29,7 +29,7 @@ def read_score(typed: str | float | Fraction, points: Fraction, part: str) -> Fr
     except UnreadableError as error:
         raise InputError(f"The score is {text!r}. {error}") from None
     score = points if abs(score - points) <= ROUNDING else score
-    if not (0 <= score <= points and points):
+    if not 0 <= score <= points:
         raise InputError(f"The score must be from 0 to {trimmed(points)}, the points of {part}.")
     return score
 

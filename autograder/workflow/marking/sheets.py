@@ -150,11 +150,11 @@ def _share(cell: Cell, question: Question, name: str) -> Fraction:
     # Typed into a cell that is formatted so, one point becomes 1%.
     if "%" in text or _is_dash(cell):
         raise InputError(f"Type a number from 0 to {trimmed(scales[-1])}, or leave it empty.")
-    if text == "0":
-        return Fraction(0)
     score = read_score(text, scales[-1], name)
     fitting = [worth for worth in scales if worth and score <= worth + ROUNDING]
-    if score and len(fitting) > 1:
+    if not score:
+        return score
+    if len(fitting) > 1:
         raise InputError(
             f"The part has been worth {' and '.join(map(trimmed, fitting))}, so it is not clear "
             f"what that is out of. Type it as {text} of {trimmed(fitting[0])}, or say which paper "

@@ -10,11 +10,14 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from autograder.files import write_atomically
+from autograder.grading.marks import Result
 from autograder.grading.sandbox import Sandbox
 from autograder.lms.archives import close_archives
 from autograder.lms.roster import Student
-from autograder.question import FORMAT, Cover
+from autograder.question import Cover
 from autograder.workflow.course.cache import Journal, digest, folder_digest, stamp
 from autograder.workflow.course.folder import Assignment, Location
 from autograder.workflow.course.pages import load_for_html
@@ -23,14 +26,13 @@ from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.store import take_in
 from autograder.workflow.intake.submissions import content_of
 from autograder.workflow.marking.assess import Rules, assess, unmarked
-from autograder.workflow.notices import Change, EditApplied, Score
+from autograder.workflow.notices import Change, DecisionsLost, ResultsChanged, Score
 from autograder.workflow.parallel.workers import ONE_PROCESS, BatchFiles, Workers
 from autograder.workflow.reasons import GraderFailed
 from autograder.workflow.results.feedback import feedback_page
 from autograder.workflow.results.marked_with import (
     MarkedWith,
     load_marked_with,
-    rules_digests,
     save_marked_with,
 )
 from autograder.workflow.results.saved import (
@@ -69,14 +71,14 @@ def update(
         return mark_class(state)
 
 
-def _digests(state: AssignmentState) -> tuple[str, str]:
-    return rules_digests(state.record, state.settings, state.schedule, state.decisions.log)
+def _marked_with(state: AssignmentState) -> MarkedWith:
+    return MarkedWith.of(state.record, state.settings, state.schedule, state.decisions.log)
 
 
 def is_up_to_date(state: AssignmentState) -> bool:
     """Whether the saved results lack nothing but work that has come in since."""
     before = load_marked_with(state.assignment)
-    return bool(before and before.rules == _digests(state)[1])
+    return bool(before and before.has_rules_of(_marked_with(state)))
 
 
 class _Job(NamedTuple):
@@ -89,17 +91,15 @@ class _Job(NamedTuple):
     compare: bool
 
 
-def mark_class(state: AssignmentState, keep: bool = True) -> Summary:
-    """Without `keep`, no result is changed."""
+def mark_class(state: AssignmentState, keep: bool = True, announce: bool = True) -> Summary:
+    """Without `keep`, no result is changed. A caller that lists the changes need not `announce`."""
     assignment, course, workers = state.assignment, state.assignment.course, state.workers
     rules = Rules(state.record.revision, state.scheme, state.decisions.amendments, state.schedule)
     wording, sandbox = Wording(assignment.name, state.names), course.sandbox()
-    before, marked_with = (
-        load_marked_with(assignment),
-        MarkedWith(FORMAT, *_digests(state), state.names),
-    )
-    is_edited = bool(before and before.edits != marked_with.edits)
-    job = _Job(assignment, rules, state.cover, wording, sandbox, keep, is_edited)
+    before = load_marked_with(assignment) if announce else None
+    marked_with = replace(_marked_with(state), files=len(state.files), names=state.names)
+    cause = before and marked_with.cause_of_change(before)
+    job = _Job(assignment, rules, state.cover, wording, sandbox, keep, compare=bool(cause))
     shared = digest(rules, job.cover, wording, folder_digest([course.templates]), sandbox.limits)
     variants, inputs = assignment.folder("releases") / "variants", {}
     for work in map(state.work, state.students):
@@ -135,8 +135,10 @@ def mark_class(state: AssignmentState, keep: bool = True) -> Summary:
     if keep:
         save_summary(assignment, summary, state.roster.enrolled, rules.revision, state.names)
         save_marked_with(assignment, marked_with)
-    if changes:
-        course.announce(EditApplied(assignment.name, changes))
+    if before and (lost := sorted(set(before.decisions) - set(marked_with.decisions))):
+        course.announce(DecisionsLost(assignment.name, lost))
+    if cause and changes:
+        course.announce(ResultsChanged(assignment.name, cause, changes))
     return summary
 
 
@@ -174,6 +176,11 @@ def _packed(assignment: Assignment, task: _Task) -> tuple[_Task, list[Path]]:
     return _Task(work, _contents(assignment, work)), files
 
 
+def _has_score(before: Result, after: Result) -> bool:
+    """Missing work has no score that a new maximum could change."""
+    return bool(before.marks or after.marks or before.status != after.status)
+
+
 def _grade_student(job: _Job, task: _Task) -> tuple[Row, list[str], Change | None]:
     """Also the files that were written, if the row may be used again, and what an edit changed."""
     assignment, work, student = job.assignment, task.work, task.work.student
@@ -191,7 +198,7 @@ def _grade_student(job: _Job, task: _Task) -> tuple[Row, list[str], Change | Non
     row = Row.of(result, job.rules.revision, work, waiting)
     row.sandbox = sandbox.fingerprint() if sandbox.jobs else ""
     change, before = None, load_result(assignment, student.id) if job.compare else None
-    if before and before.marks and before.files == result.files:
+    if before and set(result.files) <= set(before.files) and _has_score(before, result):
         old = Score(student.id, before.status, before.score, before.max)
         change = Change(old, row.standing) if old != row.standing else None
     if not job.keep:

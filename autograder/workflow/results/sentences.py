@@ -12,8 +12,9 @@ from autograder.workflow.course.names import QuestionNames
 from autograder.workflow.notices import (
     Change,
     Converted,
-    EditApplied,
+    DecisionsLost,
     Notice,
+    ResultsChanged,
     Score,
     Unplaced,
     Unrecognised,
@@ -65,6 +66,8 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.DecisionsDiffer: "The decisions {decisions} differ: withdraw one.",
     reasons.OverridesDiffer: "{parts} was overridden with both {scores}: override it again.",
     reasons.OverrideOutdated: "{parts} was overridden before the latest submission: confirm it.",
+    reasons.WorkIsGone: "{parts} was overridden on work that no longer counts or is no longer "
+    "held. Restore that, or override it again.",
     reasons.OverrideOnOtherVariant: "{parts} was overridden on another variant: override it again, "
     "or withdraw that.",
     reasons.KeyInDoubt: "The text and the key of {parts} have both changed since this variant. Say "
@@ -73,6 +76,14 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.Advice: "{text}",
     reasons.GraderFailed: "The grader failed on this notebook ({error}). Please report that.",
     reasons.Untouched: "Handed in untouched: no part is answered.",
+}
+
+
+_CAUSES = {
+    "edit": "an edit to its points, keys or dates",
+    "log": "a change to its log of decisions",
+    "upgrade": "marking it again after the upgrade",
+    "files": "the loss of files from submissions/",
 }
 
 
@@ -134,10 +145,15 @@ def _score(score: Score) -> str:
 
 def notice_lines(notice: Notice) -> list[str]:
     match notice:
-        case EditApplied(name, changes):
+        case ResultsChanged(name, cause, changes):
             count = "1 result" if len(changes) == 1 else f"{len(changes)} results"
-            heading = f"{name}: an edit to its points, keys or dates has changed {count}:"
+            heading = f"{name}: {_CAUSES[cause]} has changed {count}:"
             return [heading, *[f"  {line}" for line in change_lines(changes)]]
+        case DecisionsLost(name, ids):
+            return [
+                f"{name}: its log no longer has the decisions {named(ids)}. If you did not mean to "
+                "take them back, restore the log from git or your backup."
+            ]
         case Unplaced(name, decision, author, reason):
             return [
                 f"{name}: the decision {decision} by {author}{reason and f' ({reason})'} is about "

@@ -15,7 +15,7 @@ from autograder.workflow.course.settings import Settings, apply_settings
 from autograder.workflow.course.term import check_term
 from autograder.workflow.decisions.in_force import settled
 from autograder.workflow.decisions.log import Amend, Decision, in_force, of_type, read_log
-from autograder.workflow.results.marked_with import load_marked_with, rules_digests
+from autograder.workflow.results.marked_with import MarkedWith, load_marked_with
 from autograder.workflow.results.saved import load_result
 from autograder.workflow.results.students import select, student_id
 from autograder.workflow.results.variants import later_variants, variant_to_mark
@@ -77,8 +77,8 @@ def view(assignment: Assignment) -> View:
     if not (marked_with := load_marked_with(assignment)):
         names = QuestionNames.of(revision.slots for revision in reversed(record.revisions))
         return View(assignment, record, settings, log, names)
-    _, rules = rules_digests(record, settings, Schedule.of(assignment.course, settings), log)
-    if marked_with.rules == rules or not assignment.course.roster_file.exists():
+    now = MarkedWith.of(record, settings, Schedule.of(assignment.course, settings), log)
+    if marked_with.has_rules_of(now) or not assignment.course.roster_file.exists():
         return View(assignment, record, settings, log, marked_with.names)
     from autograder.workflow.results.grade import mark_class
     from autograder.workflow.results.state import opened

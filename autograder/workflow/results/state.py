@@ -11,6 +11,7 @@ from autograder.lms.archives import close_archives
 from autograder.lms.roster import Student
 from autograder.question import Cover, Scheme, Variant
 from autograder.workflow import reasons
+from autograder.workflow.course.draws import check_name
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.names import QuestionNames
 from autograder.workflow.course.record import VariantIndex, load_record
@@ -50,9 +51,10 @@ class AssignmentState:
                 f"{assignment.name} was generated with another seed.txt. Restore that one, or "
                 f"draw anew with `autograder generate {assignment.name} --replace`."
             )
+        check_name(assignment, self.record.revisions)
         self.settings = apply_settings(assignment, self.record, for_marking=is_locked)
         self.schedule = Schedule.of(course, self.settings)
-        self.index = VariantIndex(assignment, self.record)
+        self.index = VariantIndex(assignment, self.record, self.roster.merged)
         log = read_log(assignment.log)
         self.decisions = Decisions(course, log, self.roster.everyone, self.schedule)
 

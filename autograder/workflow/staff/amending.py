@@ -59,12 +59,18 @@ def _ruling_on_key(state: AssignmentState, slots: Sequence[Slot], action: Action
     rivals = state.settings.scheme.rivals
     if not (doubted := [slot for slot in slots if slot.label in rivals]):
         raise InputError(
-            "Its key is in no doubt. To correct the key of a number or a choice, edit it in the "
-            "assignment file, and run `autograder grade`."
+            "Every variant has the text that the assignment file has, so its key there marks them "
+            "all. To correct the key of a number or a choice, edit it and run `autograder grade`."
         )
     last = max(doubted, key=lambda slot: slot.edit)
-    key = digest(rivals[last.label].answer.key_text())
-    return {"question": last.id, "edit": last.edit, "parts": 1, "action": action, "answer": key}
+    return {
+        "question": last.id,
+        "edit": last.edit,
+        "parts": 1,
+        "action": action,
+        "answer": digest(rivals[last.label].answer.key_text()),
+        "keys": {slot.label: rivals[slot.label] for slot in doubted if action == "new key"},
+    }
 
 
 def _check_kind(kinds: Sequence[str], name: str, kind: str, action: Action) -> None:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from autograder.errors import InputError, unknown
 from autograder.formats.templates import moment
 from autograder.lms.roster import Student
-from autograder.question import FORMAT
+from autograder.question import FORMAT, Part, Question
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import paper_digest
 from autograder.workflow.course.toml_files import local_time
@@ -83,7 +83,7 @@ class Staff:
             wanted = state.names.read(part)
             if not (found := wanted.find(state.variant(work.variant))):
                 raise state.names.not_in_variant(wanted, who.id)
-            question, parts = found
+            question, parts = found[0], _open_parts(state, *found)
             each = question.points_per_part
             own = read_score(score, each * len(parts), part) / len(parts)
             decisions = [
@@ -93,7 +93,7 @@ class Staff:
                     question=wanted.question,
                     letter=p.letter,
                     score=own,
-                    out_of=each,
+                    out_of=each or Fraction(1),
                     files=work.evidence(question.name(p)),
                     comment=comment,
                 )
@@ -197,9 +197,9 @@ class Staff:
                 if any(isinstance(hold, LateWithoutTime | NoTimeGiven) for hold in work.holds)
                 for file in work.counted
             }
-            if not waiting:
+            if not (waiting and (due := state.schedule.due)):
                 raise InputError(f"No work on {self._assignment.name} is waiting for a time.")
-            decision = log.Lateness(**self.entry(reason), days=days, files=sorted(waiting))
+            decision = log.Lateness(**self.entry(reason), days=days, due=due, files=sorted(waiting))
             return self.decide(state, [decision])
 
     def settle_paper(self, revision: int, *, reason: str = "") -> Decided:
@@ -292,13 +292,25 @@ class Staff:
         if decisions and not self._dry_run:
             log.append(self._assignment.log, decisions)
         state.add_decisions(decisions)
-        after = mark_class(state, keep=not self._dry_run).rows
+        after = mark_class(state, keep=not self._dry_run, announce=False).rows
         changes = [
             Change(old, row.standing)
             for row in after
             if (old := before.get(row.student)) and old != row.standing
         ]
         return Decided(list(decisions), changes)
+
+
+def _open_parts(state: AssignmentState, question: Question, parts: list[Part]) -> list[Part]:
+    """Those that share a score for the whole question. A dropped part is not in its maximum."""
+    amendments = [a for a in state.decisions.amendments if a.changes_marks_of(question.slot)]
+    letters = {(a.action, a.letter) for a in amendments if a.kind in ("", question.kind)}
+    counting = [part for part in parts if ("drop", part.letter) not in letters] or parts
+    credited = [part for part in counting if part.letter and ("credit", part.letter) in letters]
+    if credited and len(counting) > 1:
+        name = state.names.name(question.slot.id, credited[0].letter)
+        raise InputError(f"{name} is credited to everyone, so override the other parts one by one.")
+    return counting
 
 
 def _scores(state: AssignmentState, only: Student | None) -> dict[str, Score]:

@@ -34,14 +34,17 @@ def rename(assignment: Assignment, name: str) -> Assignment:
         raise InputError(f"{name!r} cannot be a file's name. Use letters, digits and hyphens.")
     new = Assignment(course, name)
     with course.lock():
+        revisions = load_record(assignment).revisions if assignment.record_file.exists() else []
+        is_going_back = name in [revision.assignment for revision in revisions]
         # The instructor may have renamed the file already.
         is_taken = (
-            new.record_file.exists() or new.log.exists() or new.folder("submissions").exists()
+            new.record_file.exists()
+            or new.folder("submissions").exists()
+            or (new.log.exists() and not is_going_back)
         )
         if is_taken or (new.file.exists() and assignment.file.exists()) or new == assignment:
             raise InputError(f"There is an assignment {name} already. Choose another name.")
-        if assignment.record_file.exists() or assignment.log.exists():
-            revisions = load_record(assignment).revisions if assignment.record_file.exists() else []
+        if revisions or assignment.log.exists():
             draws = load_draws(assignment, revisions)
             names = [old for old in (*draws.former_names, assignment.name) if old != name]
             draws.assignment, draws.former_names = name, names
@@ -77,23 +80,33 @@ def _is_left_behind(old: Assignment, new: Assignment, draws: Draws) -> bool:
     """A former name may have gone to another assignment since."""
     if old.record_file.exists():
         return not new.record_file.exists() and load_record(old).revision.drawn_as == draws.drawn_as
-    return old.log.exists() and not (old.file.exists() and new.file.exists())
+    return old.log.exists() and not _has_gone_to_another(old, new)
+
+
+def _has_gone_to_another(old: Assignment, new: Assignment) -> bool:
+    """Whether what git keeps under the old name is another assignment's."""
+    ours, theirs = stored_draws(new), stored_draws(old)
+    if ours and theirs:
+        return ours.drawn_as != theirs.drawn_as
+    return old.file.exists() and new.file.exists()
 
 
 def finish_renaming(course: CourseFolder) -> None:
     with course.lock():
-        for old, new in left_behind(course):
-            _move(old, new)
+        # One renaming may free the name that another needs.
+        while found := left_behind(course):
+            _move(*found[0])
 
 
 def _move(old: Assignment, new: Assignment) -> None:
-    if old.file.exists() and not new.file.exists():
-        old.file.rename(new.file)
-    if old.log.exists():
-        lines = new.log.read_bytes().rstrip(b"\n") + b"\n" if new.log.exists() else b""
-        write_atomically(new.log, lines + old.log.read_bytes())
-    old.draws_file.unlink(missing_ok=True)
-    old.log.unlink(missing_ok=True)
+    if not _has_gone_to_another(old, new):
+        if old.file.exists() and not new.file.exists():
+            old.file.rename(new.file)
+        if old.log.exists():
+            lines = new.log.read_bytes().rstrip(b"\n") + b"\n" if new.log.exists() else b""
+            write_atomically(new.log, lines + old.log.read_bytes())
+        old.draws_file.unlink(missing_ok=True)
+        old.log.unlink(missing_ok=True)
     old.cache("held.json").unlink(missing_ok=True)  # It knows files by their places.
     for purpose in _FOLDERS:
         if purpose in _NAMED_AFTER_IT:
