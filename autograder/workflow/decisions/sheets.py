@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from autograder.lms.answer_sheets import ERASED, POINTS, Cell
 from autograder.question import labels
 from autograder.workflow import reasons
-from autograder.workflow.course.record import VariantIndex, paper_digest
+from autograder.workflow.course.record import VariantIndex, load_header, paper_digest, variant_path
 from autograder.workflow.decisions.holdings import Holdings
 from autograder.workflow.decisions.work import Entered, Work
 from autograder.workflow.intake.matching import is_letter
@@ -19,6 +19,9 @@ _EMPTIED = (
     "A later sheet leaves it empty, which erases nothing. Type the points again, or (empty) to "
     "erase them."
 )
+
+
+_CONTESTED = "Another sheet has something in this cell. `assign` the sheet that is right."
 
 
 class _Typed(NamedTuple):
@@ -84,7 +87,7 @@ class SheetMerge:
         standing = {}
         for heading, own in by_heading.items():
             left = [old for old in own if not any(self._replaces(new, old, own) for new in own)]
-            if left := [typed for typed in left if typed.cell.text.lower() != ERASED]:
+            if any(typed.cell.text.lower() != ERASED for typed in left):
                 standing[heading] = left
         return standing
 
@@ -152,10 +155,15 @@ class SheetMerge:
             return [allowed]
         first = min(entry.sheet.arrival.revision for entry in self._used)
         papers = [labels(revision.slots) for revision in self._sat or record.revisions[:first]]
-        return [code for code in codes if labels(self._index.slots(code)) in papers]
+        codes = [code for code in codes if labels(self._index.slots(code)) in papers]
+        if len(codes) > 1 and not self._sat:  # One of them may have been drawn only later.
+            paths = [variant_path(self._index.assignment, code) for code in codes]
+            return [header.code for header in map(load_header, paths) if header.revision <= first]
+        return codes
 
     def _cells(self, own: Sequence[_Typed]) -> list[Cell]:
         cells = list(map(self._with_scale, own))
+        cells = [replace(c, problem=_CONTESTED) if c.text.lower() == ERASED else c for c in cells]
         if len({cell.where for cell in cells}) == len(cells):
             return cells
         return [

@@ -57,7 +57,10 @@ def erase_submissions(state: AssignmentState, subject: Subject) -> list[str]:
             try:
                 if content := _without(file, content_of(course, file), subject):
                     changes[file.stored][file.place] = content
-                    ledger.originals[content_digest(content)] = file.digest
+                    digest = content_digest(content)
+                    ledger.originals[file.key_with(digest)] = file.digest
+                    if digest not in ledger.sheets:  # Its copy in sheets/ may be graded again.
+                        ledger.originals[digest] = file.digest
             except InputError:
                 if not (own or origin):  # A classmate's damaged upload is nobody's to repair.
                     raise

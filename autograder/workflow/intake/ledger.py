@@ -35,13 +35,16 @@ class Ledger(Struct):
     sheets: dict[str, SheetArrival] = {}
     """By the digest of each, so the same bytes never arrive twice."""
     originals: dict[str, str] = {}
-    """For the digest of a file from which a student was erased, the one that it came in with."""
+    """The digest that a file came with, by its key and by its digest since an erasure."""
     unreadable: dict[str, tuple[str, str]] = {}
     """By the name of each file that could not be opened: its path, and why."""
     needs_no_time: list[str] = []
     """The digests of work that has had its mark with no time of handing in, and keeps it."""
     held_at_release: dict[str, list[str]] = {}
     """For a release that was made in a clone with no work: what was held here when it arrived."""
+
+    def original(self, digest: str, key: str = "") -> str:
+        return self.originals.get(key) or self.originals.get(digest, digest)
 
 
 def ledger_file(assignment: Assignment) -> Path:

@@ -52,6 +52,10 @@ class Submission(Struct, gc=False, omit_defaults=True):
         inner = self.name.removeprefix(archive) if self.place else self.name
         return replace(self, digest=digest, id=content_digest(f"{inner} {digest}".encode()))
 
+    def key_with(self, digest: str) -> str:
+        """For this very copy, when it has that content. Two copies may become equal by erasing."""
+        return content_digest(f"{self.stored.split('/', 2)[-1]} {self.name} {digest}".encode())
+
     @property
     def label(self) -> FileName:
         return FileName(self.name, self.id)
@@ -87,8 +91,8 @@ def held(assignment: Assignment, ledger: Ledger, workers: Workers) -> list[Submi
     if now != before:
         remember(index, now)
     files = [submission for name in sorted(now) for submission in now[name].submissions]
-    if originals := ledger.originals:
-        files = [f.with_digest(originals[f.digest]) if f.digest in originals else f for f in files]
+    if ledger.originals:
+        files = [f.with_digest(ledger.original(f.digest, f.key_with(f.digest))) for f in files]
     for name, (path, problem) in sorted(ledger.unreadable.items()):
         files.append(Submission(unquote(name), path, refusal=problem).with_digest(""))
     return files

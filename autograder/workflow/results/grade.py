@@ -32,6 +32,7 @@ from autograder.workflow.reasons import GraderFailed
 from autograder.workflow.results.feedback import feedback_page
 from autograder.workflow.results.marked_with import (
     MarkedWith,
+    has_pending_edit,
     load_marked_with,
     save_marked_with,
 )
@@ -58,8 +59,7 @@ def grade(
 ) -> Grades:
     """As `update`, but returns every mark."""
     with opened(assignment, workers) as state:
-        take_in(assignment, paths, workers)
-        return load_grades(assignment, mark_class(state))
+        return load_grades(assignment, _update(state, list(paths)))
 
 
 def update(
@@ -67,8 +67,16 @@ def update(
 ) -> Summary:
     """Keep a copy of each file that the paths name, mark all that is held, and save results."""
     with opened(assignment, workers) as state:
-        take_in(assignment, paths, workers)
-        return mark_class(state)
+        return _update(state, list(paths))
+
+
+def _update(state: AssignmentState, paths: Sequence[Location]) -> Summary:
+    # What an edit changes is listed apart from what the new files change.
+    if paths and has_pending_edit(state.assignment, state.record):
+        mark_class(state)
+    take_in(state.assignment, paths, state.workers)
+    state.forget_files()
+    return mark_class(state)
 
 
 def _marked_with(state: AssignmentState) -> MarkedWith:
@@ -198,7 +206,7 @@ def _grade_student(job: _Job, task: _Task) -> tuple[Row, list[str], Change | Non
     row = Row.of(result, job.rules.revision, work, waiting)
     row.sandbox = sandbox.fingerprint() if sandbox.jobs else ""
     change, before = None, load_result(assignment, student.id) if job.compare else None
-    if before and set(result.files) <= set(before.files) and _has_score(before, result):
+    if before and (before.marks or before.files == result.files) and _has_score(before, result):
         old = Score(student.id, before.status, before.score, before.max)
         change = Change(old, row.standing) if old != row.standing else None
     if not job.keep:

@@ -75,7 +75,7 @@ class AssignmentState:
 
     def forget_files(self) -> None:
         """They are looked at again when next needed. For a large class, this frees much memory."""
-        self._forget("ledger", "files", "holdings", "_untimed")
+        self._forget("names", "ledger", "files", "holdings", "_untimed")
 
     def _forget(self, *names: str) -> None:
         for name in names:

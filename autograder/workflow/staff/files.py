@@ -54,8 +54,7 @@ def _called(state: AssignmentState, text: str, dry_run: bool) -> list[Submission
             for file in state.files
             if f"/{normal_id(file.name)}".endswith(f"/{wanted}") or wanted in (file.id, file.stored)
         ]
-    digest = content_digest(Path(text).read_bytes())
-    digest = state.ledger.originals.get(digest, digest)
+    digest = state.ledger.original(content_digest(Path(text).read_bytes()))
     if all(file.digest != digest for file in state.files):
         if dry_run:
             raise InputError(

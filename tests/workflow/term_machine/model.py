@@ -170,9 +170,10 @@ class Assignment:
         self.title, self.due, self.points = title, due, {}
         self.editions = {}
         """For each question, all that it has been printed as, the oldest first."""
-        self.last_printed, self.key_of, self.newest_key = {}, {}, {}
-        self.same_key = {}
-        """For each question, the latest editions that are known to have one key."""
+        self.key_of = {}
+        """For each edition, the last key that its text has had."""
+        self.newest = {}
+        """For each question, the text and key that its table last had."""
 
         self.printings, self.current, self.papers = [], {}, {}
         self.attempts, self.sheets, self.sat, self.log = {}, [], {}, []
@@ -196,20 +197,16 @@ class Assignment:
         if not self.has_file:
             return
         self.title, self.due = self.typed_title, self.typed_due
-        tables = {table.id: table for table in self.tables if table.id}
-        for id_, printed in self.last_printed.items():
-            if table := tables.get(printed.table):
-                self.points[table.id], self.newest_key[id_] = table.points, table.key
-                if table.text == printed.text:
-                    self.key_of |= dict.fromkeys(self.same_key[id_], table.key)
+        for table in self.tables:
+            for id_ in [id_ for id_ in self.editions if id_.partition(".")[0] == table.id]:
+                self.points[table.id] = table.points
+                self.newest[id_] = self.questions(table)[0]
+                own = [asked for asked in self.editions[id_] if asked.text == table.text]
+                self.key_of |= dict.fromkeys(own, table.key)
 
     def generate(self, replace):
         for asked in (paper := self.planned):
-            before = self.last_printed.get(asked.id)
-            if not before or self.key_of[before] != asked.key:
-                self.same_key[asked.id] = set()
-            self.same_key[asked.id].add(asked)
-            self.last_printed[asked.id], self.key_of[asked] = asked, asked.key
+            self.key_of[asked] = asked.key
             if asked not in self.editions.setdefault(asked.id, []):
                 self.editions[asked.id].append(asked)
         self.apply()
@@ -222,11 +219,13 @@ class Assignment:
 
     def marking(self):
         """All that an edit may change a score by."""
-        keys = {asked: (key, self.newest_key[asked.id]) for asked, key in self.key_of.items()}
+        keys = {asked: (key, self.newest[asked.id].key) for asked, key in self.key_of.items()}
         return {**self.points, **keys, "due": self.due, "late": self.course.percent_per_day}
 
     def doubted(self, id_):
-        return [asked for asked in self.editions[id_] if self.key_of[asked] != self.newest_key[id_]]
+        """The editions with an earlier text, whose key the newest may or may not be."""
+        own = [asked for asked in self.editions[id_] if asked.kind != DRAWN]
+        return [asked for asked in own if asked.text != self.newest[id_].text]
 
     def up_to(self, asked):
         editions = self.editions[asked.id]
@@ -234,13 +233,12 @@ class Assignment:
 
     def keys(self, asked, decisions):
         """Two if staff have yet to say which counts."""
-        own, newest = self.key_of[asked], self.newest_key[asked.id]
-        for ruling in [d for d in decisions if d.type == "key" and asked in d["covers"]][-1:]:
-            if ruling.ruling == "old key":
-                return {own}
-            if ruling["key"] == newest:
-                return {newest}
-        return {own, newest}
+        own, last = self.key_of[asked], None
+        if asked not in self.doubted(asked.id):
+            return {own}
+        for ruling in [d for d in decisions if d.type == "key" and asked in d["covers"]]:
+            own, last = ruling["key"] if ruling.ruling == "new key" else own, ruling.ruling
+        return {own} if last == "old key" else {own, self.newest[asked.id].key}
 
     # Dates.
 
@@ -336,9 +334,8 @@ class Assignment:
             seen.append(new)
         if chosen in typed:
             gone |= {s for s in typed if s is not chosen and s.content in passed_over}
-        return {
-            sheet: text for sheet, text in typed.items() if sheet not in gone and text != ERASED
-        }
+        left = {sheet: text for sheet, text in typed.items() if sheet not in gone}
+        return {} if set(left.values()) == {ERASED} else left
 
     def _typed_in(self, student):
         sheets = self.sheets_of(student)
@@ -364,7 +361,8 @@ class Assignment:
             corrects = later.name == sheet.name and sheet not in later.diverged_from
             if corrects and name in later.rows[student] and heading not in later.rows[student]:
                 return None
-        text = sheet.rows[student][heading]
+        if (text := sheet.rows[student][heading]) == ERASED:
+            return None
         score, _, stated = text.partition(" of ")
         if stated or score == "0":
             return Fraction(score) / Fraction(stated or 1)
@@ -409,6 +407,7 @@ class Assignment:
             if {d["paper"] for d in given} == {paper} and mark.state not in ("drop", "credit"):
                 evidence = work.contents | work.evidence.get(name, set())
                 is_held |= not any(evidence <= d["evidence"] for d in given)
+                is_held |= not evidence and all(d["evidence"] for d in given)
                 mark = _given(mark, {d["share"] for d in given})
             marks.append(mark)
         score, most = sum(m.score for m in marks), sum(m.points for m in marks)

@@ -545,8 +545,8 @@ class Steps(Term):
         paper = self.pick(assignment.papers[self.pick(self._with_paper(assignment))])
         asked, _, name = self._part(assignment, [a for a in paper if assignment.doubted(a.id)])
         doubted = assignment.doubted(asked.id)
-        key, action = assignment.newest_key[asked.id], self.pick(["old key", "new key"])
-        facts = {"covers": assignment.up_to(doubted[-1]), "key": key}
+        key, action = assignment.newest[asked.id].key, self.pick(["old key", "new key"])
+        facts = {"covers": doubted, "key": key}
         decision = Decision("key", {("key", asked.id, key)}, None, action, facts)
         self._decide(assignment, [decision], "amend", name, action)
 
@@ -650,6 +650,7 @@ class Steps(Term):
         decisions = [self._release(assignment, student) for student in meant]
         added = _log(self.root, assignment.name).splitlines()[lines:]
         self._record(assignment.log, decisions, [json.loads(line)["id"] for line in added])
+        self.new_decisions[assignment] = decisions
         return self._allow_for(assignment, decisions)
 
     def _withdrawal(self, log):
@@ -734,6 +735,7 @@ class Steps(Term):
         known = [None, *self.course.enrolled, *self.course.gone]
         own = clone.log[len(clone.log) - len(added.splitlines()) :]
         assignment.log += (new := [decision for decision in own if decision.student in known])
+        self.new_decisions[assignment] = new
         self._allow_for(assignment, new)
         self.touch(assignment)
         shutil.rmtree(clone.root)
@@ -744,8 +746,6 @@ class Steps(Term):
     def erase(self):
         course = self.course
         student = self.pick(course.gone + course.enrolled * (len(course.enrolled) > 2))
-        # A known fault: two sheets that differ only in this student's row become one.
-        need(len({sheet.without(student) for sheet in self.exam.sheets}) == len(self.exam.sheets))
         self.say(f"erase {student}")
         self.run(partial(api.erase, self.open(), student.id), *self.assignments)
         (course.gone if student in course.gone else course.enrolled).remove(student)

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from autograder import api
-from autograder.workflow.notices import EditApplied
+from autograder.workflow.notices import ResultsChanged
 
 from . import files, model, outputs
 
@@ -46,6 +46,8 @@ class Term:
         """Those of them whose results a command should have brought up to date."""
         self.may_change = {}
         """For each assignment, the students whose score has a reason to."""
+        self.new_decisions = {}
+        """Those that have come into a log, and that the next command applies."""
         self.is_waiting = False
         """Whether the last step was an edit that is left for the next one's command to apply."""
 
@@ -88,7 +90,7 @@ class Term:
         return folder
 
     def run(self, command, *assignments, unsure=()):
-        """A command that applies the assignments' edits, and has to list what those change.
+        """A command that applies edits and merged decisions, and has to list what those change.
 
         The `unsure` students' scores change for another reason too, so it may list them or not.
         """
@@ -96,11 +98,20 @@ class Term:
         for assignment in assignments:
             assignment.apply()
             marking, before = assignment.marking(), self.results.get(assignment, {})
-            if not self.marking.get(assignment, {}).items() <= marking.items():
+            if is_edited := not self.marking.get(assignment, {}).items() <= marking.items():
                 self.allow(assignment, before)
-                marked = {student: old for student, old in before.items() if old.marks}
-                expected[assignment.name] = changes(marked, assignment.results())
             self.marking[assignment] = marking
+            if (decisions := self.new_decisions.pop(assignment, [])) or is_edited:
+                # A sheet that counts again is taken for new work.
+                taken_back = [d["decision"] for d in decisions if d.type == "withdraw"]
+                unsure |= {d.student.id for d in taken_back if d.type == "set aside"}
+                after = {
+                    student: new
+                    for student, new in assignment.results().items()
+                    if (old := before.get(student))
+                    and (old.marks or new.marks or old.status != new.status)
+                }
+                expected[assignment.name] = changes(before, after)
         value, notices = command(), self.take_notices()
         got = {notice.assignment: listed(notice.changes) for notice in notices}
         assert len(got) == len(notices), f"It lists changes twice: {notices}"
@@ -114,11 +125,9 @@ class Term:
 
     def take_notices(self):
         notices, self.notices[:] = list(self.notices), []
-        return [notice for notice in notices if isinstance(notice, EditApplied)]
+        return [notice for notice in notices if isinstance(notice, ResultsChanged)]
 
     def generate(self, assignment, replace):
-        if self._meets_known_fault(assignment):
-            return None
         self.say(f"generate {assignment.name}{' --replace' * replace}")
 
         def command():
@@ -143,15 +152,6 @@ class Term:
             assert handouts.get((student, new.paper), new).code == new.code, "The code has changed."
             handouts[student, new.paper] = new
         return self.touch(assignment)
-
-    def _meets_known_fault(self, assignment):
-        """A latecomer's row with no code goes to review if an earlier printing comes back."""
-        return any(
-            assignment.planned in [paper for paper, _ in sheet.printings]
-            and assignment.planned not in sheet.papers[student]
-            for sheet in assignment.sheets
-            for student in sheet.rows
-        )
 
     def check(self, rng):
         if self.is_waiting:
