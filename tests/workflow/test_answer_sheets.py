@@ -641,3 +641,37 @@ def test_erasing_a_student_changes_nobody_else(exam, form):
     assert (outcome(exam.take(*paths)), exam.unmatched) == ([("graded", 9), ("graded", 8)], [])
     exam.edit("points = 6", "points = 3")
     assert outcome(exam.take()) == [FULL, ("graded", 5)]
+
+
+def test_a_correction_stands_when_erasing_makes_two_copies_equal(exam):
+    rows = exam.rows()
+    slips = [row | {"q3": "-"} for row in rows]
+    for first, second in ((rows, rows), (slips, rows), (rows, slips)):
+        before = outcome(exam.take(exam.as_csv([first[0], second[1], rows[2]])))
+    api.erase(exam.course, "s2")
+    assert outcome(exam.take()) == [before[0], before[2]] == [("review", 5), FULL]
+
+
+def test_a_colleagues_copy_does_not_fill_an_erased_cell_again(exam):
+    rows, empty = exam.rows(), exam.blank()
+    exam.take(exam.as_csv([rows[0], *empty[1:]]))
+    exam.take(exam.as_csv([rows[0] | {"q3": "(empty)"}, *empty[1:]]))
+    assert outcome(exam.take(exam.as_csv(rows))) == [("review", 5), FULL, FULL]
+
+
+def test_a_sheet_keeps_its_paper_when_an_earlier_order_is_printed_again(tmp_path):
+    one, two = (
+        f'\n[[question]]\nid = "n{n}"\nkind = "number"\ntext = "{n}?"\nkey = {n}\n' for n in (1, 2)
+    )
+    exam = made(tmp_path, "exam = true", one + two)
+
+    def replace(questions):
+        exam.hw1.file.write_text("exam = true" + questions)
+        exam.generate(replace=True)
+
+    replace(two + one)
+    (exam.root / "roster.csv").write_text(ROSTER + "s4,Di Four\n")
+    exam.generate()
+    exam.take(exam.as_csv([{"id": "s4", "q1": "2", "q2": "1"}]))
+    replace(one + two)
+    assert outcome(exam.take())[3] == ("graded", 2)

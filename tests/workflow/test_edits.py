@@ -383,3 +383,10 @@ def test_an_edited_table_that_lost_its_id_is_pointed_out(wrong_key):
     )
     said = autograder("grade", "hw1", cwd=wrong_key.root).stdout
     assert "no longer has number-1, but has a table with no id" in said
+
+
+def test_an_edit_is_listed_when_new_files_come_with_it(wrong_key):
+    hand_in(wrong_key, "s1", q1="4.0")
+    wrong_key.edit("key = 5", "key = 4")
+    said = autograder("grade", "hw1", wrong_key.inbox, cwd=wrong_key.root).stdout
+    assert "s1: 5 of 5 (graded) → 0 of 5 (graded)" in said

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 
 from .machine import TermError, replay, run, shrunk
-from .steps import WEIGHTS
+from .start import WEIGHTS
 
 
 def main():

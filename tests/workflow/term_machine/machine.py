@@ -8,7 +8,8 @@ from hypothesis import HealthCheck, Phase, Verbosity, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from .steps import WEIGHTS, Steps
+from .start import WEIGHTS
+from .steps import Steps
 
 _SEEDS = st.integers(0, 999_999)
 _OPENING = ("begin", "hand_in", "hand_in", "fill_in_sheet")

@@ -1,5 +1,5 @@
 from workflow.term_machine.machine import run
-from workflow.term_machine.steps import WEIGHTS
+from workflow.term_machine.start import WEIGHTS
 
 
 def test_every_output_agrees_with_the_model_after_each_step():
