@@ -1,7 +1,8 @@
-"""Decide which graphs have an exact counterpart of the other type, and name an obstacle.
+"""Decide which graphs have a perfect map of the other type, and say what prevents one.
 
-All graphs have equally many edges. Those with a counterpart have a shielded collider or a chord;
-the others have exactly one obstacle. The last part does not say which graph it means.
+All graphs have equally many edges. Those with a perfect map have a shielded collider or a chord.
+The others have exactly one v-structure or chordless cycle. The last part does not say which graph
+it means.
 """
 
 from typing import Annotated

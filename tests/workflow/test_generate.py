@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -196,6 +197,11 @@ def test_verify_names_what_differs(released):
     assert "s2, q4 (parameters): key" in said
     assert "s2, q5 (separation): wording or pictures" in said
     assert "s1," not in said
+
+    record_file = released.root / "releases/hw1/release.json"
+    record_file.write_text(re.sub(r'("program": ?)"[^"]*"', r'\1"0.0.9"', record_file.read_text()))
+    (difference,) = api.verify(released.hw1)
+    assert difference.startswith("s2, q4 (parameters): key. Version 0.0.9 made the record")
 
 
 def test_a_code_that_is_taken_goes_to_nobody_else(released):

@@ -1,6 +1,7 @@
 """Checking the record against what the seed draws."""
 
 from functools import partial
+from importlib.metadata import version
 
 from msgspec import structs
 
@@ -16,31 +17,44 @@ from autograder.workflow.results.students import select
 def verify(
     assignment: Assignment, *, student: str | None = None, workers: Workers = ONE_PROCESS
 ) -> list[str]:
-    """Draw again from the seed, and name each difference from the record."""
-    record = load_record(assignment)
-    step = partial(_differences, assignment, assignment.course.seed(), record.revision)
+    """Draw again from the seed, and name each difference from the record.
+
+    Another version of the program may word a question differently, and that is no difference.
+    """
+    record, program = load_record(assignment), version("pgm-autograder")
+    step = partial(_differences, assignment, assignment.course.seed(), record.revisions, program)
     found = workers.map(step, list(select(assignment, record, student).items()), "Verifying")
     return [difference for differences in found for difference in differences]
 
 
 def _differences(
-    assignment: Assignment, seed: str, revision: Revision, entry: tuple[str, str]
+    assignment: Assignment,
+    seed: str,
+    revisions: list[Revision],
+    program: str,
+    entry: tuple[str, str],
 ) -> list[str]:
     student, code = entry
-    variant = load_variant(assignment, code)
+    variant, revision = load_variant(assignment, code), revisions[-1]
     if (variant.student, variant.code, len(variant.questions)) != (
         student,
         code,
         len(revision.slots),
     ):
         return [f"{student}: {variant_path(assignment, code)} is not this student's whole variant"]
-    differences = []
+    differences, made_by = [], revisions[variant.revision - 1].program
     redrawn = draw_questions(assignment, seed, revision, student)
     for stored, fresh in zip(variant.questions, redrawn, strict=True):
         old, new = substance(stored), substance(fresh)
         aspects = [aspect for aspect in old if encode(old[aspect]) != encode(new[aspect])]
-        if not aspects and encode(structs.replace(stored, slot=fresh.slot)) != encode(fresh):
-            aspects = ["wording or pictures"]
-        if aspects:
-            differences.append(f"{student}, {stored.id} ({stored.kind}): {', '.join(aspects)}")
+        found = ", ".join(aspects)
+        if made_by == program:
+            is_same = encode(structs.replace(stored, slot=fresh.slot)) == encode(fresh)
+            found = found or ("" if is_same else "wording or pictures")
+        elif found:
+            found += (
+                f". Version {made_by} made the record, and {program} may draw this kind differently"
+            )
+        if found:
+            differences.append(f"{student}, {stored.id} ({stored.kind}): {found}")
     return differences
