@@ -198,3 +198,41 @@ def test_the_chance_of_a_difference(groups, chance):
 
 def test_part_marks_make_a_difference():
     assert chance_of_difference([Counter({1: 150, 0: 50}), Counter({1: 150, 0.7: 50})]) < 1e-6
+
+
+def teach_again(room):
+    autograder("report", "hw1", cwd=room.root)
+    page = (room.root / "results/hw1/report.html").read_text()
+    return " ".join(page.partition('id="teach"')[2].partition("</section>")[0].split())
+
+
+def test_each_question_is_named_with_its_own_commonest_mistake(room):
+    room.hw1.file.write_text('[[question]]\nkind = "posterior"\ncount = 2\n')
+    room.generate()
+    for student in ("s1", "s2", "s3"):
+        parts = room.parts(student)
+        answers = {"q1c": parts["q1c"].mistakes["not-normalised"].values[0], "q2b": "..."}
+        if student == "s1":
+            other = next(name for name in parts["q2c"].mistakes if name != "not-normalised")
+            answers |= {"q2a": "...", "q2c": parts["q2c"].mistakes[other].values[0]}
+        if student == "s2":
+            answers |= {"q2a": "...", "q2c": parts["q2c"].mistakes["not-normalised"].values[0]}
+        hand_in(room, student, **answers)
+    room.grade()
+    second, first = teach_again(room).split("<li>")[1:]
+    assert "(q1)" in first and "not normalised</a>, made by 3 students" in first
+    assert "(q2)" in second and "made by 1 student." in second
+
+
+def test_answers_that_wait_are_not_reported_as_zero(room):
+    room.hw1.file.write_text(
+        '[[question]]\nkind = "written"\n\n'
+        '[[question]]\nkind = "number"\ntext = "Is 2 < 3 + x?"\nkey = 1\n'
+    )
+    room.generate()
+    for student in ("s1", "s2", "s3"):
+        hand_in(room, student, q2="5", **({"q1": ""} if student == "s1" else {"q1": "A proof."}))
+    room.grade()
+    said = teach_again(room)
+    assert "<b>Is 2 &lt; 3 + x?</b> (q2): the class earned 0%" in said
+    assert "(q1)" not in said and "Most answers to q1 are still waiting" in said

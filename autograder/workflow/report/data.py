@@ -33,6 +33,11 @@ class Item(Struct):
     dropped: int
     credited: int
 
+    @property
+    def is_waiting(self) -> bool:
+        """Blanks are marked at once, so until most answers are, the mean is too low."""
+        return self.in_review > self.students - self.blank
+
 
 class QuestionItem(Item):
     identity: str
@@ -40,6 +45,8 @@ class QuestionItem(Item):
     current: bool
     """False if only replaced variants have it."""
     parts: list[Item]
+    text: str = ""
+    """Of a question that the instructor wrote."""
 
 
 class Example(Struct):
@@ -61,6 +68,8 @@ class CommonMistake(Struct):
     """Others, whose answer another mistake explains as well."""
     out_of: int
     """Those who answered a part on which it would show."""
+    by_question: dict[str, int]
+    """The `students` of each question."""
     example: Example | None = None
 
 
@@ -136,3 +145,7 @@ class ClassReport(Struct):
     late: list[Late]
     names: dict[str, str]
     """Of the students that the lists mention."""
+
+    def commonest_mistake(self, question: str) -> CommonMistake | None:
+        made = [mistake for mistake in self.mistakes if mistake.by_question.get(question)]
+        return max(made, key=lambda mistake: mistake.by_question[question], default=None)

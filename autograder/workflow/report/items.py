@@ -69,6 +69,7 @@ class _Question:
 class Items:
     def __init__(self, slots: Sequence[Slot], names: QuestionNames) -> None:
         self._names = names
+        self._texts = {slot.id: slot.options.get("text", "") for slot in slots}
         self.totals: Counter[float] = Counter()
         self._by_version: Groups = defaultdict(Counter)
         self._questions = {s.id: _Question(names.name(s.id), s.kind, True) for s in slots}
@@ -97,7 +98,13 @@ class Items:
                 for (kind, letter), tally in sorted(question.parts.items())
             ]
             whole = question.whole.item(question.name, question.kind)
-            yield QuestionItem(**asdict(whole), identity=id_, current=question.current, parts=parts)
+            yield QuestionItem(
+                **asdict(whole),
+                identity=id_,
+                current=question.current,
+                parts=parts,
+                text=self._texts.get(id_, ""),
+            )
 
     def comparisons(self) -> list[Comparison]:
         questions = self._questions.values()

@@ -20,38 +20,35 @@ class Mistakes:
         self._sure: Counter[Named] = Counter()
         self._tied: Counter[Named] = Counter()
         self._possible: Counter[Named] = Counter()
-        self._questions: defaultdict[Named, set[str]] = defaultdict(set)
+        self._questions: defaultdict[Named, Counter[str]] = defaultdict(Counter)
         self._examples: dict[Named, tuple[tuple[int, bool, str], Row, Place]] = {}
 
     def add(self, row: Row, paper: Paper) -> None:
-        possible, seen, sure = set(), set(), set()
+        possible, sure_in = set(), defaultdict[Named, Counter[str]](Counter)
         for part in (part for parts in paper.questions.values() for part in parts):
             if not part.counts or part.state == "blank":
                 continue
             possible.update([(part.place.kind, name) for name in part.possible])
             for named in [(part.place.kind, name) for name in part.mistakes]:
-                seen.add(named)
-                if len(part.mistakes) == 1:
-                    sure.add(named)
-                self._questions[named].add(part.place.question)
+                sure_in[named][part.place.question] |= len(part.mistakes) == 1
                 # The clearest case, and then by code: the roster's order would tell whose it is.
                 rank = len(part.mistakes), part.is_yes_no, row.variant
                 if named not in self._examples or rank < self._examples[named][0]:
                     self._examples[named] = rank, row, part.place
         self._possible.update(possible)
-        self._sure.update(sure)
-        self._tied.update(seen - sure)
+        for named, questions in sure_in.items():
+            (self._sure if questions.total() else self._tied)[named] += 1
+            self._questions[named].update(questions)
 
     def commonest(self, state: AssignmentState) -> list[CommonMistake]:
         order = sorted(self._questions, key=lambda n: (-self._sure[n], -self._tied[n], n))
         found: list[CommonMistake] = []
         for position, named in enumerate(order):
-            questions = sorted(
-                map(state.names.name, self._questions[named]), key=lambda q: (len(q), q)
-            )
+            own = {state.names.name(id_): n for id_, n in self._questions[named].items()}
+            questions = sorted(own, key=lambda q: (len(q), q))
             counts = self._sure[named], self._tied[named], self._possible[named]
             leads = all(earlier.kind != named[0] for earlier in found)
-            found.append(CommonMistake(*named, questions, *counts))
+            found.append(CommonMistake(*named, questions, *counts, {q: own[q] for q in questions}))
             if position < EXAMPLES or leads:
                 _, row, place = self._examples[named]
                 found[-1].example = _example(state, row, place, named[1])
