@@ -17,11 +17,17 @@ from autograder.answers.base import (
     Verdict,
 )
 from autograder.answers.names import spelled
-from autograder.answers.nodes import unwrapped
+from autograder.answers.sentences import is_label, outside_brackets, sides
+from autograder.answers.tokens import CLOSING, Token, Tokens, check_brackets, tokenise
 
 Pairs = tuple[tuple[str, str], ...]
 
-_WRAPPERS = re.compile(r"^dict(?= ?\()|(?:np|numpy)\.(?:str_|int\d*)\(([^()]*)\)")
+_PAIR = r'(?:"\w+"|\w+) ?[:=] ?(?:"\w+"|\w+)'
+_PLAIN = re.compile(rf"\{{{_PAIR}(?:, {_PAIR})*\}}|{_PAIR}(?:, {_PAIR})*")
+_WORD = re.compile(r"\w+")
+_WRAPPERS = {"dict", "list", "tuple", "array", "str_", "int8", "int16", "int32", "int64"}
+_PUNCTUATION = {'"', ",", ";", "&", *CLOSING, *CLOSING.values()}
+_TRUTHS = {"true": "1", "false": "0", "true_": "1", "false_": "0"}
 
 
 class Assignment(AnswerType, frozen=True, tag="assignment"):
@@ -51,23 +57,44 @@ class Assignment(AnswerType, frozen=True, tag="assignment"):
         return (*self.key, "=", *self.states)
 
     def parse(self, text: str) -> Pairs:
-        text, names = unwrapped(_WRAPPERS.sub(r"\1", text)).replace('"', ""), tuple(self.key)
-        if self.states == ("0", "1"):
-            text = re.sub(r"(?:np\.)?\b(True|False)_?\b", lambda m: str(int(m[1] == "True")), text)
-        words = _scanner((*names, *self.states)).findall(text)
-        if signs := [n for n, word in enumerate(words) if word in (":", "=")]:
-            if signs != list(range(1, len(words), 3)) or len(words) % 3:
-                raise UnreadableError("Expected only variables with their states.")
-            named = [_meant(word, names, "The answer has no variable") for word in words[::3]]
-            pairs = list(zip(named, words[2::3], strict=True))
-        else:
-            listed = list(text) if len(words) == 1 and len(text) == len(names) else words
-            pairs = list(zip(names, listed, strict=True)) if len(listed) == len(names) else []
+        names = tuple(self.key)
+        if _PLAIN.fullmatch(text):
+            words = _WORD.findall(text)
+            if tuple(words[::2]) == names and set(words[1::2]).issubset(self.states):
+                return tuple(
+                    [(n, self._state(n, s)) for n, s in zip(names, words[1::2], strict=True)]
+                )
+        tokens = tokenise(text, _pattern((*names, *self.states)))
+        check_brackets(tokens)
+        pairs = self._pairs(sides(tokens, _is_label))
         if sorted(name for name, _ in pairs) != sorted(names):
             raise UnreadableError(f"Expected one state for each of {', '.join(names)}.")
         return tuple((name, self._state(name, dict(pairs)[name])) for name in names)
 
+    def _pairs(self, written: list[Tokens]) -> list[tuple[str, str]]:
+        """From `A=1, B=0`, `[(A, 1), (B, 0)]`, `(A, B) = (1, 0)`, `1 -> 0` or `10`."""
+        names = tuple(self.key)
+        items = _items([token for side in written for token in (Token("=", "="), *side)][1:])
+        signs = [n for n, token in enumerate(items) if token.kind in (":", "=", "->", "-")]
+        words = [token.text for token in items if token.kind not in (":", "=", "->", "-")]
+        kinds = {items[n].kind for n in signs}
+        if signs == list(range(1, len(items), 3)) and len(items) % 3 == 0 and "-" not in kinds:
+            variables, states = words[::2], words[1::2]
+        elif len(words) == 2 * len(names) and signs == [len(names)] and kinds == {"="}:
+            variables, states = words[: len(names)], words[len(names) :]
+        elif len(words) == 2 * len(names) and not signs:
+            variables, states = words[::2], words[1::2]
+        elif not signs or (kinds <= {"->", "-"} and signs == list(range(1, len(items) - 1, 2))):
+            states = list(words[0]) if len(words) == 1 and len(words[0]) == len(names) else words
+            return list(zip(names, states, strict=True)) if len(states) == len(names) else []
+        else:
+            raise UnreadableError("Expected only variables with their states.")
+        named = [_meant(word, names, "The answer has no variable") for word in variables]
+        return list(zip(named, states, strict=True))
+
     def _state(self, name: str, word: str) -> str:
+        if self.states == ("0", "1"):
+            word = _TRUTHS.get(word.lower(), word)
         if self.own_states is not UNSET:
             with suppress(UnreadableError):
                 return _meant(word, self.own_states[name], "")
@@ -93,11 +120,30 @@ def _as_typed(name: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _scanner(known: tuple[str, ...]) -> re.Pattern[str]:
-    """Finds words and the signs between them. A known name is one word, whatever it holds."""
+def _pattern(known: tuple[str, ...]) -> str:
+    """A known name is one token, whatever it holds and however it is spaced."""
     longest_first = sorted(filter(None, map(_as_typed, known)), key=len, reverse=True)
-    loose = [r"[ \\]*".join(map(re.escape, re.findall(r"\w+|\S", n))) for n in longest_first]
-    return re.compile(rf"(?:{'|'.join(loose)})(?![^\s:=,;])|[:=]|[^\s:=,;]+", re.IGNORECASE)
+    loose = [r'[ "\\]*'.join(map(re.escape, re.findall(r"\w+|\S", n))) for n in longest_first]
+    return rf"(?:{'|'.join(loose)})(?!\w|\.\d)"
+
+
+def _is_label(tokens: Tokens) -> bool:
+    """`z*` and `best` are labels. `A` is a variable, and so may be a word such as `z_1`."""
+    outside = outside_brackets(tokens)
+    is_variable = any(t.kind == "name" or t.text[-1].isdigit() or "_" in t.text for t in outside)
+    return is_label(tokens) and not is_variable
+
+
+def _items(tokens: Tokens) -> list[Token]:
+    """The variables, the states and the signs that pair them."""
+    items = []
+    for token in tokens:
+        word = token.text if token.kind == "word" else ""
+        if word == "is":
+            items.append(Token("=", word))
+        elif token.kind not in _PUNCTUATION and word != "and" and word not in _WRAPPERS:
+            items.append(token)
+    return items
 
 
 @lru_cache(maxsize=256)

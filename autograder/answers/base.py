@@ -9,8 +9,12 @@ from msgspec import Struct
 
 LONGEST_ANSWER = 2000
 
+_FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 TYPOGRAPHY = str.maketrans(
-    dict.fromkeys("“”„«»‘’‚`´'", '"') | dict.fromkeys("−–—‐‑", "-") | dict.fromkeys("\u200b\ufeff")
+    _FULL_WIDTH
+    | dict.fromkeys("“”„«»‘’‚`´'＇", '"')
+    | dict.fromkeys("−–—‐‑‒―─", "-")
+    | dict.fromkeys("\u200b\ufeff\ufe0f")
 )
 
 
@@ -49,7 +53,7 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
         """The value that the text spells. No code is run."""
         if len(typed) > LONGEST_ANSWER:
             raise UnreadableError(f"It is longer than {LONGEST_ANSWER} characters.")
-        return self.parse(" ".join(typed.translate(TYPOGRAPHY).split()))
+        return self.parse(tidied(typed))
 
     def reading(self, typed: str) -> Any:
         """None if it cannot be read."""
@@ -104,6 +108,16 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
     def clearly_wrong(self, value: Any) -> bool:
         """Whether a student who arrives at the value loses marks, however they round it."""
         return self.mark(value).credit < 1
+
+
+def tidied(typed: str) -> str:
+    """With plain quotes and dashes, and single spaces and line breaks."""
+    text = typed.translate(TYPOGRAPHY)
+    if text.startswith('r"') and text.endswith('"'):
+        text = text[1:]
+    if "\n" not in text:
+        return " ".join(text.split())
+    return "\n".join(filter(None, [" ".join(line.split()) for line in text.split("\n")]))
 
 
 def unquoted(text: str) -> str:

@@ -3,8 +3,11 @@
 import json
 import re
 from functools import lru_cache
+from itertools import groupby
 
 from autograder.answers.base import AnswerType, UnreadableError, unquoted
+from autograder.answers.sentences import is_neutral_label, sides
+from autograder.answers.tokens import tokenise, words
 
 # Textbooks differ, so each vocabulary is accepted whichever one the question uses.
 _SYNONYMS = (
@@ -15,13 +18,13 @@ _SYNONYMS = (
     ("fewer", "less"),
     ("blocked", "inactive", "closed"),
 )
-_MEANING = {word: words[0] for words in _SYNONYMS for word in words}
+_MEANING = {word: alike[0] for alike in _SYNONYMS for word in alike}
 
 
 @lru_cache(maxsize=256)
 def _meaning(text: str) -> str:
     plain = " ".join(re.sub(r"[-_]", " ", text.casefold().strip('"(). ')).split())
-    plain = re.sub(r"^(?:graph|a|an) (?=\w)| (?:connection|node)$", "", plain)
+    plain = re.sub(r"^(?:graph|option|a|an) (?=\w)| (?:connection|node)$", "", plain)
     return _MEANING.get(plain, plain)
 
 
@@ -38,12 +41,26 @@ class Choice(AnswerType, frozen=True, tag="choice", omit_defaults=True):
         return self.options
 
     def parse(self, text: str) -> str:
+        if option := self._option(text):
+            return option
+        if (typed := unquoted(text.replace("\n", " "))) in self.texts:
+            return self.options[self.texts.index(typed)]
+        # `Answer: collider (head-to-head)` names one option twice.
+        side, *others = sides(tokenise(text), is_neutral_label)
+        pieces = groupby(side, lambda token: token.kind in ("(", ")", "[", "]", "/", ","))
+        option, *rivals = {self._option(words([*p])) for is_sign, p in pieces if not is_sign} or {
+            ""
+        }
+        if others or rivals or not option:
+            raise UnreadableError(f"Expected one of: {', '.join(self.options)}.")
+        return option
+
+    def _option(self, text: str) -> str:
+        meaning = _meaning(text)
         for option in self.options:
-            if _meaning(option) == _meaning(text):
+            if _meaning(option) == meaning:
                 return option
-        if (words := unquoted(text)) in self.texts:
-            return self.options[self.texts.index(words)]
-        raise UnreadableError(f"Expected one of: {', '.join(self.options)}.")
+        return ""
 
     def write(self, value: str) -> str:
         return json.dumps(value, ensure_ascii=False)

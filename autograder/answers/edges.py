@@ -1,53 +1,16 @@
 """Sets of edges, and sets of sets of nodes."""
 
-import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
 
-from autograder.answers.base import UnreadableError, Verdict, unquoted
-from autograder.answers.names import BETWEEN_STEPS, Nodes, masked
-from autograder.answers.nodes import OfNodes, listed_nodes, mark_members, python_list, unwrapped
+from autograder.answers.base import UnreadableError, Verdict
+from autograder.answers.groups import Group, grouped
+from autograder.answers.names import Nodes
+from autograder.answers.nodes import OfNodes, mark_members, python_list
+from autograder.answers.routes import edges_of, one_list
 
 Groups = tuple[Nodes, ...]
 
-_BRACKETED = re.compile(r"(?:(?:frozen)?set\()?[\[({]([^][(){}]*)[\])}]\)?")
-_ARROW = re.compile(r"<-+|←|-*>|→|-+")
-
-
-def _groups(text: str, nodes: Nodes) -> Sequence[tuple[str, Nodes]]:
-    """Each group of nodes, in brackets or else between commas, with its text."""
-    text = masked(text, nodes)
-    inner = unwrapped(text, once=True)
-    if _BRACKETED.search(inner):
-        if _BRACKETED.sub("", inner).strip(" ,;"):
-            raise UnreadableError("Expected a list of groups of nodes.")
-        pieces = _BRACKETED.findall(inner)
-    else:
-        pieces = re.split(
-            ";" if ";" in inner and "-" not in inner else r"[,;]| and ", inner.strip(",; ")
-        )
-    is_member = pieces != [unquoted(text)]
-    groups = [(piece, listed_nodes(piece, nodes, BETWEEN_STEPS, is_member)) for piece in pieces]
-    flat = inner != text and pieces == inner.split(",")
-    if flat and all(len(group) == 1 for _, group in groups):
-        return [(inner, tuple(node for _, (node,) in groups))]  # One group, as in (A, B).
-    return [] if [group for _, group in groups] == [()] else groups
-
-
-@lru_cache(maxsize=256)
-def _edges(text: str, nodes: Nodes) -> Groups:
-    edges = []
-    for piece, route in _groups(text, nodes):
-        arrows = _ARROW.findall(piece)
-        backward = [arrow[0] in "<←" for arrow in arrows]
-        if len(route) < 2 or (len(route) > 2 and len(arrows) < len(route) - 1):
-            raise UnreadableError("Expected a list of pairs of nodes.")
-        if any(backward) and len(arrows) != len(route) - 1:
-            raise UnreadableError("Expected one arrow between every two nodes.")
-        for n, edge in enumerate(pairwise(route)):
-            edges.append(edge[::-1] if any(backward) and backward[n] else edge)
-    return tuple(edges)
+_OWN_BRACKETS = "Put each set in brackets of its own."
 
 
 class EdgeSet(OfNodes, frozen=True, tag="edge set"):
@@ -70,7 +33,7 @@ class EdgeSet(OfNodes, frozen=True, tag="edge set"):
         return f"a list of {pairs} such as {sample}, or [] for none"
 
     def parse(self, text: str) -> Groups:
-        return self._ordered(_edges(text, self.nodes))
+        return self._ordered(edges_of(grouped(text, self.nodes), directed=self.directed))
 
     def _ordered(self, edges: Iterable[Sequence[str]]) -> Groups:
         return tuple(sorted({tuple(edge if self.directed else sorted(edge)) for edge in edges}))
@@ -104,14 +67,14 @@ class SetOfSets(OfNodes, frozen=True, tag="set of sets"):
     example = 'a list of sets such as [{"X", "Y"}, {"Y", "Z"}]'
 
     def parse(self, text: str) -> Groups:
-        groups = [group for _, group in _groups(text, self.nodes)]
-        if (
-            len(groups) > 1
-            and all(len(group) == 1 for group in groups)
-            and not _BRACKETED.search(text)
-        ):
-            raise UnreadableError("Put each set in brackets of its own.")
-        return _sorted_sets(groups)
+        group = grouped(text, self.nodes)
+        if group.is_flat():
+            nodes = group.nodes()
+            # `A, B, C` may be one set or three, and `A B A C` has lost what parted two sets.
+            is_parted = group.joint == ";" or (group.joint in (",", "and") and not group.bracket)
+            if is_parted or (len(set(nodes)) < len(nodes) and not group.arrows):
+                raise UnreadableError(_OWN_BRACKETS)
+        return _sorted_sets(_sets(group))
 
     def write(self, value: Iterable[Sequence[str]]) -> str:
         return "[" + ", ".join(map(python_list, _sorted_sets(value))) + "]"
@@ -124,6 +87,29 @@ class SetOfSets(OfNodes, frozen=True, tag="set of sets"):
 
     def mark(self, value: Groups) -> Verdict:
         return mark_members(_named_sets(value), [_named_sets(self.key)], 2 ** len(self.nodes))
+
+
+def _sets(group: Group) -> Iterator[Nodes]:
+    if group.is_flat():
+        yield group.nodes()
+        return
+    if group.arrows and not all(isinstance(m, Group) and m.bracket for m in group.members):
+        raise UnreadableError(_OWN_BRACKETS)
+    # Beside `{B, C}` or `B and C`, a bare node may belong to another set.
+    is_marked = any(
+        inner.bracket not in ("", '"') or inner.joint == "and" for inner in group.inner()
+    )
+    for member in group.members:
+        if isinstance(member, str):
+            if is_marked:
+                raise UnreadableError(_OWN_BRACKETS)
+            yield (member,)
+        elif not member.bracket:
+            yield from _sets(member)
+        elif sum([not inner.joint for inner in member.inner()]) > 1:
+            raise UnreadableError(_OWN_BRACKETS)  # {AB, BC} among other sets
+        else:
+            yield one_list(member)
 
 
 def _sorted_sets(groups: Iterable[Sequence[str]]) -> Groups:

@@ -2,15 +2,88 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
-from autograder.answers.base import UnreadableError, Verdict, unquoted
-from autograder.answers.names import BETWEEN_MEMBERS, Nodes, is_compound, masked
-from autograder.answers.nodes import OfNodes, listed_nodes, mark_members
+from autograder.answers.base import UnreadableError, Verdict
+from autograder.answers.groups import group_of
+from autograder.answers.names import Nodes, is_compound, pattern
+from autograder.answers.nodes import OfNodes, mark_members
+from autograder.answers.routes import arrows_of, one_list
+from autograder.answers.sentences import is_label, sides
+from autograder.answers.tokens import CLOSING, Token, Tokens, check_brackets, split, tokenise
 
-Factors = tuple[tuple[str, Nodes], ...]
+Factor = tuple[str, Nodes]
+Factors = tuple[Factor, ...]
 
-_FACTOR = re.compile(r"(?:pr?|prob) ?[(\[]([^][()|]*)(?:\|([^][()|]*))?[)\]]", re.IGNORECASE)
+_EXPECTED = "Expected a product such as p(X) p(Y | X)."
+_PLAIN = re.compile(r'("?)(?:[pP]\(\w+(?: ?\| ?\w+(?:, ?\w+)*)?\) ?\*? ?)+\1')
+_WORD = re.compile(r"\w+")
+_PROBABILITY = ("p", "pr", "prob", "ℙ")
+_BETWEEN_FACTORS = {"*", "·", "•", ".", ",", '"', "[", "]", "(", ")"}
+
+
+def _factors(tokens: Tokens) -> Iterator[Tokens]:
+    """What stands in the brackets of each factor."""
+    position = 0
+    while position < len(tokens):
+        token, bracket = tokens[position], tokens[position + 1 : position + 2]
+        position += 1
+        if token.text.lower() in _PROBABILITY and bracket and bracket[0].kind in CLOSING:
+            closing = CLOSING[bracket[0].kind]
+            ends = (n for n in range(position, len(tokens)) if tokens[n].kind == closing)
+            if not (end := next(ends, 0)):
+                raise UnreadableError(_EXPECTED)
+            yield tokens[position + 1 : end]
+            position = end + 1
+        elif token.kind not in _BETWEEN_FACTORS and token.text not in ("x", "X"):
+            raise UnreadableError(_EXPECTED)
+
+
+def _listed(tokens: Tokens, nodes: Nodes) -> Nodes:
+    if not tokens:
+        return ()
+    group = group_of(tokens, nodes)
+    if arrows_of(group):
+        raise UnreadableError(_EXPECTED)
+    return one_list(group)
+
+
+@lru_cache(maxsize=256)
+def _product(text: str, nodes: Nodes) -> Factors:
+    factors = _plain(text, nodes) or _parsed(text, nodes)
+    ordered = _ordered(factors)
+    if len(ordered) < len(factors):
+        raise UnreadableError("It has the same factor twice.")
+    return ordered
+
+
+def _plain(text: str, nodes: Nodes) -> list[Factor]:
+    """The quick way to read it as it is printed."""
+    if not _PLAIN.fullmatch(text):
+        return []
+    listed = [_WORD.findall(factor)[1:] for factor in text.split(")")[:-1]]
+    if not set().union(*listed).issubset(nodes):
+        return []
+    return [(node, tuple(given)) for node, *given in listed]
+
+
+def _parsed(text: str, nodes: Nodes) -> list[Factor]:
+    product, *others = sides(tokenise(text, pattern(nodes)), is_label)
+    check_brackets(product)
+    factors = []
+    for inside in _factors(product):
+        marked = [Token("|", "|") if token[:2] == ("word", "given") else token for token in inside]
+        subject, *conditions = [_listed(side, nodes) for side in split(marked, "|", "/")]
+        if len(conditions) > 1:
+            raise UnreadableError(_EXPECTED)
+        if len(subject) != 1:
+            listed = ", ".join(subject)
+            raise UnreadableError(f"Expected one variable before the bar, not {listed!r}.")
+        factors.append((subject[0], conditions[0] if conditions else ()))
+    if others or not factors:
+        raise UnreadableError(_EXPECTED)
+    return factors
 
 
 class Factorisation(OfNodes, frozen=True, tag="factorisation"):
@@ -22,21 +95,7 @@ class Factorisation(OfNodes, frozen=True, tag="factorisation"):
     example = 'a product in quotes, such as "p(X) p(Y | X) p(Z | X, Y)"'
 
     def parse(self, text: str) -> Factors:
-        text = re.sub(r"\\mid|∣", "|", unquoted(masked(text, self.nodes)).rpartition("=")[2])
-        found = _FACTOR.findall(text)
-        if not found or re.sub(r'\\cdot|\\times|\\,|[][ ",*×·⋅x.$]', "", _FACTOR.sub("", text)):
-            raise UnreadableError("Expected a product such as p(X) p(Y | X).")
-        factors = []
-        for subject, condition in found:
-            nodes, given = (
-                listed_nodes(side, self.nodes, BETWEEN_MEMBERS, is_member=True)
-                for side in (subject, condition)
-            )
-            if len(nodes) != 1:
-                listed = ", ".join(nodes)
-                raise UnreadableError(f"Expected one variable before the bar, not {listed!r}.")
-            factors.append((nodes[0], given))
-        return _ordered(factors)
+        return _product(text, self.nodes)
 
     def write(self, value: Factors) -> str:
         return json.dumps(self.display(value), ensure_ascii=False)

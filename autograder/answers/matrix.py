@@ -7,52 +7,37 @@ from functools import lru_cache
 from itertools import cycle, islice
 from typing import Any
 
-from autograder.answers.arithmetic import evaluate
+from autograder.answers.arithmetic import evaluate, plain_number, value_of
 from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
-from autograder.answers.nodes import unwrapped
+from autograder.answers.equations import Entries, agreed, equation
 from autograder.answers.numbers import Number, as_fraction
+from autograder.answers.tokens import Tokens
 
-Entries = tuple[Fraction, ...]
-"""Row after row."""
-
-_CONSTRUCTOR = re.compile(r"(?:(?:np|numpy)\.)?(array|matrix)(?= ?\()")
-# Commas part entries, unless they are decimal commas; numpy prints none at all.
-_BETWEEN_ENTRIES = [re.compile(r" ?, ?"), re.compile(r", "), re.compile(r" ")]
+_CONSTRUCTOR = re.compile(r"\b(?:(array|matrix)|(?:np|numpy)\.diag)(?= ?\()")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
-_BETWEEN_ROWS = re.compile(r" ?; ?|(?<=\]) ?(?=\[)")
-
-
-def _split(text: str, separator: re.Pattern[str]) -> list[str]:
-    """At the separators that are outside all brackets."""
-    pieces, start = [], 0
-    for found in separator.finditer(text):
-        before = text[: found.start()]
-        if sum(map(before.count, "([")) == sum(map(before.count, ")]")):
-            pieces.append(text[start : found.start()])
-            start = found.end()
-    return [piece for piece in [*pieces, text[start:]] if piece]
-
-
-def _opened(text: str) -> str:
-    return unwrapped(_CONSTRUCTOR.sub("list", text))
-
-
-def _rows(text: str, between: re.Pattern[str]) -> list[list[str]]:
-    rows = _split(text, _BETWEEN_ROWS)
-    if len(rows) == 1:
-        rows = _split(text, between)
-    return [_split(_opened(row), between) for row in rows]
+_PLAIN_ENTRY = re.compile(r"[-\d./]+")
 
 
 @lru_cache(maxsize=256)
-def _entries(text: str, height: int, columns: int) -> Entries | None:
-    """None if the text has another shape."""
-    fitting = [[columns] * height, *[[height]] * (columns == 1)]
-    for between in _BETWEEN_ENTRIES:
-        rows = _rows(_opened(text), between)
-        if [len(row) for row in rows] in fitting:
-            return tuple([evaluate(entry) for row in rows for entry in row])
-    return None
+def _entries(text: str, height: int, columns: int, decimals: int) -> Entries:
+    dimensions = tuple([length for length in (height, columns) if length > 1])
+    expected = f"Expected {_described(height, columns)}."
+
+    def read(side: Tokens) -> Entries:
+        value = value_of(side, dimensions, expected)
+        return flat(value) if isinstance(value, tuple) else (value,)
+
+    if _DECIMAL_COMMA.fullmatch(unquoted(text)) and dimensions:
+        raise UnreadableError("Expected the entries in order, in square brackets.")
+    # numpy breaks a long vector over several lines.
+    sides = equation(text.replace("\n", " ") if columns == 1 else text)
+    return agreed(sides, read, Fraction(1, 10**decimals))
+
+
+def _described(height: int, columns: int) -> str:
+    if columns == 1:
+        return f"a list of {height} numbers"
+    return f"a list of {height} rows of {columns} numbers each"
 
 
 def flat(value: Iterable[Any]) -> Entries:
@@ -83,11 +68,8 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
 
     @property
     def example(self) -> str:  # type: ignore[override]
-        rows, columns = self.details()
         sample = self._nested(list(islice(cycle(("0.5", "-2/3", "4", "1", "0")), len(self.key))))
-        if self.columns == 1:
-            return f"a list of {rows} numbers, such as {sample}"
-        return f"a list of {rows} rows of {columns} numbers each, such as {sample}"
+        return f"{_described(len(self.key) // self.columns, self.columns)}, such as {sample}"
 
     @property
     def _entry(self) -> Number:
@@ -97,11 +79,12 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
         return str(len(self.key) // self.columns), str(self.columns)
 
     def parse(self, text: str) -> Entries:
-        if "{" in text or _DECIMAL_COMMA.fullmatch(unquoted(text)):
-            raise UnreadableError("Expected the entries in order, in square brackets.")
-        if (entries := _entries(text, len(self.key) // self.columns, self.columns)) is not None:
-            return entries
-        raise UnreadableError(f"Expected {self.example.partition(', such')[0]}.")
+        texts = _PLAIN_ENTRY.findall(text)
+        if len(texts) == len(self.key) and self._nested(texts) == text:
+            plain = [entry for entry in map(plain_number, texts) if entry is not None]
+            if len(plain) == len(texts):
+                return tuple(plain)
+        return _entries(text, len(self.key) // self.columns, self.columns, self.decimals)
 
     def evaluate(self, formula: str, variables: Mapping[str, Fraction]) -> Entries:
         return tuple([evaluate(entry.strip(), variables) for entry in formula.split(";")])
@@ -117,12 +100,14 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
 
     def python(self, value: Entries, typed: str) -> str:
         listed = self._nested([self._entry.python(entry, typed) for entry in value])
-        if constructor := _CONSTRUCTOR.match(typed):
+        if constructor := _CONSTRUCTOR.search(typed):
             # A row or a column stays one.
             inner = typed[constructor.end() :].replace(" ", "")
-            form = (1, -1) if inner.count("[") == 2 else (-1, 1)
-            nested = self.columns == 1 and inner.startswith("([[")
-            return f'__import__("numpy").{constructor[1]}({listed})' + nested * f".reshape{form}"
+            is_row = (inner.count("[") == 2) != (".T" in inner)
+            array = f'__import__("numpy").{constructor[1] or "array"}({listed})'
+            if self.columns == 1 and inner.startswith("([["):
+                return f"{array}.reshape{(1, -1) if is_row else (-1, 1)}"
+            return array
         return super().python(value, typed)
 
     def display(self, value: Entries) -> str:

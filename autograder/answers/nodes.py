@@ -1,73 +1,14 @@
 """Sets of nodes and paths."""
 
 import json
-import re
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
-from itertools import accumulate, groupby, pairwise
+from itertools import groupby, pairwise
 
-from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
-from autograder.answers.names import BETWEEN_STEPS, Nodes, masked, scanner, spelled
-
-_ENCLOSED = re.compile(
-    r"(?:set|frozenset|list|tuple|(?:np|numpy)\.array)? ?\((.*)\)|\[(.*)\]|\{(.*)\}"
-)
-_NUMPY_STRING = re.compile(r'(?:np|numpy)\.str_\(("[^"]*")\)')
-_NOTHING = {
-    "",
-    "none",
-    "∅",
-    "ø",
-    "empty",
-    "empty set",
-    "the empty set",
-    "nothing",
-    "no path",
-    "no edges",
-}
-
-
-def unwrapped(text: str, once: bool = False) -> str:
-    """The text without the brackets, quotes and constructors around it."""
-    text = _NUMPY_STRING.sub(r"\1", unquoted(text.strip()))
-    while (enclosed := _ENCLOSED.fullmatch(text)) and _balanced(
-        inner := enclosed[enclosed.lastindex or 0]
-    ):
-        text = unquoted(inner.strip())
-        if once and not enclosed[0][0].isalpha():
-            break
-    return text
-
-
-def _balanced(text: str) -> bool:
-    return min(accumulate((c in "([{") - (c in ")]}") for c in text), default=0) >= 0
-
-
-@lru_cache(maxsize=1024)
-def listed_nodes(text: str, nodes: Nodes, separators: str, is_member: bool = False) -> Nodes:
-    """`is_member` says that the text is only a piece of an answer."""
-    whole, text = unquoted(text.strip()), unwrapped(masked(text, nodes))
-    if text.lower() in _NOTHING:
-        if not any(node.lower() == text.lower() for node in nodes):
-            return ()
-        if whole == text and not is_member:
-            raise UnreadableError(f'Write ["{text}"] for that node, or [] for no nodes.')
-    if brackets := re.search(r"[][(){}]", text):
-        raise UnreadableError(f"Expected one list of nodes, but found {brackets[0]!r}.")
-    listed: list[str] = []
-    for token in scanner(nodes, separators).finditer(text):
-        if name := token["node"]:
-            listed.append(spelled(name, nodes))
-        elif (word := token["other"]) and word == word.upper() and set(word) <= set(nodes):
-            listed.extend(word)  # ACB
-        elif word and word[0].isalnum():
-            raise UnreadableError(f"The graph has no node {word!r}.")
-        elif word:
-            raise UnreadableError(f"Expected only nodes, but found {word!r}.")
-    if not listed:
-        raise UnreadableError("Expected a list of nodes.")
-    return tuple(listed)
+from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, tidied
+from autograder.answers.groups import Group, grouped, resembles_nodes
+from autograder.answers.names import Nodes
+from autograder.answers.routes import is_in_pieces, one_list, steps_of, walk
 
 
 def python_list(nodes: Sequence[str]) -> str:
@@ -109,6 +50,10 @@ class OfNodes(AnswerType, frozen=True):
         nodes: Nodes = getattr(self, "nodes")  # noqa: B009 (a field here would have to come first)
         return tuple(sorted(nodes))
 
+    def may_go_on_with(self, line: str) -> bool:
+        """A list of nodes can end anywhere, so only the next line tells whether it has."""
+        return resembles_nodes(tidied(line), self.details())
+
 
 class NodeSet(OfNodes, frozen=True, tag="node set"):
     key: Nodes
@@ -120,7 +65,10 @@ class NodeSet(OfNodes, frozen=True, tag="node set"):
     example = 'a set of nodes such as {"X", "Y"}, or set() for none'
 
     def parse(self, text: str) -> Nodes:
-        return tuple(sorted(set(listed_nodes(text, self.nodes, BETWEEN_STEPS))))
+        group = grouped(text, self.nodes)
+        united = group.members if group.joint == "∪" else (group,)
+        lists = [one_list(part) if isinstance(part, Group) else (part,) for part in united]
+        return tuple(sorted(set().union(*lists)))
 
     def write(self, value: Sequence[str]) -> str:
         return python_list(sorted(value))
@@ -150,10 +98,14 @@ class NodePath(OfNodes, frozen=True, tag="path"):
     example = 'the nodes in order, such as ["X", "Y", "Z"], or "none"'
 
     def parse(self, text: str) -> Nodes:
-        text = masked(text, self.nodes)
-        # Edge by edge, as in "A-C, C-B", each inner node is written twice in a row.
-        path = tuple(node for node, _ in groupby(listed_nodes(text, self.nodes, BETWEEN_STEPS)))
-        if len(set(path)) < len(path) and re.search("[-→←]", text) and re.search("[,;]", text):
+        group = grouped(text, self.nodes)
+        if is_in_pieces(group):
+            path = walk(steps_of(group), directed=False)
+            is_one_path = bool(path) and path[0] != path[-1]
+        else:
+            path = tuple([node for node, _ in groupby(one_list(group))])
+            is_one_path = group.is_flat() or len(set(path)) == len(path)
+        if not is_one_path:
             raise UnreadableError("Expected one path, with its nodes in order.")
         ends = self.key_value()[:1]
         backward = path[-1:] == ends != path[:1]

@@ -5,8 +5,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from autograder.answers.arithmetic import evaluate
-from autograder.answers.base import RIGHT, WRONG, AnswerType, RefusedError, Verdict, unquoted
+from autograder.answers.arithmetic import evaluate, number_of, plain_number
+from autograder.answers.base import RIGHT, WRONG, AnswerType, Verdict
+from autograder.answers.equations import agreed, equation, with_restatement
+from autograder.answers.numerals import two_readings
+from autograder.answers.tokens import Tokens
 from autograder.exact import exact_text, is_unwieldy, rounded, terminates, trimmed
 
 _LONGEST_SHOWN = 10**8
@@ -28,8 +31,20 @@ def _exact_and_rounded(value: Fraction, places: int) -> str:
 
 
 class Numeric(AnswerType, frozen=True):
+    @property
+    def tolerance(self) -> Fraction:
+        return Fraction(0)
+
     def parse(self, text: str) -> Fraction:
-        return evaluate(text)
+        if (plain := plain_number(text)) is not None:
+            return plain
+        return self._worked_out(equation(text))
+
+    def _worked_out(self, written: list[Tokens]) -> Fraction:
+        sides = [side for whole in written for side in with_restatement(whole)]
+        if len(sides) == 1:
+            return number_of(sides[0])
+        return agreed(sides, lambda side: (number_of(side),), self.tolerance)[0]
 
     def evaluate(self, formula: str, variables: Mapping[str, Fraction]) -> Fraction:
         return evaluate(formula, variables)
@@ -54,10 +69,13 @@ class Count(Numeric, frozen=True, tag="count"):
     example = "a whole number, or arithmetic such as 1 + 2 * 2**3"
 
     def parse(self, text: str) -> Fraction:
-        if _THOUSANDS_OR_DECIMAL.fullmatch(number := unquoted(text)) and number[-3:] != "000":
-            whole = number.replace(".", "")
-            raise RefusedError(f"{number} has two readings: {whole} and {number}.")
-        return evaluate(text)
+        if "." not in text and (plain := plain_number(text)) is not None:
+            return plain
+        sides = equation(text, is_whole=True)
+        number = sides[-1][0].text if len(sides[-1]) == 1 else ""
+        if _THOUSANDS_OR_DECIMAL.fullmatch(number) and number[-3:] != "000":
+            raise two_readings(number, number.replace(".", ""), number)
+        return self._worked_out(sides)
 
     def key_value(self) -> Fraction:
         return Fraction(self.key)

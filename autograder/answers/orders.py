@@ -1,10 +1,26 @@
 """Orders of nodes, and directed cycles."""
 
+import re
 from collections.abc import Sequence
+from itertools import groupby
 
-from autograder.answers.base import RIGHT, WRONG, Verdict
-from autograder.answers.names import BETWEEN_STEPS, Nodes, masked
-from autograder.answers.nodes import OfNodes, listed_nodes, python_list
+from autograder.answers.base import RIGHT, WRONG, UnreadableError, Verdict
+from autograder.answers.groups import FORWARD, Group, grouped
+from autograder.answers.names import Nodes
+from autograder.answers.nodes import OfNodes, python_list
+from autograder.answers.routes import arrows_of, is_in_pieces, one_list, steps_of, walk
+
+_OPEN_END = re.compile(r'(?:->|→) ?(?:\.\.\.|…)?(?="?$)')
+
+
+def _along_arrows(group: Group, onward: tuple[str, ...]) -> Nodes:
+    """`C <- B <- A` begins at A. The `onward` signs leave the nodes in the order written."""
+    arrows = arrows_of(group)
+    if arrows.issubset(onward):
+        return one_list(group)
+    if arrows == {"<-"} and group.is_flat():
+        return group.nodes()[::-1]
+    raise UnreadableError("Its signs have two readings. List the nodes in order, with commas.")
 
 
 class NodeOrder(OfNodes, frozen=True, tag="order"):
@@ -19,7 +35,15 @@ class NodeOrder(OfNodes, frozen=True, tag="order"):
     example = 'the nodes in order, such as ["X", "Y", "Z"]'
 
     def parse(self, text: str) -> Nodes:
-        return listed_nodes(text, self.nodes, BETWEEN_STEPS)
+        group = grouped(text, self.nodes)
+        nodes = group.nodes()
+        if is_in_pieces(group) and len(set(nodes)) < len(nodes):
+            order = walk(steps_of(group), directed=True)
+            if not order or not arrows_of(group) <= {"->", "<-", "-"}:
+                raise UnreadableError("Expected one order, with each node once.")
+            return order
+        # `A > B` may be an arrow, or say that A comes later.
+        return _along_arrows(group, ("->", "-", "<", "≺"))
 
     def write(self, value: Sequence[str]) -> str:
         return python_list(value)
@@ -53,10 +77,15 @@ class NodeCycle(OfNodes, frozen=True, tag="cycle"):
     example = 'the nodes in the direction of the arrows, such as ["X", "Y", "Z"]'
 
     def parse(self, text: str) -> Nodes:
-        text = masked(text, self.nodes)
-        cycle = listed_nodes(text, self.nodes, BETWEEN_STEPS)
-        backward = ("<-" in text or "←" in text) and not ("->" in text or "→" in text)
-        return _rotated(cycle[::-1] if backward else cycle)
+        # A last arrow may point back to the start.
+        group = grouped(_OPEN_END.sub("", text), self.nodes)
+        if not is_in_pieces(group):
+            cycle = _along_arrows(group, (*FORWARD, "-"))
+            return _rotated([node for node, _ in groupby(cycle)])
+        cycle = walk(steps_of(group), directed=True)
+        if not cycle or cycle[0] != cycle[-1] or arrows_of(group) & {"<->", "≺"}:
+            raise UnreadableError("Expected one cycle, with its nodes in order.")
+        return _rotated(cycle)
 
     def write(self, value: Sequence[str]) -> str:
         return python_list(value)

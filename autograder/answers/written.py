@@ -16,7 +16,7 @@ class Written(AnswerType, frozen=True, tag="written"):
     wide = True
 
     def parse(self, text: str) -> str:
-        return text
+        return text.replace("\n", " ")
 
     def write(self, value: str) -> str:
         return json.dumps(value)

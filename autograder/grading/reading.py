@@ -6,15 +6,19 @@ from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from autograder.answers import Answer, Function, RefusedError, UnreadableError, Written
+from autograder.answers.nodes import OfNodes
 from autograder.answers.written import LONGEST_TEXT
 from autograder.grading.echo import is_own_cell
 from autograder.grading.effects import parse
 from autograder.grading.responses import Response, Sheet
-from autograder.grading.script import stub_pattern
 
 _SHOWN = 5
 _NOTHING = Response()
+_LABELLED = re.compile(r"\w+ ?=(?![=>])")
+_CALL = re.compile(r"[\w.]{2,}\(")
 _CODE = (
     *(ast.Call, ast.Subscript, ast.Attribute, ast.comprehension, ast.Lambda, ast.JoinedStr),
     *(ast.IfExp, ast.BoolOp, ast.Not, ast.Compare, ast.Pow, ast.FloorDiv, ast.Mod),
@@ -63,6 +67,8 @@ def _read_blank(name: str, answers: Mapping[str, Answer], sheet: Sheet) -> Readi
 
 
 def _read_response(answer: Answer, response: Response, sheet: Sheet, has_output: bool) -> Reading:
+    if response.continued:
+        response = _with_whole_texts(answer, response)
     in_code = response.typed + response.computed
     # Beside an answer in code, prose that cannot be read is the student's working.
     prose = [text for text in response.written if not in_code or answer.reading(text) is not None]
@@ -89,6 +95,38 @@ def _read_response(answer: Answer, response: Response, sheet: Sheet, has_output:
     return Reading(shown, values.pop())
 
 
+def _with_whole_texts(answer: Answer, response: Response) -> Response:
+    wholes: dict[str, list[str]] = {}
+    for first, *below in response.continued:
+        wholes.setdefault(first, []).append("\n".join([first, *continuation(answer, first, below)]))
+    typed, written = (
+        [whole for text in texts for whole in wholes.get(text, [text])]
+        for texts in (response.typed, response.written)
+    )
+    return replace(response, typed=typed, written=written)
+
+
+def continuation(answer: Answer, first: str, below: Sequence[str]) -> Sequence[str]:
+    """Those of the lines below an answer that belong to it, as when edges stand one to a line."""
+    is_readable = answer.reading(first) is not None
+    if not is_readable and _is_code(first):
+        return ()
+    if not isinstance(answer, OfNodes):
+        is_completed = not is_readable and answer.reading("\n".join([first, *below])) is not None
+        return below if is_completed else ()
+    # To mark only the first lines would be to mark what the student did not say.
+    for count in range(len(below), 0, -1):
+        line = below[count - 1]
+        is_statement = _LABELLED.match(line) and not _LABELLED.match(first)
+        if not (is_statement or _calls_code(answer, line)) and answer.may_go_on_with(line):
+            return below[:count]
+    return ()
+
+
+def _calls_code(answer: Answer, line: str) -> bool:
+    return "(" in line and answer.reading(line) is None and bool(_CALL.match(line))
+
+
 def _read_function(name: str, answer: Function, response: Response, sheet: Sheet) -> Reading:
     stub = stub_pattern(answer.name)
     own_cells = [stub.sub("", code) for code in sheet.code if is_own_cell(code, name)]
@@ -112,6 +150,12 @@ def _read_written(name: str, response: Response, sheet: Sheet) -> Reading:
     if name not in sheet.essays.texts or sheet.essays.others:
         return Reading(doubt="No answer is in its place, but it may be elsewhere in the notebook.")
     return Reading()
+
+
+def stub_pattern(function: str) -> re.Pattern[str]:
+    """A definition with nothing in it."""
+    empty = r'\s*(?:"""(?:[^"]|"(?!"")){0,2000}"""\s*)?(?:\.\.\.|pass)[ \t]*(?:#.*)?'
+    return re.compile(rf"^def {function}\([^)]{{0,500}}\):{empty}(?=\s*?\n\S|\s*\Z)", re.MULTILINE)
 
 
 def definitions(function: str, sheet: Sheet) -> list[str]:

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -14,7 +13,7 @@ from autograder.answers.base import LONGEST_ANSWER
 from autograder.grading import markers
 from autograder.grading.cells import Cell
 from autograder.grading.echo import ECHO, MENTION, PART, saved_values
-from autograder.grading.effects import effects
+from autograder.grading.effects import effects, parse
 from autograder.grading.essays import Essays, find_essays
 from autograder.grading.lines import STRING, Line, logical_lines
 from autograder.grading.strays import find_strays
@@ -31,11 +30,19 @@ _LOOSE_TARGET = re.compile(r"[-*>`\s]*(q\d{1,4}_?[a-z]?)[*`\s]*[=＝](?!=)\s*", 
 _DATA = re.compile(r"\A# given\d+ holds")
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _NO_ANSWER = {"", "..", "None", "Ellipsis", '""', "''", '"..."', "'...'", "?"}
-_VARIABLE = re.compile(rf"{STRING}|(?<![\w.])(?!True\b|False\b)([^\W\d]\w*)\b(?!\s*[.(])")
+# Neither a label, as in `p = 0.7`, nor the T of `[1, 2]^T` uses a variable.
+_VARIABLE = re.compile(
+    rf"{STRING}|[\])] ?\^ ?T\b|(?<![\w.])(?!True\b|False\b)([^\W\d]\w*)\b(?!\s*(?:[.(]|=(?!=)))"
+)
 _CONTINUATION = re.compile(r"\n[ \t]*+(?!\*\*\()[-+*/×·→←]")
-_MUTABLE = re.compile(r"[\[{]|set\(|list\(|dict\(|\w+\.array\(")
+_MUTABLE = re.compile(r"[\[{]|set\(|list\(|dict\(|.*\.(?:array|diag)\(")
 
-Role = Literal["typed", "written", "stray", "computed", "exposed"]
+_STATE = r"""\w+ ?= ?["']?\w+["']?"""
+_STATES = re.compile(rf"{_STATE}(?:, ?{_STATE})*,?")
+_OTHER_CODE = re.compile(r"[%!]|```|(?:print|display|import|from \S+ import|assert)\b")
+
+Role = Literal["typed", "written", "continued", "stray", "computed", "exposed"]
+Finding = tuple[str, Role, str | tuple[str, ...]]
 
 
 class Response(Struct, gc=False):
@@ -45,6 +52,8 @@ class Response(Struct, gc=False):
     """What follows `name =` in code."""
     written: list[str] = []
     """The same in a Markdown or raw cell, or after a name such as `Q1_a`."""
+    continued: list[tuple[str, ...]] = []
+    """A typed or written text, and the lines after it that may be more of it."""
     stray: list[str] = []
     """Text nearby that may have been meant as the answer."""
     computed: list[str] = []
@@ -81,13 +90,13 @@ def find_responses(cells: Sequence[Cell]) -> Sheet:
         if is_code and _may_answer(source):
             for name, text in saved_values(cell):
                 saved.setdefault(name, []).append(text)
-            findings = _in_code(_impersonal(source))
+            findings: Sequence[Finding] = _in_code(_impersonal(source))
         elif not is_code and _PROSE_MENTION.search(source):
             findings = tuple(_in_prose(source))
         else:
             continue
-        for name, role, text in findings:
-            getattr(responses[name], role).append(text)
+        for name, role, found in findings:
+            getattr(responses[name], role).append(found)
     _settle_computed(responses, cells)
     answered = {name for name, response in responses.items() if response.typed or response.computed}
     for name, text in find_strays(cells, answered):
@@ -124,7 +133,7 @@ def _settle_computed(responses: dict[str, Response], cells: Sequence[Cell]) -> N
         for text in list(response.typed):
             if variables := [word for word in _VARIABLE.findall(text[:LONGEST_ANSWER]) if word]:
                 bound = _bound_names(cells) if bound is None else bound
-                if not bound.isdisjoint(variables):
+                if not bound.isdisjoint(variables) and (text[0] in "%!" or parse(text)):
                     response.typed.remove(text)
                     response.computed.append(f"{name} = {text}")
         if response.exposed and any(map(_MUTABLE.match, response.typed)):
@@ -138,8 +147,14 @@ def _bound_names(cells: Sequence[Cell]) -> set[str]:
 @lru_cache(maxsize=512)
 def _bound_in(source: str) -> frozenset[str]:
     names: set[str] = set()
+    lists_states = False
     for line in logical_lines(source):
-        targets, _ = assignment(line.text)
+        targets, value = assignment(line.text)
+        # In `q5 = A=0; B=1`, B stays the name of a node.
+        lists_states = (lists_states or bool(targets)) and bool(_STATES.fullmatch(value))
+        if lists_states:
+            names.update(targets)
+            continue
         constants = {"pi"} if line.text.startswith(("from math ", "from numpy ")) else set()
         names.update({*(targets or effects(line.text).bound)} - constants)
     return frozenset(names)
@@ -162,27 +177,49 @@ def _without_dots(text: str) -> str:
 
 
 @lru_cache(maxsize=2048)
-def _in_code(source: str) -> tuple[tuple[str, Role, str], ...]:
-    findings: list[tuple[str, Role, str]] = []
-    for line, following in pairwise([*logical_lines(source), Line("", "", False)]):
+def _in_code(source: str) -> tuple[Finding, ...]:
+    findings: list[Finding] = []
+    lines = list(logical_lines(source))
+    for number, line in enumerate(lines):
         names, value = assignment(line.text)
+        below = _below(lines, number) if MENTION.match(line.text) else ()
+        if names and line.text.endswith("=") and not value and below and "=" not in below[0]:
+            value, below = below[0], below[1:]
         if names and not value:
             findings += [(name, "stray", line.comment) for name in names]
             continue
         if names and not line.nested:
             findings += [(name, "typed", value) for name in names]
+            findings += [(name, "continued", (value, *below)) for name in names if below]
             # Python ends the statement at the line break, but the student may not have meant to.
-            if _CONTINUATION.match(source, line.end):
-                findings += [(name, "typed", f"{value} {following.text}") for name in names]
+            if _CONTINUATION.match(source, line.end) and line.text.endswith(value):
+                longer = "\n".join(
+                    [value, *[after.text for after in lines[number + 1 : number + 2]]]
+                )
+                findings += [(name, "typed", longer) for name in names]
         elif names:
             findings += [(name, "computed", line.text) for name in names]
         elif not line.nested:
-            findings += _loosely_assigned(line)
+            findings += _loosely_assigned(line, below)
         findings += _changes(value if names else line.text, line.text)
     return tuple(findings)
 
 
-def _changes(code: str, statement: str) -> Iterator[tuple[str, Role, str]]:
+def _below(lines: Sequence[Line], number: int) -> tuple[str, ...]:
+    """The statements after an answer's own, up to one that is surely no part of it."""
+    texts: list[str] = []
+    length = 0
+    for position in range(number + 1, len(lines)):
+        text = lines[position].text
+        is_code = lines[position].nested or MENTION.search(text) or _OTHER_CODE.match(text)
+        if is_code or length > LONGEST_ANSWER:
+            break
+        texts.append(text)
+        length += len(text)
+    return tuple(texts)
+
+
+def _changes(code: str, statement: str) -> Iterator[Finding]:
     if not _may_answer(code):
         return
     bound, exposed, dynamic = effects(code)
@@ -195,12 +232,17 @@ def _changes(code: str, statement: str) -> Iterator[tuple[str, Role, str]]:
             yield name, "exposed", statement
 
 
-def _in_prose(source: str) -> Iterator[tuple[str, Role, str]]:
-    for line in logical_lines(source):
-        yield from _loosely_assigned(line)
+def _in_prose(source: str) -> Iterator[Finding]:
+    lines = list(logical_lines(source))
+    for number, line in enumerate(lines):
+        if _LOOSE_TARGET.match(line.text):
+            yield from _loosely_assigned(line, _below(lines, number))
 
 
-def _loosely_assigned(line: Line) -> Iterator[tuple[str, Role, str]]:
+def _loosely_assigned(line: Line, below: tuple[str, ...]) -> Iterator[Finding]:
     target = _LOOSE_TARGET.match(line.text)
     if target and (value := _without_dots(line.text[target.end() :].strip("`* "))):
-        yield target[1].lower().replace("_", ""), "written", value
+        name = target[1].lower().replace("_", "")
+        yield name, "written", value
+        if below:
+            yield name, "continued", (value, *below)

@@ -10,9 +10,11 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
-from autograder.answers import Answer, Function, UnreadableError
+from autograder.answers import Answer, Assignment, Function, UnreadableError
 from autograder.grading.echo import is_own_cell
+from autograder.grading.effects import parse
 from autograder.grading.lines import Line, logical_lines
+from autograder.grading.reading import continuation, stub_pattern
 from autograder.grading.responses import Sheet, assignment
 from autograder.grading.sandbox.protocol import Calls, Job
 
@@ -22,12 +24,7 @@ _IDLE_MAGIC = re.compile(
     r"|(?:load_ext |reload_ext )?autoreload)\b|%%time$"
 )
 _NEEDS_IPYTHON = re.compile(r"^[%!?]|\?$|^[\w, ]+= ?(?:[%!]|_+\d*$)|\b(?:get_ipython|await|Out)\b")
-
-
-def stub_pattern(function: str) -> re.Pattern[str]:
-    """A definition with nothing in it."""
-    empty = r'\s*(?:"""(?:[^"]|"(?!"")){0,2000}"""\s*)?(?:\.\.\.|pass)[ \t]*(?:#.*)?'
-    return re.compile(rf"^def {function}\([^)]{{0,500}}\):{empty}(?=\s*?\n\S|\s*\Z)", re.MULTILINE)
+_ALIASES = re.compile(r"(?:[^\W\d]\w* ?=(?!=) ?)*")
 
 
 class Script:
@@ -41,9 +38,18 @@ class Script:
         self._sheet, self._answers, self._computed = sheet, answers, computed
         self._functions = {n: a for n, a in answers.items() if isinstance(a, Function)}
         self._bindings = dict.fromkeys(answers, "...")
+        self._rest_of_answers: set[str] = set()
+        """Lines on which a typed answer goes on. They are seldom Python."""
         for name, value in typed.items():
             response = sheet.responses[name]
-            self._bindings[name] = answers[name].python(value, (response.typed or [""])[0])
+            rest = [
+                line
+                for first, *below in response.continued
+                for line in continuation(answers[name], first, below)
+            ]
+            text = response.typed[0] if response.typed and not rest else ""
+            self._bindings[name] = answers[name].python(value, text)
+            self._rest_of_answers.update(response.typed, rest)
         self._needs_ipython = False
         self.fresh_starts: set[tuple[str, int]] = set()
         """Each computed part, with the cells that assign to it without using its earlier value."""
@@ -73,9 +79,12 @@ class Script:
         source = textwrap.dedent(source)
         for function in self._functions.values():
             source = stub_pattern(function.name).sub("", source)
-        pieces, position = [], 0
+        pieces, position, in_answer = [], 0, False
         for line in logical_lines(source):
-            if (replacement := self._statement(number, line)) is not None:
+            goes_on = in_answer and line.text in self._rest_of_answers
+            in_answer = goes_on or bool(assignment(line.text)[0])
+            replacement = "pass" if goes_on else self._statement(number, line)
+            if replacement is not None:
                 before = source[position : line.start]
                 pieces += [before if line.nested else before.rstrip(" \t"), replacement]
                 position = line.end
@@ -90,7 +99,8 @@ class Script:
             self._needs_ipython |= bool(_NEEDS_IPYTHON.search(line.text))
             return None
         if not any(name in self._computed for name in names):
-            return "; ".join(f"{name} = {self._bindings[name]}" for name in names)
+            aliases = self._aliases(names[0], text)
+            return "; ".join(f"{name} = {aliases}{self._bindings[name]}" for name in names)
         if not text:
             return None if line.text.endswith(("None", '""', "''")) else "pass"
         if not line.nested:
@@ -99,6 +109,13 @@ class Script:
         statement = " = ".join([*names, self._start_value(names[0], text)])
         self._needs_ipython |= bool(_NEEDS_IPYTHON.search(statement))
         return statement
+
+    def _aliases(self, name: str, text: str) -> str:
+        """Later code may use the p of `q3 = p = 0.7`."""
+        found = _ALIASES.match(text)
+        if not found or not found[0] or isinstance(self._answers[name], Assignment):
+            return ""
+        return found[0] if parse(f"{found[0]}0") else ""
 
     def _start_value(self, name: str, text: str) -> str:
         """A typed value that code goes on to change. A string may be meant as one, so it stays."""

@@ -13,6 +13,7 @@ from autograder.grading.echo import MENTION, PART
 _ANCHOR = re.compile(rf'^(?:show_answer\("({PART})"|({PART}) = \.\.\.)', re.MULTILINE)
 _LABELLED = re.compile(r'(q\d{1,4}[a-z]?)\b["*`$ ]*(?:==?|:|<-|,|is\b)(.*)', re.IGNORECASE)
 _ECHO_END = re.compile(r', "[\w /]+"\).*')
+_PRINTED = re.compile(r"""(?:print|display) ?\((?:["'][^"']*["'], ?)?(.*)\)""")
 # Without a marker, the next part's text begins with its letter in bold, or with a heading.
 _OUR_TEXT = (markers.IN_MARKDOWN, "**(", "## Question")
 _MOST_LINES = 20
@@ -27,26 +28,43 @@ def find_strays(cells: Sequence[Cell], answered: Collection[str]) -> Iterator[tu
         for _, source, _ in cells
     ]
     known = set().union(*anchors)
-    for position, (is_code, source, _) in enumerate(cells):
+    for position, (_, source, _) in enumerate(cells):
         names = anchors[position]
         if len(names) == 1 and names.isdisjoint(answered):
             (name,) = names
-            lines = [line for line in _lines(source) if _label(line) not in known]
-            lines += _lines(cells[position].saved_output()[1])
+            lines = _lines(source) + _comments_below_dots(source)
+            lines = [line for line in lines if _label(line) not in known]
+            for output in cells[position].saved_output():
+                lines += _lines(output)
             for following in cells[position + 1 : position + 2]:
                 if not following.source.startswith(_OUR_TEXT):
                     lines += [line for line in _lines(following.source) if not _label(line)]
-            yield from ((name, _bare(re.split("[=:]", line)[-1])) for line in lines)
+            yield from ((name, text) for line in lines for text in _values(line))
         if (not names or not names.issubset(answered)) and MENTION.search(source):
-            for line in _lines(source, comments=not is_code):
+            for line in _lines(source, comments=True):
                 for name, text in _LABELLED.findall(line):
                     if name.lower() not in answered:
-                        yield name.lower(), _bare(_ECHO_END.sub("", text))
+                        yield name.lower(), _bare(_ECHO_END.sub("", text).partition(" #")[0])
 
 
 def _lines(source: str, comments: bool = False) -> list[str]:
     lines = [line.strip()[:1000] for line in source.split("\n", _MOST_LINES)[:_MOST_LINES]]
     return [line for line in lines if line and (comments or not line.startswith("#"))]
+
+
+def _comments_below_dots(source: str) -> list[str]:
+    """Those above the dots are ours, and may hold an example."""
+    lines = _lines(source.partition(" = ...")[2], comments=True)
+    return [line.lstrip("# ") for line in lines if line[0] == "#" and markers.IN_CODE not in line]
+
+
+def _values(line: str) -> list[str]:
+    """What follows the last label. In `A=0, B=1`, those are no labels."""
+    line = line.partition(" #")[0]
+    if printed := _PRINTED.fullmatch(line.strip()):
+        line = printed[1]
+    last = re.split("[=:]", line)[-1]
+    return [_bare(last), _bare(line)] if len(re.findall("[=:]", line)) > 1 else [_bare(last)]
 
 
 def _label(line: str) -> str:

@@ -103,7 +103,10 @@ def test_spellings(answer, text):
             (VECTOR, t)
             for t in ("0.5", "[]", "[1, 2, 3]", "{0.5, -4/3}", "0,5", "[1 - 2]", "[a, b]")
         ],
-        *[(SQUARE, t) for t in ("[1, 0.5, -2, 0]", "[[1, 0.5, -2], [0]]", "[[1, 0.5], [-2, 0]]/2")],
+        *[
+            (SQUARE, t)
+            for t in ("[1, 0.5, -2, 0]", "[[1, 0.5, -2], [0]]", "[[1, 0.5], [-2, 0]] + 2")
+        ],
     ],
 )
 def test_another_shape_is_unreadable(answer, text):

@@ -156,7 +156,7 @@ def test_every_spelling_is_right(answer, text):
         (CHOICE, "serial or fork", "one of"),
         (STATES, "A=1", "one state for each"),
         (STATES, "A=1, C=2", "no state '2'"),
-        (PATH, "A->C, B->C", "one path"),
+        (PATH, "A->C, B->D", "one path"),
         (PATH, '"bad"', "no node 'bad'"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",

@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from autograder.answers import Answer, Count, Function, Matrix, UnreadableError, Written, YesNo
+from autograder.answers import Answer, Count, Function, Matrix, UnreadableError, Written
 from autograder.answers.base import AnswerType
 from autograder.answers.numbers import Numeric
 from autograder.errors import InputError
@@ -34,13 +34,7 @@ _MONTH = re.compile(
 )
 _ROUNDED = re.compile(r"(-?\d{1,20}(?:[.,]\d{1,20})?)(?: ?(%)|(E\+\d\d))")
 _ONE_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:\s?%|E[-+]\d+)?")
-_LABEL = re.compile(r"^[^\W\d_](?:\([^()]*\))? *[=≈]")
 _OUT_OF = re.compile(r"(.+?) +(?:out )?of +(\d{1,4}(?:[.,]\d{1,4})?)", re.IGNORECASE)
-_TIMES = re.compile(r"(?<=[\d)]) +[xX] +(?=[\d.(])")
-# TRUE and FALSE, as spreadsheets in other languages save them.
-_TRUE = "wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda pravda igaz истина"
-_FALSE = "falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis ложь"
-_BOOLEANS = dict.fromkeys(_TRUE.split(), "True") | dict.fromkeys(_FALSE.split(), "False")
 _UNSURE = "Staff have to check what was typed in from your paper."
 
 
@@ -189,7 +183,7 @@ def _value(part: Part, cell: Cell) -> Any:
     if isinstance(answer, Written):
         return text
     try:
-        value = _read(answer, text)
+        value = answer.read(text)
     except UnreadableError:
         if _DATE.fullmatch(text) or (isinstance(answer, Numeric) and _MONTH.fullmatch(text)):
             raise _ConvertedError(DATE) from None
@@ -224,20 +218,6 @@ def _may_have_lost_point(part: Part, cell: Cell, value: Fraction) -> bool:
         return True
     # Even a wrong decimal matters: it may follow from an earlier part, or a later one from it.
     return not isinstance(part.answer, Count) and not _is_expected(part, value)
-
-
-def _read(answer: Answer, text: str) -> Any:
-    """On paper a number also comes as `p = 0.4 x 0.6 = 0.24`."""
-    if isinstance(answer, YesNo):
-        return answer.read(_BOOLEANS.get(text.lower(), text))
-    if not isinstance(answer, Numeric):
-        return answer.read(text)
-    sides = re.split("[=≈]", _TIMES.sub(" * ", _LABEL.sub("", text)).removeprefix("≈"))
-    *steps, last = [answer.read(side.strip()) for side in sides]
-    credit = answer.mark(last).credit
-    if not all(answer.same(last, step) and answer.mark(step).credit == credit for step in steps):
-        raise UnreadableError("Its sides are not equal.")
-    return last
 
 
 def _reformatted(answer: Numeric, text: str, value: Fraction) -> str:

@@ -1,0 +1,206 @@
+"""The tokeniser that every type of answer shares.
+
+Plain text, Python, Unicode and LaTeX have different signs for one thing: `->`, `→` and `\\to`. Each
+becomes a token of the same kind here, so that no later rule has to know them apart.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from autograder.answers.base import UnreadableError
+
+DEEPEST_NESTING = 50
+CLOSING = {"(": ")", "[": "]", "{": "}"}
+VULGAR_FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+
+
+class Token(NamedTuple):
+    kind: str
+    """`number`, `word`, `name`, `quoted name`, `end`, or else the plain form of a sign."""
+    text: str
+    gap: str = ""
+    """What stands before it: nothing, a space or a line break."""
+
+
+Tokens = Sequence[Token]
+END = Token("end", "")
+
+_SPELLINGS = {
+    "->": r"→ ⟶ ⇒ ⟹ ➔ ➝ ➞ ➜ ➡ ↦ ⇾ ⭢ => \to \rightarrow \longrightarrow \Rightarrow",
+    "<-": r"← ⟵ ⇐ ⟸ ⬅ ↤ ⇽ ⭠ \gets \leftarrow \longleftarrow \Leftarrow",
+    "<->": r"↔ ⟷ ⇔ ⟺ ⇄ ⇆ \leftrightarrow \Leftrightarrow",
+    "≺": r"\prec",
+    "*": r"× ∗ ✕ ⨯ ⋅ ∙ \cdot \times \ast",
+    "/": r"÷ ⁄ ∕ \div",
+    "^": "**",
+    "=": r"≈ ≃ ≅ ≐ ~ ~= =~ := \approx \simeq",
+    "|": r"∣ │ \mid \vert",
+    "∪": r"\cup",
+    "∅": r"⌀ \emptyset \varnothing",
+    "√": r"\sqrt",
+    "⊤": r"\top \intercal",
+    "frac": r"\frac \dfrac \tfrac",
+    "{": r"\{ \lbrace",
+    "}": r"\} \rbrace",
+    "(": r"⟨ \langle",
+    ")": r"⟩ \rangle",
+    "%": r"\%",
+    ",": "{,} 、",
+    '"': '"""',
+    "...": "… \\dots \\ldots",
+}
+_KINDS = {text: kind for kind, texts in _SPELLINGS.items() for text in texts.split()}
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀ", "0123456789-+T")
+_RAISED = "".join(map(chr, _SUPERSCRIPTS))
+_COMMANDS = "|".join([text[1:] for text in _KINDS if text[0] == "\\" and text[1:].isalpha()])
+_RULES = {
+    "space": r"[ $]+|\\+(?:[,;:! ()[\]]|(?:q?quad|left|right|[bB]igg?|boxed)(?![a-z]))(?<!\\\\ )",
+    "line": r"\n|\\n(?![a-z])|\\n(?=p\()",
+    # A point at the very end is a full stop.
+    "number": r'(?:[0-9]+(?:_[0-9]+)*(?:\.(?!\.|["$]*$)[0-9]*)?|\.[0-9]+)'
+    rf"(?: ?[eE] ?[-+] ?[0-9]+|[eE][0-9]+)?|[{VULGAR_FRACTIONS}]",
+    "times": r"(?:(?<=[0-9)%])|(?<=[0-9)%] ))[xX](?=\.?[0-9])",
+    "raised": f"[{_RAISED}]+",
+    "module": r"(?:np|numpy|math|fractions|decimal|sp|sympy)\.(?=[A-Za-z])",
+    "word": rf"π|[^\W\d{_RAISED}][^\W{_RAISED}]*",
+    "arrow": r"<(?:-+|=+)>|<-+|<==+|-+>|==+>",
+    "matrix": r"\\+(?:begin|end)\{[bp]?matrix\}",
+    "command": rf"\\+(?:(?:{_COMMANDS})(?![a-z])|[{{}}%])",
+    "row": r"\\\\+(?![A-Za-z])",
+    "escape": r'\\+(?=[A-Za-z"])',
+    "sign": r'"""|\.\.\.|\*\*|=>|<=|==|~=|=~|:=|\{,\}|.',
+}
+_SILENT = ("module", "escape")
+_FONT = re.compile(r"\\+(?:text\w{0,2}|math\w{2,3}|operatorname)\{([^{}]*)\}|(?<=_)\{(\w+)\}")
+
+
+@lru_cache(maxsize=64)
+def _scanner(names: str) -> re.Pattern[str]:
+    rules = [f"(?P<{rule}>{pattern})" for rule, pattern in _RULES.items()]
+    if names:
+        # A name such as `dog-out` or `>5` looks like syntax, so names are tried first.
+        name = f"(?i:{names})"
+        rules.insert(0, f'(?P<quoted>"{name}")|(?P<name>{name})|(?P<equals>=(?={name}))')
+    return re.compile("|".join(rules))
+
+
+def tokenise(text: str, names: str = "") -> list[Token]:
+    """`names` is a pattern for the nodes or states that the answer may hold."""
+    if "{" in text and "\\{" not in names:
+        text = _FONT.sub(r"\1\2", text)
+    tokens, gap = [], ""
+    for found in _scanner(names).finditer(text):
+        rule, typed = found.lastgroup, found[0]
+        if rule in ("number", "word", "name"):
+            tokens.append(Token(rule, typed, gap))
+            gap = ""
+        elif rule == "space":
+            gap = gap or " "
+        elif rule == "line":
+            gap = "\n"
+        elif rule == "module" and text.startswith("e", found.end()):
+            tokens.append(Token("module", typed, gap))  # np.e is a number, and a lone e is not.
+            gap = ""
+        elif rule == "raised":
+            raised = tokenise(typed.translate(_SUPERSCRIPTS))
+            tokens += [Token("^", "^"), Token("{", "{"), *raised, Token("}", "}")]
+            gap = ""
+        elif rule not in _SILENT:
+            tokens.append(_token(rule, typed, gap))
+            gap = ""
+    return tokens
+
+
+def _token(rule: str | None, typed: str, gap: str) -> Token:
+    kind: str
+    match rule:
+        case "quoted":
+            return Token("quoted name", typed[1:-1], gap)
+        case "times":
+            kind = "*"
+        case "arrow":
+            kind = "<-" if typed[-1] != ">" else "<->" if typed[0] == "<" else "->"
+        case "matrix":
+            kind = "[" if "begin" in typed else "]"
+        case "command":
+            kind = _KINDS["\\" + typed.lstrip("\\")]
+        case "row":
+            kind = ";"
+        case _:
+            kind = _KINDS.get(typed, typed)
+    return Token(kind, typed, gap)
+
+
+def split(tokens: Tokens, *kinds: str) -> list[Tokens]:
+    """The pieces between those tokens of these kinds that are outside all brackets."""
+    pieces: list[Tokens] = []
+    depth = start = 0
+    for position, token in enumerate(tokens):
+        if token.kind in CLOSING:
+            depth += 1
+        elif token.kind in (")", "]", "}"):
+            depth -= 1
+        elif not depth and token.kind in kinds:
+            pieces.append(tokens[start:position])
+            start = position + 1
+    return [*pieces, tokens[start:]]
+
+
+def check_brackets(tokens: Tokens) -> None:
+    """For a grammar that passes over brackets."""
+    awaited = []
+    for token in tokens:
+        if token.kind in CLOSING:
+            awaited.append(CLOSING[token.kind])
+        elif token.kind in (")", "]", "}") and (not awaited or awaited.pop() != token.kind):
+            raise UnreadableError(f"Its {token.text} closes nothing.")
+    if awaited:
+        raise UnreadableError(f"It lacks a {awaited[-1]}.")
+
+
+def words(tokens: Tokens) -> str:
+    """In small letters with one space between them, to look up in a vocabulary."""
+    return " ".join([token.text.lower() for token in tokens])
+
+
+class Parser:
+    """A position in a list of tokens, for a grammar that descends through them."""
+
+    expected = "Expected something else."
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = [*tokens, END, END]
+        self.position = 0
+        self.next = self.tokens[0]
+        self.depth = 0
+
+    def take(self) -> Token:
+        token = self.next
+        if token is END:
+            raise UnreadableError(self.expected)
+        self.position += 1
+        self.next = self.tokens[self.position]
+        return token
+
+    def accept(self, kind: str) -> bool:
+        if self.next.kind != kind:
+            return False
+        self.take()
+        return True
+
+    def require(self, kind: str) -> None:
+        if self.next.kind != kind:
+            raise UnreadableError(self.expected)
+        if kind != "end":
+            self.take()
+
+    def peek(self, offset: int) -> Token:
+        """The token after the next one is at 1, and the one taken last at -1."""
+        return self.tokens[self.position + offset]
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > DEEPEST_NESTING:
+            raise UnreadableError(f"Expected nothing nested more than {DEEPEST_NESTING} deep.")
