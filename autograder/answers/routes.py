@@ -35,7 +35,14 @@ def edges_of(group: Group | str, *, directed: bool) -> Iterator[Edge]:
         yield one, other
     else:
         for member in group.members:
+            if isinstance(member, Group) and _is_whole_list(member):
+                raise UnreadableError("Expected one list of edges, not several.")
             yield from edges_of(member, directed=directed)
+
+
+def _is_whole_list(group: Group) -> bool:
+    is_edge = group.arrows or (group.members and group.is_flat())
+    return group.bracket not in ("", '"') and not is_edge
 
 
 def _ends(member: Group | str) -> set[str]:

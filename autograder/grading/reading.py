@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
 from typing import Any, NamedTuple
@@ -97,10 +98,16 @@ def _read_response(answer: Answer, response: Response, sheet: Sheet, has_output:
 
 def _with_whole_texts(answer: Answer, response: Response) -> Response:
     wholes: dict[str, list[str]] = {}
-    for first, *below in response.continued:
-        wholes.setdefault(first, []).append("\n".join([first, *continuation(answer, first, below)]))
+    for first, *below in dict.fromkeys(response.continued):
+        whole = "\n".join([first, *continuation(answer, first, below)])
+        wholes.setdefault(first, []).append(whole)
+    # A second cell may have the same first line, and stop there.
+    alone = Counter(response.typed + response.written)
+    alone -= Counter([lines[0] for lines in response.continued])
+    for first in alone:
+        wholes.setdefault(first, []).append(first)
     typed, written = (
-        [whole for text in texts for whole in wholes.get(text, [text])]
+        [whole for text in dict.fromkeys(texts) for whole in wholes[text]]
         for texts in (response.typed, response.written)
     )
     return replace(response, typed=typed, written=written)
