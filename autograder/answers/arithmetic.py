@@ -94,7 +94,7 @@ class _Arithmetic(Parser):
 
     def whole(self) -> Value:
         try:
-            value = self.list()
+            value = self.list("end")
         except ZeroDivisionError:
             raise UnreadableError("It divides by zero.") from None
         except (DecimalException, OverflowError):
@@ -102,15 +102,18 @@ class _Arithmetic(Parser):
         self.require("end")
         return value
 
-    def list(self) -> Value:
+    def list(self, closing: str) -> Value:
         """Brackets around one item only group it, so a row and a column are the same vector."""
         first = self.sum()
-        if self.next.kind in ("end", ")", "]", "}"):
+        if self.next.kind == closing:
             return first
         rows, separators = [[first]], set()
         while True:
             separator = self.take().kind if self.next.kind in (",", "&", ";") else ""
-            if self.next.kind in ("end", ")", "]", "}"):
+            if self.next.text == "and":
+                self.take()
+                separator = ","
+            if self.next.kind == closing:
                 break
             if not (separator or self.begins_entry()):
                 raise UnreadableError(EXPECTED)
@@ -166,6 +169,8 @@ class _Arithmetic(Parser):
                     value = self.times(value, 1 / divisor)
                 else:
                     value = bounded(value / divisor)
+            elif token.text == "and":
+                return value
             elif (
                 token.kind in ("word", "module", "√", "frac", "(", "[") and not self.begins_entry()
             ):
@@ -256,15 +261,12 @@ class _Arithmetic(Parser):
         token = self.take()
         if token.kind == "number":
             return self.number(token)
-        if token.kind in CLOSING:
-            value = self.list()
-            self.require(CLOSING[token.kind])
+        if token.kind in CLOSING or token.kind == '"':
+            closing = CLOSING.get(token.kind, '"')
+            value = self.list(closing)
+            self.require(closing)
             if token.kind == "{" and isinstance(value, tuple):
                 raise UnreadableError("Expected the entries in order, in square brackets.")
-            return value
-        if token.kind == '"':
-            value = self.sum()
-            self.require('"')
             return value
         if token.kind == "frac" and self.next.kind == "{":
             numerator = scalar(self.nested_atom())

@@ -122,8 +122,9 @@ def _as_typed(name: str) -> str:
 @lru_cache(maxsize=64)
 def _pattern(known: tuple[str, ...]) -> str:
     """A known name is one token, whatever it holds and however it is spaced."""
-    longest_first = sorted(filter(None, map(_as_typed, known)), key=len, reverse=True)
-    loose = [r'[ "\\]*'.join(map(re.escape, re.findall(r"\w+|\S", n))) for n in longest_first]
+    longest_first = sorted(filter(_as_typed, known), key=len, reverse=True)
+    pieces = [re.findall(r'\w+|[^\s"\\]', name.translate(TYPOGRAPHY)) for name in longest_first]
+    loose = [r'[ "\\]*'.join(map(re.escape, name)) for name in pieces]
     return rf"(?:{'|'.join(loose)})(?!\w|\.\d)"
 
 
@@ -139,8 +140,8 @@ def _items(tokens: Tokens) -> list[Token]:
     items = []
     for token in tokens:
         word = token.text if token.kind == "word" else ""
-        if word == "is":
-            items.append(Token("=", word))
+        if word == "is" or token.kind == "==":
+            items.append(Token("=", token.text))
         elif token.kind not in _PUNCTUATION and word != "and" and word not in _WRAPPERS:
             items.append(token)
     return items

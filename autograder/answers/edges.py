@@ -67,7 +67,7 @@ class SetOfSets(OfNodes, frozen=True, tag="set of sets"):
     example = 'a list of sets such as [{"X", "Y"}, {"Y", "Z"}]'
 
     def parse(self, text: str) -> Groups:
-        group = grouped(text, self.nodes)
+        group = grouped(text, self.nodes, ("/", "|"))
         if group.is_flat():
             nodes = group.nodes()
             # `A, B, C` may be one set or three, and `A B A C` has lost what parted two sets.

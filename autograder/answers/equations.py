@@ -12,7 +12,7 @@ from typing import NamedTuple
 from autograder.answers.base import RefusedError, unquoted
 from autograder.answers.numerals import joined, numeral, with_raised_points
 from autograder.answers.sentences import is_label, sides
-from autograder.answers.tokens import Tokens, split, tokenise
+from autograder.answers.tokens import Token, Tokens, split, tokenise, words
 
 Entries = tuple[Fraction, ...]
 """Row after row."""
@@ -28,6 +28,8 @@ _PRECISION = re.compile(
     r",? \(?(?:(?:rounded )?(?:to )?(?:\d|two|three|four) ?"
     r"(?:d\.? ?p|s\.? ?f|decimals?(?: places)?)|rounded|approx|exact)\.?\)?$"
 )
+_SAYS_AGAIN = re.compile(r"(?<=[\d)\]%]),? ?(?:or |i\.e\.,?|=>|->|[→⇒])")
+_SIGNS = {"minus": Token("-", "-"), "<": Token("[", "<"), ">": Token("]", ">")}
 _FUNCTIONS = {"exp", "log", "ln", "sqrt", "diag", "Fraction", "round", "array", "e", "pi", "π"}
 _IN_NUMERALS = {"number", "%", "-", ",", ";", "&", "[", "]", "(", ")"}
 
@@ -40,7 +42,8 @@ class _Side(NamedTuple):
 
 def equation(text: str, *, is_whole: bool = False) -> list[Tokens]:
     """The sides that hold a value."""
-    tokens = tokenise(_PRECISION.sub("", unquoted(text)))
+    text = _SAYS_AGAIN.sub(" = ", _PRECISION.sub("", unquoted(text)))
+    tokens = [_SIGNS.get(token.text, token) for token in tokenise(text)]
     found = sides(tokens, _is_symbolic)
     return [with_raised_points(_bare(side), is_whole=is_whole) for side in found]
 
@@ -68,8 +71,10 @@ def with_restatement(side: Tokens) -> list[Tokens]:
     for start in range(len(side) - 1, 0, -1):
         depth += (side[start].kind == ")") - (side[start].kind == "(")
         if depth == 0:
-            if side[start].gap and side[start - 1].kind in ("number", "%", ")"):
-                return [side[:start], *filter(None, split(side[start + 1 : -1], "="))]
+            before, inside = side[:start], side[start + 1 : -1]
+            is_set_off = side[start].gap and before[-1].kind in ("number", "%", ")")
+            if is_set_off and words(before) != words(inside):  # 0.5 (0.5) may be a product.
+                return [before, *filter(None, split(inside, "="))]
             break
     return [side]
 

@@ -20,6 +20,7 @@ _EXPECTED = "Expected a product such as p(X) p(Y | X)."
 _PLAIN = re.compile(r'("?)(?:[pP]\(\w+(?: ?\| ?\w+(?:, ?\w+)*)?\) ?\*? ?)+\1')
 _WORD = re.compile(r"\w+")
 _PROBABILITY = ("p", "pr", "prob", "ℙ")
+_SIGNS = {"given": Token("|", "given"), "∩": Token(",", "∩")}
 _BETWEEN_FACTORS = {"*", "·", "•", ".", ",", '"', "[", "]", "(", ")"}
 
 
@@ -73,7 +74,9 @@ def _parsed(text: str, nodes: Nodes) -> list[Factor]:
     check_brackets(product)
     factors = []
     for inside in _factors(product):
-        marked = [Token("|", "|") if token[:2] == ("word", "given") else token for token in inside]
+        marked = [
+            token if "name" in token.kind else _SIGNS.get(token.text, token) for token in inside
+        ]
         subject, *conditions = [_listed(side, nodes) for side in split(marked, "|", "/")]
         if len(conditions) > 1:
             raise UnreadableError(_EXPECTED)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from autograder.answers.base import UnreadableError
+from autograder.answers.base import UnreadableError, unquoted
 from autograder.answers.names import JOINING_WORDS, Nodes, is_compound, pattern, spelled
 from autograder.answers.sentences import is_label, outside_brackets, sides
 from autograder.answers.tokens import CLOSING, END, Parser, Token, Tokens, tokenise, words
@@ -54,7 +54,7 @@ _SIGNS_AS_WORDS = {"to": "->", "and": "and", "&": "and", "then": ","}
 _CONSTRUCTORS = {"set", "frozenset", "list", "tuple", "array"}
 _SCALARS = {"str_", "int64"}
 _NOUNS = {"the", "only", "just", "node", "nodes", "edge", "edges", "path", "order", "cycle", "from"}
-_NOUNS |= {"first", "finally", "cliques"}
+_NOUNS |= {"first", "finally", "cliques", "add"}
 _NOTHING = re.compile(
     r"none|nothing|ø|∅|(?:the )?empty(?: set| list)?"
     r"|(?:there (?:is|are) )?(?:none|no (?:such |open |active )?"
@@ -70,11 +70,17 @@ _PLAIN_GROUP = re.compile(r'([\[({])([\w", ]+)')
 
 
 @lru_cache(maxsize=1024)
-def grouped(text: str, nodes: Nodes) -> Group:
-    """A whole answer. It has no members if it says that there are none."""
+def grouped(text: str, nodes: Nodes, separators: tuple[str, ...] = ()) -> Group:
+    """A whole answer. It has no members if it says that there are none.
+
+    The `separators` are signs that mean a semicolon in this type of answer only.
+    """
     if plain := _plain(text, nodes):
         return plain
+    if not unquoted(text):
+        return Group(())
     tokens = tokenise(text, pattern(nodes))
+    tokens = [token._replace(kind=";") if token.kind in separators else token for token in tokens]
     if len(tokens) == 1 and "name" in tokens[0].kind and _NOTHING.fullmatch(words(tokens)):
         raise UnreadableError(f'Write ["{tokens[0].text}"] for that node, or [] for no nodes.')
     listed, *others = sides(_without_numbering(tokens), _is_label)
@@ -117,7 +123,7 @@ def _is_label(tokens: Tokens) -> bool:
 
 def _without_numbering(tokens: list[Token]) -> list[Token]:
     """Without the bullets of a list, and names for its sets as in `C1 = {A, B}, C2 = {B, C}`."""
-    bullet = tokens[0].kind if tokens and tokens[0].kind in ("-", "*", "•") else ""
+    bullet = tokens[0].kind if tokens and tokens[0].kind in ("-", "*", "•", "number") else ""
     padded, kept, position = [*tokens, END, END], [], 0
     while (token := padded[position]) is not END:
         if skipped := _numbering(padded[position : position + 3], bullet, is_first=not position):
@@ -137,12 +143,11 @@ def _numbering(ahead: Tokens, bullet: str, *, is_first: bool) -> int:
         is_numbered = first.kind == "word" and _NUMBERED_NAME.fullmatch(first.text)
         is_letter = is_first and first.kind == "name" and second.kind == "="
         return 2 if is_numbered or is_letter else 0
-    if not (is_first or first.gap == "\n"):
+    if first.kind != bullet:
         return 0
-    if first.kind == "number" and second.kind == ")":
-        return 2
-    is_bullet = first.kind == bullet or (first.kind == "number" and first.text[-1] == ".")
-    return 1 if is_bullet and second.gap else 0
+    if bullet == "number":
+        return 2 if second.kind == ")" else int(first.text[-1] == ".")
+    return 1 if (is_first or first.gap == "\n") and second.gap else 0
 
 
 def group_of(tokens: Tokens, nodes: Nodes) -> Group:
@@ -245,6 +250,9 @@ class _Nodes(Parser):
 
     def atom(self) -> Group | str:
         while self.next.kind == "word" and self.next.text.lower() in _NOUNS:
+            self.take()
+        if words([self.next, self.peek(1)]) == "back to" and self.next.kind == "word":
+            self.take()
             self.take()
         token = self.take()
         if self.next.kind == "(" and token.text in _SCALARS:

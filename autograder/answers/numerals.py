@@ -12,7 +12,9 @@ MOST_DIGITS = 1000
 TOO_LARGE = f"It makes a number of more than {MOST_DIGITS} digits."
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?")
-_SPACED = re.compile(r"(?:[1-9]\d{0,2}(?: \d{3})+|\d+)(?:[.,](?:(?:\d{3} )+\d{1,3}|\d+))?")
+_SPACED = re.compile(
+    r"(?:[1-9]\d{0,2}(?: \d{3})+|\d+)(?:[.,](?:(?:\d{3} )+\d{1,3}|\d+))?(?: ?[eE] ?[-+]? ?\d+)?"
+)
 _OPERATORS = {"+", "-", "*", "·", "/", "^"}
 
 
@@ -23,7 +25,7 @@ def numeral(text: str) -> tuple[Fraction, Fraction]:
         return Fraction(unicodedata.numeric(text)).limit_denominator(8), Fraction(0)
     digits, _, exponent = text.lower().replace(" ", "").replace("_", "").partition("e")
     whole, _, decimals = digits.partition(".")
-    if abs(int(exponent or 0)) > MOST_DIGITS:
+    if len(text) > 2 * MOST_DIGITS or abs(int(exponent or 0)) > MOST_DIGITS:
         raise RefusedError(TOO_LARGE)
     places = len(decimals) - int(exponent or 0)
     unit = Fraction(1, 10**places) if places > 0 else Fraction(10**-places)
@@ -60,7 +62,7 @@ def _plain(text: str) -> str:
         if text.count(",") == 1 and "." not in text:
             raise two_readings(text, text.replace(",", ""), text.replace(",", "."))
         return text.replace(",", "")
-    if not _SPACED.fullmatch(text.lower().partition("e")[0].strip()):
+    if not _SPACED.fullmatch(text):
         raise UnreadableError(f"Expected a number, not {text}.")
     return text.replace(" ", "").replace(",", ".")
 

@@ -54,8 +54,10 @@ def _ends(member: Group | str) -> set[str]:
 
 
 def one_list(group: Group) -> Nodes:
+    """The only brackets within it are those that circle a node, as in `A -> (B) <- C`."""
     for inner in group.inner():
-        if inner.bracket not in ("", '"'):
+        is_circled = group.arrows and inner.bracket == "(" and len(inner.members) == 1
+        if inner.bracket not in ("", '"') and not is_circled:
             raise UnreadableError(f"Expected one list of nodes, but found {inner.bracket!r}.")
     return group.nodes()
 

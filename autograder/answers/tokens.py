@@ -64,6 +64,7 @@ _RULES = {
     "times": r"(?:(?<=[0-9)%])|(?<=[0-9)%] ))[xX](?=\.?[0-9])",
     "raised": f"[{_RAISED}]+",
     "module": r"(?:np|numpy|math|fractions|decimal|sp|sympy)\.(?=[A-Za-z])",
+    "dtype": r", ?dtype ?= ?(?:np\.)?float(?:64)?(?=\))",
     "word": rf"π|[^\W\d{_RAISED}][^\W{_RAISED}]*",
     "arrow": r"<(?:-+|=+)>|<-+|<==+|-+>|==+>",
     "matrix": r"\\+(?:begin|end)\{[bp]?matrix\}",
@@ -72,7 +73,7 @@ _RULES = {
     "escape": r'\\+(?=[A-Za-z"])',
     "sign": r'"""|\.\.\.|\*\*|=>|<=|==|~=|=~|:=|\{,\}|.',
 }
-_SILENT = ("module", "escape")
+_SILENT = ("module", "dtype", "escape")
 _FONT = re.compile(r"\\+(?:text\w{0,2}|math\w{2,3}|operatorname)\{([^{}]*)\}|(?<=_)\{(\w+)\}")
 
 

@@ -5,7 +5,7 @@ from autograder.answers.sentences import is_neutral_label, sides
 from autograder.answers.tokens import tokenise
 
 # After the English words come TRUE and FALSE as spreadsheets in other languages save them.
-_YES = """true yes t y true_
+_YES = """true yes t y true_ ✓ ✔
     wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda pravda igaz истина"""
 _NO = """false no f n false_
     falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis ложь"""

@@ -20,9 +20,10 @@ _SHOWN = 5
 _NOTHING = Response()
 _LABELLED = re.compile(r"\w+ ?=(?![=>])")
 _CALL = re.compile(r"[\w.]{2,}\(")
+# `or` is missing on purpose: a run would make `True or False` a plain True.
 _CODE = (
     *(ast.Call, ast.Subscript, ast.Attribute, ast.comprehension, ast.Lambda, ast.JoinedStr),
-    *(ast.IfExp, ast.BoolOp, ast.Not, ast.Compare, ast.Pow, ast.FloorDiv, ast.Mod),
+    *(ast.IfExp, ast.Not, ast.Compare, ast.Pow, ast.FloorDiv, ast.Mod),
 )
 
 

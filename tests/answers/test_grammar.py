@@ -196,7 +196,11 @@ def test_an_assignment(rng, states):
         *[(NUMBER, "1/4000 ≈ 0.000", "1/4000"), (NUMBER, "(0.3)(0.5)", "0.15")],
         *[(NUMBER, "0·2 × 1·5", "0.3"), (NUMBER, "0.2·0.7", "0.14"), (NUMBER, "1/2·3/4", "3/8")],
         *[(COUNT, "2·8", "16"), (COUNT, "1 023", "1023"), (VECTOR, "[1, 2]^T", "[1, 2]")],
-        *[(VECTOR, "[1, 2]'", "[1, 2]"), (VECTOR, ".25,.75", "[1/4, 3/4]")],
+        *[
+            (VECTOR, "[1, 2]'", "[1, 2]"),
+            (VECTOR, ".25,.75", "[1/4, 3/4]"),
+            (VECTOR, "['1/2', '1']", "[0.5, 1]"),
+        ],
         *[(SQUARE, "diag(1, 2)", "[1 0; 0 2]"), (SQUARE, "1, 2\n-3, 4", "[1 2; -3 4]")],
         *[(ARROWS, "B<A", "AB"), (ARROWS, "{A, B} -> C", "AC, BC"), (CYCLE, "B->A->C->", "ACB")],
         *[(EDGES, "A and B, C and D", "AB, CD"), (EDGES, "- A-B\n- C-D", "AB, CD")],
@@ -216,6 +220,10 @@ DOUBTFUL = [
             *(
                 "1 - p = 0.3",
                 "p < 0.3",
+                "0.5 (0.5)",
+                "1e3,5",
+                "0.2 < p > 0.1",
+                "<0.3",
                 "0.3 ± 0.1",
                 "1/2 = 1",
                 "exp(1) = 3.5",
@@ -236,7 +244,10 @@ DOUBTFUL = [
     (YES, ["dependent: True", "True, False", "no, false", "not true", "yes if C"]),
     (VECTOR, ["[1, 2, 3]/6", "[1, 2] = [1, 3]", "[1, 2] * [3, 4]", "[1, 2][0]", "1/[1, 2]"]),
     (SQUARE, ["[[1, 2], [3, 4]]^-1", "diag(1, 2, 3)", "[1, 2 3; 4]"]),
-    (SET, ["all but: A", "A: B, C", "not A", "A or B", "{A, B} \\ {B}", ",", "{A, {B, C}}"]),
+    (
+        SET,
+        ["all but: A", "A: B, C", "not A", "A (C)", "A or B", "{A, B} \\ {B}", ",", "{A, {B, C}}"],
+    ),
     (SETS, ["A\nB\nC", "A B A C", "[A, {B, C}]", '["A, B", "C, D]', "A, B and B, C"]),
     (
         EDGES,

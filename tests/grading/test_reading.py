@@ -1,6 +1,7 @@
 """What students do to the cell of q4a, whose key stands as KEY, and to the rest of a notebook."""
 
 import json
+from itertools import pairwise
 
 import pytest
 from support import cell_of, code_cell, markdown_cell
@@ -53,6 +54,7 @@ CELLS = {
         "q4a = ...\nprint(KEY)",
         "q4a = ...\nprint('My answer:', KEY)",
         "q4a = KEY = 1",
+        "q4a = KEY or 2**9",
         "q4 = [KEY, 2, 3]",
         'q4a = ...\nshow_answer("q4a", KEY, "count")',
         "q4a = KEY + 1\n  - 1",
@@ -119,6 +121,18 @@ def test_a_list_is_typed_unless_code_can_change_it(released, no_sandbox, source,
         "BARE", key.replace('"', "")
     )
     assert released.marks(notebook)["q2"].status == status
+
+
+def test_a_hedge_is_not_run(released, sandbox):
+    assert released.marks(released.notebook(q1a="True or False"))["q1a"].status == "review"
+
+
+def test_code_can_go_on_from_a_label_and_past_an_answer_of_several_lines(released, sandbox):
+    keys = released.keys()
+    steps = "\n".join(map(" -> ".join, pairwise(json.loads(keys["q2"]))))
+    marks = released.marks(released.notebook(q2=steps, q4a="n = 2^3", q4b="sum([n])"))
+    assert (marks["q2"].status, marks["q2"].source) == ("correct", "typed")
+    assert (marks["q4b"].status, marks["q4b"].read) == ("wrong", "8")
 
 
 @pytest.mark.parametrize("cell", [code_cell, markdown_cell])
