@@ -77,10 +77,12 @@ def grouped(text: str, nodes: Nodes, separators: tuple[str, ...] = ()) -> Group:
     """
     if plain := _plain(text, nodes):
         return plain
-    if not unquoted(text):
+    if text == "[]" or not unquoted(text):
         return Group(())
-    tokens = tokenise(text, pattern(nodes))
-    tokens = [token._replace(kind=";") if token.kind in separators else token for token in tokens]
+    tokens = [
+        token._replace(kind=";") if token.kind in separators else token
+        for token in tokenise(text, pattern(nodes))
+    ]
     if len(tokens) == 1 and "name" in tokens[0].kind and _NOTHING.fullmatch(words(tokens)):
         raise UnreadableError(f'Write ["{tokens[0].text}"] for that node, or [] for no nodes.')
     listed, *others = sides(_without_numbering(tokens), _is_label)

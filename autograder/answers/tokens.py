@@ -5,8 +5,8 @@ becomes a token of the same kind here, so that no later rule has to know them ap
 """
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from autograder.answers.base import UnreadableError
@@ -77,22 +77,37 @@ _SILENT = ("module", "dtype", "escape")
 _FONT = re.compile(r"\\+(?:text\w{0,2}|math\w{2,3}|operatorname)\{([^{}]*)\}|(?<=_)\{(\w+)\}")
 
 
-@lru_cache(maxsize=64)
-def _scanner(names: str) -> re.Pattern[str]:
-    rules = [f"(?P<{rule}>{pattern})" for rule, pattern in _RULES.items()]
-    if names:
-        # A name such as `dog-out` or `>5` looks like syntax, so names are tried first.
-        name = f"(?i:{names})"
-        rules.insert(0, f'(?P<quoted>"{name}")|(?P<name>{name})|(?P<equals>=(?={name}))')
-    return re.compile("|".join(rules))
+@cache
+def _scanner() -> re.Pattern[str]:
+    """Compiled late, as a notebook of plain answers never needs it."""
+    return re.compile("|".join([f"(?P<{rule}>{pattern})" for rule, pattern in _RULES.items()]))
 
 
-def tokenise(text: str, names: str = "") -> list[Token]:
+@lru_cache(maxsize=256)
+def _name_scanner(names: str) -> re.Pattern[str]:
+    """The `=` in `CO2=>5` begins no arrow if `>5` is a name."""
+    rules = f'(?P<quoted>"(?:{names})")|(?P<name>{names})|(?P<equals>=(?={names}))'
+    return re.compile(rules, re.IGNORECASE)
+
+
+def _matches(text: str, names: str) -> Iterator[re.Match[str]]:
+    """A name such as `dog-out` looks like syntax, so names are tried first."""
+    if not names:
+        yield from _scanner().finditer(text)
+        return
+    name, other, position = _name_scanner(names).match, _scanner().match, 0
+    while found := name(text, position) or other(text, position):
+        yield found
+        position = found.end()
+
+
+@lru_cache(maxsize=256)
+def tokenise(text: str, names: str = "") -> Tokens:
     """`names` is a pattern for the nodes or states that the answer may hold."""
     if "{" in text and "\\{" not in names:
         text = _FONT.sub(r"\1\2", text)
     tokens, gap = [], ""
-    for found in _scanner(names).finditer(text):
+    for found in _matches(text, names):
         rule, typed = found.lastgroup, found[0]
         if rule in ("number", "word", "name"):
             tokens.append(Token(rule, typed, gap))
@@ -111,7 +126,7 @@ def tokenise(text: str, names: str = "") -> list[Token]:
         elif rule not in _SILENT:
             tokens.append(_token(rule, typed, gap))
             gap = ""
-    return tokens
+    return tuple(tokens)
 
 
 def _token(rule: str | None, typed: str, gap: str) -> Token:

@@ -5,6 +5,7 @@ It is never marked. If a part is otherwise blank and such text can be read, staf
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
 from autograder.grading import markers
 from autograder.grading.cells import Cell
@@ -39,7 +40,7 @@ def find_strays(cells: Sequence[Cell], answered: Collection[str]) -> Iterator[tu
             for following in cells[position + 1 : position + 2]:
                 if not following.source.startswith(_OUR_TEXT):
                     lines += [line for line in _lines(following.source) if not _label(line)]
-            yield from ((name, text) for line in lines for text in _values(line))
+            yield from ((name, text) for line in lines for text in _values(line) if text)
         if (not names or not names.issubset(answered)) and MENTION.search(source):
             for line in _lines(source, comments=True):
                 for name, text in _LABELLED.findall(line):
@@ -58,7 +59,8 @@ def _comments_below_dots(source: str) -> list[str]:
     return [line.lstrip("# ") for line in lines if line[0] == "#" and markers.IN_CODE not in line]
 
 
-def _values(line: str) -> list[str]:
+@lru_cache(maxsize=256)
+def _values(line: str) -> Sequence[str]:
     """What follows the last label. In `A=0, B=1`, those are no labels."""
     line = line.partition(" #")[0]
     if printed := _PRINTED.fullmatch(line.strip()):
