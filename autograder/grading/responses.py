@@ -182,7 +182,7 @@ def _in_code(source: str) -> tuple[Finding, ...]:
     lines = list(logical_lines(source))
     for number, line in enumerate(lines):
         names, value = assignment(line.text)
-        below = _below(lines, number) if MENTION.match(line.text) else ()
+        below = _below(lines, number) if line is not lines[-1] and MENTION.match(line.text) else ()
         if names and line.text.endswith("=") and not value and below and "=" not in below[0]:
             value, below = below[0], below[1:]
         if names and not value:

@@ -35,7 +35,7 @@ def find_strays(cells: Sequence[Cell], answered: Collection[str]) -> Iterator[tu
             (name,) = names
             lines = _lines(source) + _comments_below_dots(source)
             lines = [line for line in lines if _label(line) not in known]
-            for output in cells[position].saved_output():
+            for output in filter(None, cells[position].saved_output()):
                 lines += _lines(output)
             for following in cells[position + 1 : position + 2]:
                 if not following.source.startswith(_OUR_TEXT):
