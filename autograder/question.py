@@ -1,5 +1,6 @@
 """The stored record. A question is drawn once and frozen here; all else reads this plain data."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from fractions import Fraction
@@ -37,13 +38,18 @@ class Part(Struct, frozen=True, gc=False, omit_defaults=True):
     """Arithmetic on the letters of earlier parts that gives this one, such as `a / b`.
 
     The entries of a vector or matrix in (a) are `a1`, `a2`, ..., row after row, and those of this
-    part are parted by semicolons. The letter of a part that is no number means that its named
-    mistakes carry forward.
+    part are parted by semicolons. Parts that are no numbers are only listed. Then a count's `tally`
+    gives the step, and without one their named mistakes carry forward.
     """
     exhibits: list[Document] = []
     """For a function, each hidden case as feedback would show it."""
     rival: Answer | None = None
     """A newer key that may be a correction of this one. Where the two disagree, staff decide."""
+
+    @property
+    def inputs(self) -> list[str]:
+        """The letters of the parts that it follows from."""
+        return sorted(set(re.findall(r"\b([a-z])\d*\b", self.follows)))
 
 
 class Question(Struct, frozen=True, gc=False):

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache
 
 from msgspec import UNSET, UnsetType
@@ -31,7 +32,10 @@ _TRUTHS = {"true": "1", "false": "0", "true_": "1", "false_": "0"}
 
 
 class Assignment(AnswerType, frozen=True, tag="assignment"):
-    """All or nothing. Bare states are taken in the order of `key`."""
+    """Right states earn a share, beyond those that a guess would get.
+
+    Bare states are taken in the order of `key`.
+    """
 
     key: dict[str, str]
     states: tuple[str, ...] = ("0", "1")
@@ -111,7 +115,15 @@ class Assignment(AnswerType, frozen=True, tag="assignment"):
         return tuple(self.key.items())
 
     def mark(self, value: Pairs | Mapping[str, str]) -> Verdict:
-        return RIGHT if dict(value) == self.key else WRONG
+        given = dict(value)
+        if not (wrong := [name for name in self.key if given.get(name) != self.key[name]]):
+            return RIGHT
+        states = self.own_states or dict.fromkeys(self.key, self.states)
+        missed_by_chance = sum(1 - Fraction(1, len(own)) for own in states.values())
+        if len(wrong) >= missed_by_chance:
+            return WRONG
+        remark = f"All is right but {', '.join(wrong)}."
+        return Verdict(1 - len(wrong) / Fraction(missed_by_chance), remark)
 
 
 def _as_typed(name: str) -> str:

@@ -3,9 +3,10 @@
 from ast import literal_eval
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 LONGEST_ANSWER = 2000
 
@@ -35,6 +36,7 @@ class Verdict(NamedTuple):
     """Which of the part's exhibits shows what went wrong."""
 
 
+HALF = Fraction(1, 2)
 RIGHT = Verdict(Fraction(1))
 WRONG = Verdict(Fraction(0))
 
@@ -48,6 +50,8 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
     """How to type an answer. It never depends on the key."""
     wide: ClassVar[bool] = False
     """Whether it needs more room on paper than a number does."""
+    for_partial_credit: ClassVar[tuple[str, ...]] = ()
+    """The fields that bear only on what a wrong answer earns. Each may be unset."""
 
     def read(self, typed: str) -> Any:
         """The value that the text spells. No code is run."""
@@ -104,6 +108,19 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
 
     def mark(self, value: Any) -> Verdict:
         return RIGHT if self.same(value, self.key_value()) else WRONG
+
+    def is_possible(self, value: Any) -> bool:
+        """False for what no such quantity can be, such as a probability above 1."""
+        return True
+
+    def is_slip(self, value: Any) -> bool:
+        """Whether a wrong value is so near to the key that the student will have worked it out."""
+        return False
+
+    def key_alone(self) -> Self:
+        """Without the fields for partial credit."""
+        unset: dict[str, Any] = dict.fromkeys(self.for_partial_credit, UNSET)
+        return replace(self, **unset) if unset else self
 
     def clearly_wrong(self, value: Any) -> bool:
         """Whether a student who arrives at the value loses marks, however they round it."""

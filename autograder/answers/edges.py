@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec import UNSET, UnsetType
+
 from autograder.answers.base import UnreadableError, Verdict
 from autograder.answers.groups import Group, grouped
+from autograder.answers.members import is_near, mark_members
 from autograder.answers.names import Nodes
-from autograder.answers.nodes import OfNodes, mark_members, python_list
+from autograder.answers.nodes import OfNodes, python_list
+from autograder.answers.properties import JoinsCliques, Triangulates
 from autograder.answers.routes import edges_of, one_list
 
 Groups = tuple[Nodes, ...]
@@ -21,6 +25,11 @@ class EdgeSet(OfNodes, frozen=True, tag="edge set"):
     """Other right answers."""
     candidates: int = 0
     """How many edges there are to choose among, if not all pairs of nodes."""
+    shown: Groups | UnsetType = UNSET
+    """Those of the key that can be copied from the question. They alone earn nothing."""
+    has_to: Triangulates | JoinsCliques | UnsetType = UNSET
+
+    for_partial_credit = ("shown", "has_to")
 
     @property
     def shape(self) -> str:  # type: ignore[override]
@@ -54,9 +63,16 @@ class EdgeSet(OfNodes, frozen=True, tag="edge set"):
         return not self.alternatives
 
     def mark(self, value: Groups) -> Verdict:
-        possible = len(self.nodes) * (len(self.nodes) - 1) // (1 if self.directed else 2)
-        keys = [self._named(key) for key in (self.key, *self.alternatives)]
-        return mark_members(self._named(value), keys, self.candidates or possible)
+        keys = [self._ordered(key) for key in (self.key, *self.alternatives)]
+        if self.has_to and self._ordered(value) not in keys:
+            return self.has_to.judge(value, self.nodes, keys)
+        pairs = len(self.nodes) * (len(self.nodes) - 1) // (1 if self.directed else 2)
+        shown = self._named(self.shown or ())
+        candidates = (self.candidates or pairs) - len(shown)
+        return mark_members(self._named(value), list(map(self._named, keys)), candidates, shown)
+
+    def is_slip(self, value: Groups) -> bool:
+        return is_near(value, self.key_value())
 
 
 class SetOfSets(OfNodes, frozen=True, tag="set of sets"):

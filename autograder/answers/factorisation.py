@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from autograder.answers.base import UnreadableError, Verdict
 from autograder.answers.groups import group_of
+from autograder.answers.members import mark_members
 from autograder.answers.names import Nodes, is_compound, pattern
-from autograder.answers.nodes import OfNodes, mark_members
+from autograder.answers.nodes import OfNodes
 from autograder.answers.routes import arrows_of, one_list
 from autograder.answers.sentences import is_label, sides
 from autograder.answers.tokens import CLOSING, Token, Tokens, check_brackets, split, tokenise

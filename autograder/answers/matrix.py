@@ -7,8 +7,10 @@ from functools import lru_cache
 from itertools import cycle, islice
 from typing import Any
 
+from msgspec import UNSET, UnsetType
+
 from autograder.answers.arithmetic import evaluate, plain_number, value_of
-from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, unquoted
+from autograder.answers.base import RIGHT, AnswerType, UnreadableError, Verdict, unquoted
 from autograder.answers.equations import Entries, agreed, equation
 from autograder.answers.numbers import Number, as_fraction
 from autograder.answers.tokens import Tokens
@@ -52,15 +54,19 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
     key: Entries
     columns: int = 1
     decimals: int = 3
+    positive: bool | UnsetType = UNSET
+    """True if a vector's entries, or those on a matrix's diagonal, have to be above zero."""
 
+    for_partial_credit = ("positive",)
     wide = True
 
     @classmethod
-    def of(cls, value: Iterable[Any], decimals: int = 3) -> "Matrix":
+    def of(cls, value: Iterable[Any], decimals: int = 3, *, positive: bool = False) -> "Matrix":
         """From a list of numbers, a list of rows, or a numpy array of fractions."""
         rows = list(value)
         entries = flat(rows)
-        return cls(entries, len(entries) // len(rows) if len(rows) > 1 else 1, decimals)
+        columns = len(entries) // len(rows) if len(rows) > 1 else 1
+        return cls(entries, columns, decimals, positive or UNSET)
 
     @property
     def shape(self) -> str:  # type: ignore[override]
@@ -123,14 +129,43 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
         pairs = zip(self.key, flat(value), strict=True)
         return any(Number(key, self.decimals).clearly_wrong(entry) for key, entry in pairs)
 
+    def is_possible(self, value: Entries) -> bool:
+        return not self.positive or min(value[:: self.columns + 1 if self.columns > 1 else 1]) > 0
+
+    def is_slip(self, value: Entries) -> bool:
+        """One wrong entry, which a symmetric matrix shows twice, or slips in several."""
+        wrong = self._wrong(value)
+        is_one = len({(self.key[n], value[n]) for n in wrong}) == 1 and len(wrong) <= 2
+        return (is_one and len(wrong) < len(self.key)) or all(
+            Number(self.key[n], self.decimals).is_slip(value[n]) for n in wrong
+        )
+
     def mark(self, value: Entries) -> Verdict:
-        pairs, same = zip(value, self.key, strict=True), self._entry.same
-        off = [n for n, pair in enumerate(pairs) if not same(*pair)]
-        if not 0 < 2 * len(off) <= len(self.key):
-            return WRONG if off else RIGHT
+        """A share for each right entry beyond those that a guess would get."""
+        if not (wrong := self._wrong(value)):
+            return RIGHT
+        verdicts = [Number(self.key[n], self.decimals).mark(value[n]) for n in wrong]
+        lost = sum(1 - verdict.credit for verdict in verdicts)
+        credit = max(1 - Fraction(lost) / (self._missed_by_a_guess() or 1), Fraction(0))
+        if all(verdict.credit for verdict in verdicts):
+            return Verdict(credit or verdicts[0].credit, verdicts[0].remark)
+        if len(wrong) == len(self.key):
+            return Verdict(credit)
         places = [
             f"({n // self.columns + 1}, {n % self.columns + 1})" if self.columns > 1 else f"{n + 1}"
-            for n in off
+            for n in wrong
         ]
-        which = "entry" if len(off) == 1 else "entries"
-        return WRONG._replace(remark=f"All is right but {which} {', '.join(places)}.")
+        which = "entry" if len(wrong) == 1 else "entries"
+        return Verdict(credit, f"All is right but {which} {', '.join(places)}.")
+
+    def _wrong(self, value: Entries) -> list[int]:
+        return [
+            n for n, is_same in enumerate(map(self._entry.same, value, self.key)) if not is_same
+        ]
+
+    def _missed_by_a_guess(self) -> int:
+        """By the best of these: zeros, ones, a uniform distribution, or the identity."""
+        size = len(self.key)
+        guesses = [(Fraction(entry),) * size for entry in (0, 1, Fraction(1, size))]
+        identity = tuple(Fraction(n // self.columns == n % self.columns) for n in range(size))
+        return min(len(self._wrong(guess)) for guess in (*guesses, identity))

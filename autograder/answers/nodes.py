@@ -2,43 +2,20 @@
 
 import json
 from collections.abc import Sequence
-from fractions import Fraction
 from itertools import groupby, pairwise
+
+from msgspec import UNSET, UnsetType
 
 from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, tidied
 from autograder.answers.groups import Group, grouped, resembles_nodes
+from autograder.answers.members import is_near, mark_members
 from autograder.answers.names import Nodes
+from autograder.answers.properties import Exactly, Separates
 from autograder.answers.routes import is_in_pieces, one_list, steps_of, walk
 
 
 def python_list(nodes: Sequence[str]) -> str:
     return json.dumps(nodes, ensure_ascii=False)
-
-
-def mark_members(given: Sequence[str], keys: Sequence[Sequence[str]], possible: int) -> Verdict:
-    """Against the right answer that it comes nearest to."""
-    verdicts = [(_against(given, sorted(key), possible), sorted(key)) for key in keys]
-    verdict, nearest = max(verdicts, key=lambda pair: pair[0].credit)
-    if len(keys) == 1 or verdict.credit == 1:
-        return verdict
-    remark = f"The nearest right answer is {', '.join(nearest)}. {verdict.remark}"
-    return verdict._replace(remark=remark)
-
-
-def _against(given: Sequence[str], key: Sequence[str], possible: int) -> Verdict:
-    """The share of the key that is named, less a share for each wrong member.
-
-    Listing all that is possible earns nothing, and neither does listing nothing.
-    """
-    missing = [member for member in key if member not in given]
-    extra = [member for member in given if member not in key]
-    if not missing and not extra:
-        return RIGHT
-    found = Fraction(len(key) - len(missing), len(key) or 1)
-    spurious = Fraction(len(extra), min(possible - len(key), len(key) + 1) or 1)
-    faults = {"Missing": missing, "Too many": extra}
-    remark = " ".join(f"{fault}: {', '.join(which)}." for fault, which in faults.items() if which)
-    return Verdict(max(found - spurious, Fraction(0)), remark)
 
 
 class OfNodes(AnswerType, frozen=True):
@@ -60,7 +37,11 @@ class NodeSet(OfNodes, frozen=True, tag="node set"):
     nodes: Nodes
     alternatives: tuple[Nodes, ...] = ()
     """Other right answers."""
+    candidates: Nodes | UnsetType = UNSET
+    """The nodes that it takes thought to decide, if the question itself settles the others."""
+    has_to: Separates | Exactly | UnsetType = UNSET
 
+    for_partial_credit = ("candidates", "has_to")
     shape = "node set"
     example = 'a set of nodes such as {"X", "Y"}, or set() for none'
 
@@ -83,7 +64,14 @@ class NodeSet(OfNodes, frozen=True, tag="node set"):
         return not self.alternatives
 
     def mark(self, value: Nodes) -> Verdict:
-        return mark_members(value, [self.key, *self.alternatives], len(self.nodes))
+        candidates = {*(self.candidates or self.nodes)}
+        keys, plain = [self.key, *self.alternatives], {*self.nodes} - candidates
+        if self.has_to and all({*value} != {*key} for key in keys):
+            return self.has_to.judge(value, self.nodes)
+        return mark_members(value, keys, len(candidates), plain)
+
+    def is_slip(self, value: Nodes) -> bool:
+        return is_near(value, self.key)
 
 
 class NodePath(OfNodes, frozen=True, tag="path"):

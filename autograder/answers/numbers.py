@@ -5,10 +5,14 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
+from msgspec import UNSET, UnsetType
+
+from autograder.answers import slips
 from autograder.answers.arithmetic import evaluate, number_of, plain_number
-from autograder.answers.base import RIGHT, WRONG, AnswerType, Verdict
+from autograder.answers.base import HALF, RIGHT, WRONG, AnswerType, Verdict
 from autograder.answers.equations import agreed, equation, with_restatement
 from autograder.answers.numerals import two_readings
+from autograder.answers.tallies import LargestTable, TableSizes
 from autograder.answers.tokens import Tokens
 from autograder.exact import exact_text, is_unwieldy, rounded, terminates, trimmed
 
@@ -64,7 +68,10 @@ class Numeric(AnswerType, frozen=True):
 
 class Count(Numeric, frozen=True, tag="count"):
     key: int
+    tally: TableSizes | LargestTable | UnsetType = UNSET
+    """How it follows from earlier parts that are no numbers."""
 
+    for_partial_credit = ("tally",)
     shape = "count"
     example = "a whole number, or arithmetic such as 1 + 2 * 2**3"
 
@@ -80,13 +87,22 @@ class Count(Numeric, frozen=True, tag="count"):
     def key_value(self) -> Fraction:
         return Fraction(self.key)
 
+    def is_possible(self, value: Fraction) -> bool:
+        return value.denominator == 1 and (value >= 0 or self.key < 0)
+
+    def is_slip(self, value: Fraction) -> bool:
+        return slips.is_slip(value, self.key_value(), 0)
+
 
 class Number(Numeric, frozen=True, tag="number"):
     """Right when less than one unit off in the last decimal asked for, so rounded up or down."""
 
     key: Fraction
     decimals: int = 3
+    positive: bool | UnsetType = UNSET
+    """True for a variance, a density or the like, which no slip can make negative."""
 
+    for_partial_credit = ("positive",)
     shape = "number"
     example = "a number, or arithmetic such as -1 + 2 / 3"
 
@@ -103,10 +119,15 @@ class Number(Numeric, frozen=True, tag="number"):
     def mark(self, value: Fraction) -> Verdict:
         if self.same(value, self.key):
             return RIGHT
-        fitting = [n for n in range(2, self.decimals) if 10**n % value.denominator == 0]
-        if any(value == Fraction(rounded(self.key, fewer)) for fewer in fitting):
-            return WRONG._replace(remark=f"It is rounded too far: give {self.decimals} decimals.")
+        if slips.is_rounded_too_far(value, self.key, self.decimals):
+            return Verdict(HALF, f"It is rounded too far: give {self.decimals} decimals.")
         return WRONG
+
+    def is_possible(self, value: Fraction) -> bool:
+        return value > 0 or not self.positive
+
+    def is_slip(self, value: Fraction) -> bool:
+        return slips.is_slip(value, self.key, self.decimals)
 
     def same(self, value: Fraction, target: Fraction) -> bool:
         # Zero never passes for a small number, but float noise passes for zero.
@@ -127,8 +148,11 @@ class Probability(Number, frozen=True, tag="probability"):
     shape = "probability"
     example = "a number from 0 to 1, or arithmetic such as 0.2 * 0.5 / 0.7"
 
+    def is_possible(self, value: Fraction) -> bool:
+        return 0 <= value <= 1 or self.same(value, self.key)
+
     def mark(self, value: Fraction) -> Verdict:
-        if 0 <= value <= 1 or self.same(value, self.key):
+        if self.is_possible(value):
             return super().mark(value)
         if self.same(value / 100, self.key):
             return WRONG._replace(remark="It is right if it is a percentage.", for_staff=True)

@@ -17,6 +17,8 @@ from autograder.answers import (
     Written,
     YesNo,
 )
+from autograder.answers.properties import Exactly, JoinsCliques, Route, Separates, Triangulates
+from autograder.answers.tallies import LargestTable, TableSizes
 from autograder.authoring import conventions, models
 from autograder.authoring.draft import Ask, Draft, check_options, prefer, require
 from autograder.authoring.markup import prose
@@ -40,7 +42,10 @@ __all__ = [
     "Decimals",
     "Draft",
     "EdgeSet",
+    "Exactly",
     "Factorisation",
+    "JoinsCliques",
+    "LargestTable",
     "Matrix",
     "NodeCycle",
     "NodeOrder",
@@ -50,9 +55,13 @@ __all__ = [
     "Plan",
     "Probability",
     "Rng",
+    "Route",
+    "Separates",
     "SetOfSets",
     "Slips",
+    "TableSizes",
     "Trial",
+    "Triangulates",
     "Written",
     "YesNo",
     "between",

@@ -87,7 +87,7 @@ def _storable(answer: Answer) -> Answer:
         case Number(key) if not isinstance(key, Fraction):
             return replace(answer, key=as_fraction(key))
         case Count(key) if type(key) is not int and key == int(key):
-            return Count(int(key))
+            return replace(answer, key=int(key))
         case YesNo(key) if type(key) is not bool:
             return YesNo(bool(key))
         case NodeSet(key, nodes) if not (isinstance(key, tuple) and isinstance(nodes, tuple)):

@@ -20,7 +20,7 @@ def print_audit(reports: Iterable[Report]) -> None:
             ("  up to renaming", report.distinct_up_to_renaming / report.variants, ""),
         ]
         for guess in report.guesses:
-            label = f"Best constant ({guess.part})" if guess.part else "Best constant"
+            label = f"Best guess ({guess.part})" if guess.part else "Best guess"
             rows.append((label, guess.score, f"earned by {guess.answer[:24]}"))
         rows += [(m.name, m.loses_marks, f"caught; scores {m.score:.0%}") for m in report.methods]
         for label, share, note in rows:

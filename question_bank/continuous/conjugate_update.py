@@ -95,8 +95,10 @@ def draw(
         }
         gap = smallest_gap(update.right[n], *wrong.values())
         require(gap > Fraction(1, 500), "the methods differ")
-        answer = Probability if (unknown, wording) == ("probabilities", "prediction") else Number
-        parts.append(Ask(wording, answer(update.right[n], decimals), wrong, follows=formula))
+        form = Probability if (unknown, wording) == ("probabilities", "prediction") else Number
+        is_mean = (unknown, wording) == ("mean", "second")
+        answer = form(update.right[n], decimals, positive=not is_mean)
+        parts.append(Ask(wording, answer, wrong, follows=formula))
 
     node = NODES[unknown]
     diagram = PlateDiagram(DAG([node, "x_n", "x_new"], [(node, "x_n"), (node, "x_new")]), {"N": 3})

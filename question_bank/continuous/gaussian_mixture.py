@@ -59,18 +59,24 @@ def draw(
 
     unhalved = [c.peak * exp(2 * c.exponent(x)) for c in mixture.components]
     slips = {confusion: misread.densities(x), "half-lost": unhalved}
-    parts = [ask("component", Number(densities[k], decimals), {n: slips[n][k] for n in slips})]
+    parts = [
+        ask(
+            "component",
+            Number(densities[k], decimals, positive=True),
+            {n: slips[n][k] for n in slips},
+        )
+    ]
     size, d = rng.integer(3, 9) if components > 1 else 1, rng.integer(3, 20)
     count = free_parameters(size, d)
     miscounts = {"symmetry-ignored": count + size * d * (d - 1) // 2}
     if components == 1:
         wrong = {confusion: misread.second_moment, "mean-left-out": mixture.variance}
-        parts.append(ask("moment", Number(mixture.second_moment, decimals), wrong))
+        parts.append(ask("moment", Number(mixture.second_moment, decimals, positive=True), wrong))
     else:
         miscounts["minus-one-forgotten"] = count + 1
         wrong = {name: mixture.average(slip) for name, slip in slips.items()}
         wrong["weights-omitted"] = Fraction(sum(densities))
-        parts.append(ask("density", Number(total, decimals), wrong))
+        parts.append(ask("density", Number(total, decimals, positive=True), wrong))
         wrong = {name: mixture.responsibility(k, slip) for name, slip in slips.items()}
         wrong |= {"weights-omitted": densities[k] / sum(densities), "not-normalised": terms[k]}
         share = Probability(terms[k] / total, decimals)
@@ -80,7 +86,9 @@ def draw(
         within = mixture.average([c.variance for c in mixture.components])
         wrong = {confusion: misread.variance, "mean-left-out": within}
         formula = f"({mixture.second_moment}) - d**2"
-        parts.append(ask("variance", Number(mixture.variance, decimals), wrong, formula))
+        parts.append(
+            ask("variance", Number(mixture.variance, decimals, positive=True), wrong, formula)
+        )
     edges = [("pi", "z"), ("z", "x")] * (components > 1)
     edges += [("mu", "x"), ("sigma" if plain else "lambda", "x")]
     nodes = [*[tail for tail, _ in edges], "x"]

@@ -65,7 +65,7 @@ def draw(
     data = {"W": w, "mu": mu, "Psi": psi, "x": x}
     return Draft(
         Ask("marginal", Matrix.of(marginal.covariance, decimals), {"noise-omitted": w @ w.T}),
-        linear.ask("covariance", posterior.covariance, decimals, covariances),
+        linear.ask("covariance", posterior.covariance, decimals, covariances, is_covariance=True),
         linear.ask(
             "mean", posterior.mean, decimals, means, linear.answer_to("b", precision) @ pull
         ),

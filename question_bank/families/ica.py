@@ -55,7 +55,7 @@ def draw(
     return Draft(
         linear.ask("unmixing", unmixing, decimals, matrices),
         linear.ask("sources", s, decimals, vectors, linear.answer_to("a", unmixing) @ x),
-        Ask("joint", Number(key, decimals), joints, follows=" * ".join(factors)),
+        Ask("joint", Number(key, decimals, positive=True), joints, follows=" * ".join(factors)),
         Ask("density", Number(key / volume, decimals), densities, follows=f"c / ({volume})"),
         *structure.asks,
         given={"A": mixing.tolist(), "x": x.tolist(), "density": density, **structure.given},

@@ -81,6 +81,7 @@ def draw(
             decimals,
             {m: values[n] for m, values in wrong.items() if n not in unharmed.get(m, ())},
             steps[n],
+            is_covariance=name in ("prediction", "covariance"),
         )
         for n, name in enumerate(["prediction", "gain", "mean", "covariance"])
     ]

@@ -92,9 +92,11 @@ def draw(
     count = tree_parameters(upper, below, entries + 1, upper)
     share = f"a{k + 1} * ({densities[k]}) / c"
     return Draft(
-        Ask("weights", Matrix.of(weights, decimals), wrong_weights),
+        Ask("weights", Matrix.of(weights, decimals, positive=True), wrong_weights),
         Ask("mean", Number(mean, decimals), wrong[0], follows=mixed(means)),
-        Ask("density", Number(density, decimals), wrong[1], follows=mixed(densities)),
+        Ask(
+            "density", Number(density, decimals, positive=True), wrong[1], follows=mixed(densities)
+        ),
         Ask("responsibility", Probability(responsibility, decimals), wrong[2], follows=share),
         Ask("count", Count(count), wrong_count),
         given=given,

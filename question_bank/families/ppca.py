@@ -77,7 +77,10 @@ def draw(
     data = {"eigenvalues": rational([*kept, *dropped]), "eigenvectors": u.T, "mu": mu, "x": x}
     pair_names = [f"x{i + 1}" for i in pair]
     return Draft(
-        *[linear.ask(names[n], keys[n], decimals, wrong[n], steps[n]) for n in range(4)],
+        *[
+            linear.ask(names[n], keys[n], decimals, wrong[n], steps[n], is_covariance=n < 3)
+            for n in range(4)
+        ],
         *structure.asks,
         given=linear.listed(data) | {"pair": pair_names, **structure.given},
         work=structure.work + 5 + 12 * components,

@@ -113,5 +113,5 @@ def blockers(graph: DAG, route: Path, observed: Nodes, lookalike: str | None) ->
     }
     wrong = {name: tuple(sorted(nodes)) for name, nodes in believed.items() if nodes != key}
     prefer(len(set(wrong.values())) == len(wrong), "the wrong methods give different answers")
-    answer = NodeSet(tuple(sorted(key)), tuple(graph.nodes))
+    answer = NodeSet(tuple(sorted(key)), tuple(graph.nodes), candidates=route.nodes[1:-1])
     return Ask("blockers", answer, wrong, observed=observed, node=lookalike)

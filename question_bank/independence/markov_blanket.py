@@ -55,8 +55,9 @@ def draw(
         wrong = {name: members for name, members in wrong.items() if members != key}
     else:
         require(len(set(wrong.values())) == len(wrong), "each method gives its own set")
+    candidates = tuple(node for node in graph.nodes if node != x)
     return Draft(
-        Ask("blanket", NodeSet(key, graph.nodes), wrong),
+        Ask("blanket", NodeSet(key, graph.nodes, candidates=candidates), wrong),
         given={"nodes": graph.nodes, "edges": graph.edges, "directed": directed, "x": x},
         work=size,
         graph=graph,

@@ -60,8 +60,9 @@ def draw(
         name: next((s for s in statements if fallacies.fails(f, s)), None)
         for name, f in fallacies.D_SEPARATION.items()
     }
+    answer = NodeSet(key, graph.nodes, candidates=tuple(sorted(s.y[0] for s in statements)))
     return Draft(
-        Ask("nodes", NodeSet(key, graph.nodes), wrong, misjudged=misjudged),
+        Ask("nodes", answer, wrong, misjudged=misjudged),
         given={"nodes": graph.nodes, "edges": graph.edges, "x": x, "observed": seen},
         work=work,
         graph=graph,

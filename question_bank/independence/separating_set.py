@@ -12,6 +12,8 @@ from autograder.authoring import (
     Draft,
     NodeSet,
     Rng,
+    Route,
+    Separates,
     between,
     check_options,
     conventions,
@@ -70,7 +72,8 @@ def draw(
     if larger := minimal[len(right) :]:
         wrong["not-smallest"] = larger
     opened = [path for path in paths if path in map(leak, cuts)]
-    answer = NodeSet(right[0], graph.nodes, tuple(right[1:]))
+    separates = Separates((x, y), tuple(map(route, sorted(paths, key=lambda p: len(p.nodes)))))
+    answer = NodeSet(right[0], graph.nodes, tuple(right[1:]), has_to=separates)
     given = {"nodes": graph.nodes, "edges": graph.edges, "x": x, "y": y}
     return Draft(
         Ask("set", answer, wrong, opened=opened, overlooked=list(map(leak, hasty))),
@@ -84,3 +87,9 @@ def draw(
         size=smallest,
         needed={node: leak(set(right[0]) - {node}) for node in right[0]},
     )
+
+
+def route(path: Path) -> Route:
+    text = str(path).replace("->", "→").replace("<-", "←")
+    openers = tuple(tuple(sorted(nodes)) for nodes in path.colliders.values())
+    return Route(text, tuple(sorted(path.noncolliders)), openers)

@@ -12,6 +12,7 @@ from autograder.authoring import (
     Ask,
     Count,
     Draft,
+    LargestTable,
     NodeOrder,
     NodeSet,
     Rng,
@@ -73,12 +74,17 @@ def draw(
     best = orders.best_orders(scopes, order, states, after)
     prefer(4 * len(best) <= factorial(eliminated), "few orders are best")
     require(order not in best, "the given order can be improved")
-    asked = zip(key, wrong, steps[:-2], strict=False)
+    parts = []
+    for n, step in enumerate(steps[:-2]):
+        left = tuple(node for node in graph.nodes if node not in (*seen, *order[: n + 1]))
+        scope = NodeSet(key[n], graph.nodes, candidates=left)
+        parts.append(Ask("scope", scope, wrong[n], step=step))
+    largest = LargestTable(dict(states), max(orders.factor_sizes(steps[-2:], states, after)))
     given = {"query": query, "observed": seen, "order": order, "factor_size": factor_size}
     earlier = ", ".join("abcdefgh"[: len(steps) - 2])
     return Draft(
-        *[Ask("scope", NodeSet(k, graph.nodes), w, step=step) for k, w, step in asked],
-        Ask("largest", Count(key[-1]), wrong[-1], follows=earlier, step=None),
+        *parts,
+        Ask("largest", Count(key[-1], largest), wrong[-1], follows=earlier, step=None),
         Ask("order", NodeOrder(best[0], graph.nodes, accepted=best)),
         given={"variables": tableless_variables(graph, states, named), **given},
         work=2 * sum(len(step.multiplied) for step in steps),

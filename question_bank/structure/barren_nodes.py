@@ -53,8 +53,9 @@ def draw(
         "evidence-dropped": unprotected,
         "evidence-ancestors-removed": (*removed, *supporting),
     }
+    candidates = tuple(node for node in graph.nodes if node not in (query, *evidence))
     return Draft(
-        Ask("removed", NodeSet(removed, graph.nodes), mistakes),
+        Ask("removed", NodeSet(removed, graph.nodes, candidates=candidates), mistakes),
         given={"nodes": graph.nodes, "edges": graph.edges, "query": query, "observed": evidence},
         work=len(graph.nodes) + len(graph.edges),
         graph=graph,

@@ -12,6 +12,7 @@ from autograder.authoring import (
     Draft,
     EdgeSet,
     Rng,
+    TableSizes,
     between,
     check_options,
     conventions,
@@ -67,10 +68,11 @@ def draw(
             tests[other, node] = node, other, rest, open_path(graph, [other], [node], rest)
     wrong_edges = {name: dag.edges for name, dag in wrong.items()}
     given = {"nodes": graph.nodes, "edges": graph.edges, "states": states, "order": order}
-    answer = EdgeSet(new.edges, graph.nodes, directed=True, candidates=len(tests))
+    kept = tuple(edge for edge in new.edges if edge not in extra)
+    answer = EdgeSet(new.edges, graph.nodes, directed=True, candidates=len(tests), shown=kept)
     return Draft(
         Ask("edges", answer, wrong_edges),
-        Ask("size", Count(sum(sizes.values())), costs, follows="a"),
+        Ask("size", Count(sum(sizes.values()), TableSizes(dict(states), free)), costs, follows="a"),
         given={**given, "parameters": parameters},
         work=len(tests) + len(order) + len(new.edges),
         graph=graph,

@@ -60,15 +60,17 @@ def draw(
             "arrows-reversed": (*own, *opposite),
             "node-itself-miscounted": tuple(chain(other, *layers)),
         }
-        parts.append(Ask(wording, NodeSet(key, graph.nodes), wrong, start=node, layers=layers))
+        answer = NodeSet(key, graph.nodes, candidates=tuple(n for n in graph.nodes if n != node))
+        parts.append(Ask(wording, answer, wrong, start=node, layers=layers))
         searches.append((node, layers, key))
     layers, key = generations(graph.parents, pair), graph.ancestral_set(pair)
     wrong = {"parents-only": (*pair, *layers[0]), "given-nodes-omitted": tuple(chain(*layers))}
     searches.append((pair, layers, key))
     asked = {"descendants_of": x, "ancestors_of": y, "ancestral_set_of": pair}
+    answer = NodeSet(key, graph.nodes, candidates=tuple(n for n in graph.nodes if n not in pair))
     return Draft(
         *parts,
-        Ask("ancestral set", NodeSet(key, graph.nodes), wrong, start=pair, layers=layers),
+        Ask("ancestral set", answer, wrong, start=pair, layers=layers),
         given={"nodes": graph.nodes, "edges": graph.edges, **asked, "descendants": descendants},
         work=sum(len(layer) for _, steps, _ in searches for layer in steps) + 4,
         graph=graph,

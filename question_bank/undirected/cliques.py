@@ -82,8 +82,9 @@ def draw(
         Ask("cliques", answer, {m: paper.failing(model, answer, v) for m, v in mistakes.items()})
     ]
     if x and y:
-        union = {"union-for-intersection": tuple(sorted({*named[x], *named[y]}))}
-        parts.append(Ask("separator", NodeSet(separator, graph.nodes), union))
+        union = tuple(sorted({*named[x], *named[y]}))
+        overlap = NodeSet(separator, graph.nodes, candidates=union)
+        parts.append(Ask("separator", overlap, {"union-for-intersection": union}))
     return Draft(
         *parts,
         given={"nodes": graph.nodes, "edges": graph.edges, "cliques": cliques, "x": x, "y": y},

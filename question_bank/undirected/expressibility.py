@@ -10,6 +10,7 @@ from typing import Annotated
 from autograder.authoring import (
     Ask,
     Draft,
+    Exactly,
     NodeSet,
     Rng,
     YesNo,
@@ -64,7 +65,7 @@ def draw(
     listed = [{"directed": g.directed, "edges": g.edges} for g in shown]
     return Draft(
         *parts,
-        Ask("obstacle", NodeSet(obstacle, shown[0].nodes, as_small)),
+        Ask("obstacle", NodeSet(obstacle, shown[0].nodes, as_small, has_to=Exactly())),
         given={"nodes": shown[0].nodes, "graphs": listed},
         work=sum(len(graph.edges) for graph in shown),
         shown=shown,

@@ -12,6 +12,7 @@ from autograder.authoring import (
     Ask,
     Draft,
     EdgeSet,
+    JoinsCliques,
     Probability,
     Rng,
     between,
@@ -77,8 +78,10 @@ def draw(
     require(value >= Fraction(1, 25), "rounding keeps two digits")
     require(above * (1 - below) >= Fraction(1, 200), "no rounding confuses two methods")
     factors = [{"scope": s, "values": values} for s, values in tables.items()]
+    joins = JoinsCliques(numbered)
+    answer = EdgeSet(right[0], tuple(numbered), alternatives=tuple(right[1:]), has_to=joins)
     return Draft(
-        Ask("tree", EdgeSet(right[0], tuple(numbered), alternatives=tuple(right[1:])), wrong_tree),
+        Ask("tree", answer, wrong_tree),
         Ask("probability", Probability(value, decimals), wrong),
         given={
             "nodes": graph.nodes,

@@ -74,7 +74,7 @@ def draw(
     whole = all(value.denominator == 1 for p in potentials for value in p.values)
     factors = [{"scope": p.scope, "values": list(p.values)} for p in potentials]
     return Draft(
-        Ask("z", Count(int(z)) if whole else Number(z, decimals), wrong_z),
+        Ask("z", Count(int(z)) if whole else Number(z, decimals, positive=True), wrong_z),
         Ask(
             "joint", Probability(joint, decimals), wrong_joint, follows=f"{weight} / a", single=True
         ),

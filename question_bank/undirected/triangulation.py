@@ -13,6 +13,7 @@ from autograder.authoring import (
     Draft,
     EdgeSet,
     Rng,
+    Triangulates,
     YesNo,
     between,
     mixed_truths,
@@ -70,9 +71,11 @@ def draw(
         wrong["one-chord-per-cycle"] = list(product(*candidates))
     if chordal.is_triangulated(chordal.with_edges(graph, every)):
         wrong["not-minimal"] = every
+    triangulates = Triangulates(tuple(graph.edges))
+    answer = EdgeSet(key, graph.nodes, alternatives=tuple(others), has_to=triangulates)
     return Draft(
         *parts,
-        Ask("chords", EdgeSet(key, graph.nodes, alternatives=tuple(others)), wrong),
+        Ask("chords", answer, wrong),
         given={
             "graphs": [{"nodes": g.nodes, "edges": g.edges} for g in shown],
             "nodes": graph.nodes,

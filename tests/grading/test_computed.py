@@ -1,6 +1,7 @@
 """Computed answers. The part is q4a unless another is named, and KEY stands for its key."""
 
 import json
+import shutil
 
 import nbformat
 import pytest
@@ -191,3 +192,21 @@ def test_a_run_is_reused_until_something_that_it_depends_on_changes(released):
     assert len(tree(released.root, ".cache/hw1/runs")) == 1
     released.limit("seconds = 30")
     assert released.marks(notebook)["q4a"].read != first
+
+
+@pytest.mark.parametrize(
+    "sample",
+    [
+        "random.random()",
+        "random.Random().random()",
+        "np.random.rand()",
+        "np.random.default_rng().random()",
+    ],
+)
+def test_sampling_without_a_seed_gives_the_same_value_at_each_regrade(released, sample):
+    notebook = released.notebook(q4a=f"int(10**9 * {sample})")
+    notebook["cells"].insert(0, code_cell("import random\nimport numpy as np"))
+    first = released.marks(notebook)["q4a"]
+    for folder in (".cache", "results"):
+        shutil.rmtree(released.root / folder)
+    assert first.source == "run" and released.marks(notebook)["q4a"].read == first.read

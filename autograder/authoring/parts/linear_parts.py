@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from msgspec import UNSET
 
 from autograder.answers import Matrix, Number
 from autograder.authoring.draft import Ask
@@ -56,13 +57,17 @@ def ask(
     decimals: int,
     mistakes: Mapping[str, Array],
     follows: Array | None = None,
+    *,
+    is_covariance: bool = False,
 ) -> Ask:
     """A vector or a matrix, or a number if it has one entry. `follows` is built on `answer_to`."""
     formula = "" if follows is None else "; ".join(map(str, follows.flat))
     if key.size > 1:
-        return Ask(wording, Matrix.of(key, decimals), mistakes, follows=formula)
+        answer = Matrix.of(key, decimals, positive=is_covariance)
+        return Ask(wording, answer, mistakes, follows=formula)
     numbers = {name: value.item() for name, value in mistakes.items()}
-    return Ask(wording, Number(key.item(), decimals), numbers, follows=formula)
+    number = Number(key.item(), decimals, positive=is_covariance or UNSET)
+    return Ask(wording, number, numbers, follows=formula)
 
 
 def to_decimals(array: Array, decimals: int) -> Array:

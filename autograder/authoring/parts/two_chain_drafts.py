@@ -56,7 +56,7 @@ def two_chain_draft(
     }
     given = {"variables": variables_of(network), "evidence": first | second, "sizes": sizes}
     return Draft(
-        Ask("predict", Matrix.of(predicted, decimals), wrong),
+        Ask("predict", Matrix.of(predicted, decimals, positive=True), wrong),
         Ask(
             "update",
             Probability(posterior, decimals),

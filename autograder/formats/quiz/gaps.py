@@ -82,7 +82,7 @@ def gap(question: Question, part: Part, abilities: Abilities, rng: Rng) -> Gap:
     if isinstance(answer, Number | Count) and is_typed(part, abilities):
         wrong = [(_window(answer, value), why) for value, why in explained.items()]
         return Typed(_window(answer, answer.key_value()), wrong)
-    if isinstance(answer, NodeSet) and abilities.ticks and answer.is_unique():
+    if isinstance(answer, NodeSet) and abilities.ticks and answer.is_unique() and not answer.has_to:
         return _ticks(answer)
     values: list[Any]
     if isinstance(answer, YesNo | Choice):

@@ -10,6 +10,7 @@ import errno
 import json
 import numbers
 import os
+import random
 import resource
 import signal
 import sys
@@ -173,6 +174,19 @@ def call(function: Callable[..., object], arguments: list[object], seconds: floa
         return ["", describe(failure)]
 
 
+def fix_randomness() -> None:
+    """Code that samples without a seed gets the same numbers at every regrade."""
+    source, seed = random.Random(0), random.Random.seed
+
+    def seeded(self: random.Random, a: Any = None, version: int = 2) -> None:
+        seed(self, source.getrandbits(64) if a is None else a, version)
+
+    random.Random.seed = seeded  # type: ignore[method-assign]
+    # numpy takes its entropy from `secrets`, which reads `_urandom`.
+    vars(random).update(_urandom=source.randbytes, seed=vars(random)["_inst"].seed)
+    random.seed()
+
+
 def main() -> None:
     order = json.loads(sys.stdin.buffer.read())
     channel, nowhere = os.dup(1), os.open(os.devnull, os.O_RDWR)
@@ -184,6 +198,7 @@ def main() -> None:
         resource.setrlimit(getattr(resource, name), (limit, limit))
     sys.path[0] = ""  # As in Jupyter, a module that a cell writes can be imported.
     sys.modules["autograder"] = None  # type: ignore[assignment]
+    fix_randomness()
     guest = Guest(order, channel)
     guest.run_cells()
     for calls in order["job"]["calls"]:

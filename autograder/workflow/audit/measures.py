@@ -4,13 +4,14 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import combinations
 from statistics import fmean, median
 from time import perf_counter
 from typing import Any
 
 from msgspec import Struct
 
-from autograder.answers import Answer, Choice, Function, UnreadableError, YesNo
+from autograder.answers import Answer, Choice, EdgeSet, Function, NodeSet, UnreadableError, YesNo
 from autograder.answers.function import Behaviour, Outcome
 from autograder.authoring.bank import Bank
 from autograder.authoring.freezing import freeze
@@ -39,7 +40,7 @@ class Method(Struct):
 
 
 class Guess(Struct):
-    """The best answer to give to one part without reading the question."""
+    """The best answer to give to one part without thinking about the question."""
 
     part: str
     answer: str
@@ -90,7 +91,10 @@ def measure(bank: Bank, variants: int, slot: Slot) -> Report:
         len({json.dumps(question.given) for question in questions}),
         len({shape(draft) for draft in drafts}),
         work,
-        [_best_guess(parts) for parts in zip(*[q.parts for q in questions], strict=False)],
+        [
+            _best_guess(questions, parts)
+            for parts in zip(*[q.parts for q in questions], strict=False)
+        ],
         [_method(name, questions) for name in dict.fromkeys([*kind.mistakes, *met])],
         round(milliseconds, 2),
         [],
@@ -126,7 +130,7 @@ def _method(name: str, questions: Sequence[Question]) -> Method:
     return Method(name, exposed / len(questions), fmean(s < 1 for s in scores), fmean(scores))
 
 
-def _best_guess(parts: Sequence[Part]) -> Guess:
+def _best_guess(questions: Sequence[Question], parts: Sequence[Part]) -> Guess:
     answers, first = [part.answer for part in parts], parts[0].answer
     keys = [
         case.expected.key_text() for a in answers if isinstance(a, Function) for case in a.cases
@@ -135,10 +139,32 @@ def _best_guess(parts: Sequence[Part]) -> Guess:
     others = [str(list(first.details())), "[]", *first.details()]
     candidates = [key for key, _ in Counter(keys).most_common(_CONSTANTS_TRIED)] + others
     scores = {text: fmean(_credit(answer, text) for answer in answers) for text in candidates}
+    tried = [_thoughtless(q, answer) for q, answer in zip(questions, answers, strict=True)]
+    for name in tried[0]:
+        scores[name] = fmean(own.get(name, 0) for own in tried)
     best, limit = max(scores, key=scores.__getitem__), 0.25
     if isinstance(first, YesNo | Choice):
         limit = 0.1 + (1 / len(first.options) if isinstance(first, Choice) else 0.5)
     return Guess(parts[0].letter, best, scores[best], limit)
+
+
+def _thoughtless(question: Question, answer: Answer) -> dict[str, Fraction]:
+    """What ways of answering earn that look only at the names in the question."""
+    if isinstance(answer, NodeSet):
+        lists = [v if isinstance(v, list) else [v] for v in question.given.values()]
+        named = {
+            n for n in answer.nodes for own in lists if n in own and len(own) < len(answer.nodes)
+        }
+        sets = {"the named nodes": named, "all but the named nodes": {*answer.nodes} - named}
+        return {name: answer.mark(tuple(nodes)).credit for name, nodes in sets.items()}
+    if isinstance(answer, EdgeSet):
+        pairs = answer.mark(tuple(combinations(answer.nodes, 2)))
+        shown = [edge for edge in question.given.get("edges", ()) if {*edge} <= {*answer.nodes}]
+        return {
+            "every pair": pairs.credit,
+            "the graph's own edges": answer.mark(tuple(shown)).credit,
+        }
+    return {}
 
 
 def _credit(answer: Answer, text: str) -> Fraction:

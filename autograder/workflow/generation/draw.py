@@ -41,12 +41,12 @@ def draw_questions(
 
 
 def substance(question: Question) -> dict[str, Any]:
-    """All that marking rests on: the question less its points, wording and pictures."""
+    """What is asked and what is right: without points, wording, pictures or partial credit."""
     slot = question.slot
     return {
         "kind": f"{slot.stream}@{slot.edit}" if slot.edit else slot.stream,
         "given data": question.given,
-        "key": [(part.letter, part.answer, part.follows) for part in question.parts],
+        "key": [(part.letter, part.answer.key_alone(), part.follows) for part in question.parts],
         "mistakes": [{name: m.values for name, m in p.mistakes.items()} for p in question.parts],
     }
 

@@ -12,6 +12,8 @@ from msgspec.structs import replace
 
 from autograder.answers import (
     Answer,
+    Assignment,
+    Count,
     EdgeSet,
     Factorisation,
     Function,
@@ -94,7 +96,15 @@ def _rule(answer: Answer) -> str:
 
 
 def _deductions(answer: Answer, points: Fraction) -> str:
-    """What one member too few or too many costs."""
+    """What one wrong entry, or one member too few or too many, costs."""
+    if isinstance(answer, NodeSet | EdgeSet) and answer.has_to:
+        return answer.has_to.rule
+    if isinstance(answer, Matrix | Assignment):
+        right: Any = answer.key_value()
+        first = right[0] + 10**6 if isinstance(answer, Matrix) else (right[0][0], "")
+        one_wrong: Any = (first, *right[1:])
+        cost = points * (1 - answer.mark(one_wrong).credit)
+        return f"each wrong entry\xa0−{trimmed(cost)}" if cost < points else ""
     stranger: Any
     if isinstance(answer, NodeSet):
         stranger = ""
@@ -107,22 +117,26 @@ def _deductions(answer: Answer, points: Fraction) -> str:
     costs = {}
     for key in filter(None, _right(answer)):
         alone: Any = answer if answer.is_unique() else replace(answer, key=key, alternatives=())
-        missing, extra = (points * (1 - alone.mark(v).credit) for v in (key[1:], (*key, stranger)))
-        costs[len(key)] = f"each missing\xa0−{trimmed(missing)}, each extra\xa0−{trimmed(extra)}"
+        less = [key[:n] + key[n + 1 :] for n in range(len(key))]
+        losses = sorted({points * (1 - alone.mark(value).credit) for value in less})
+        missing = "\xa0to\xa0−".join(dict.fromkeys(map(trimmed, (losses[0], losses[-1]))))
+        extra = points * (1 - alone.mark((*key, stranger)).credit)
+        costs[len(key)] = f"each missing\xa0−{missing}, each extra\xa0−{trimmed(extra)}"
     if len(costs) > 1:
         return "; ".join(f"if the nearest has {size}: {costs[size]}" for size in sorted(costs))
     return "".join(costs.values())
 
 
 def _inputs(question: Question, part: Part) -> list[Part]:
-    letters = re.findall(r"\b([a-z])\d*\b", part.follows)
-    return [earlier for earlier in question.parts if earlier.letter in letters]
+    return [earlier for earlier in question.parts if earlier.letter in part.inputs]
 
 
 def _follows(question: Question, part: Part) -> str:
     inputs = _inputs(question, part)
     if not inputs:
         return ""
+    if isinstance(part.answer, Count) and part.answer.tally:
+        return f"follows from {_letters(inputs)}"
     if not all(isinstance(p.answer, Numeric | Matrix) for p in (part, *inputs)):
         return f"only named mistakes carry over from {_letters(inputs)}"
     formula = _FRACTION.sub(lambda number: _constant(Fraction(number[1])), part.follows)
