@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING
 
 from autograder.exact import trimmed
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from autograder.workflow.generation.generate import Written
     from autograder.workflow.generation.reprint import Reprinted
     from autograder.workflow.marking.check import Checked
-    from autograder.workflow.notices import Notice
     from autograder.workflow.results.saved import Grades, Summary
     from autograder.workflow.staff.decide import Decided
     from autograder.workflow.staff.history import Line
@@ -50,13 +49,6 @@ def _list(heading: str, lines: Sequence[str], rest: str = "") -> None:
 def _places(places: dict[str, Path]) -> None:
     for label, path in places.items():
         print(f"  {label:<{max(map(len, places))}}  {_near(path)}")
-
-
-def announce(notice: "Notice", stream: TextIO) -> None:
-    from autograder.workflow.results.sentences import notice_lines
-
-    for line in notice_lines(notice):
-        print(printable(line), file=stream)
 
 
 def created(course: "CourseFolder", editing: str) -> None:

@@ -16,7 +16,7 @@ class Change(NamedTuple):
     after: Score
 
 
-Cause = Literal["edit", "log", "files", "upgrade"]
+Cause = Literal["edit", "log", "files", "times", "upgrade"]
 
 
 class DecisionsLost(NamedTuple):

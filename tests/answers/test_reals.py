@@ -116,7 +116,7 @@ def test_another_shape_is_unreadable(answer, text):
 
 def test_the_entry_that_is_off_is_named():
     assert SQUARE.mark(SQUARE.read("[[1, 0.5], [2, 0]]"))[:2] == (
-        0,
+        Fraction(2, 3),
         "All is right but entry (2, 1).",
     )
 
@@ -164,5 +164,5 @@ def test_a_computed_vector_and_what_follows_from_it(room, sandbox):
     )
     notebook["cells"].insert(2, code_cell("import numpy as np"))
     marks = room.marks(notebook)
-    assert [m.status for m in marks.values()] == ["wrong", "correct", "correct", "wrong"]
+    assert [m.status for m in marks.values()] == ["wrong", "correct", "correct", "partial"]
     assert (marks["q1b"].carried_forward, marks["q2a"].source) == (True, "run")

@@ -168,7 +168,7 @@ def test_what_has_no_single_reading_is_refused(answer, text, message):
 
 @pytest.mark.parametrize(
     ("text", "credit"),
-    [("9/35", 1), ("0.257", 1), ("0.258", 1), ("0.256", 0), ("0.26", 0), ("25.7", 0)],
+    [("9/35", 1), ("0.257", 1), ("0.258", 1), ("0.256", 0), ("0.26", 0.5), ("25.7", 0)],
 )
 def test_the_tolerance_is_under_one_unit_in_the_last_place(text, credit):
     answer = Probability(Fraction(9, 35))

@@ -67,7 +67,7 @@ def test_nonsense_carries_nothing():
         assert shares(question, a=a, b=a / 2, c=Fraction(2)) == [1, 0, 0]
         assert shares(question, a=b, b=b, c=Fraction(1)) == [0, 1, 0]
         assert shares(question, a=a, b=Fraction(3), c=a / 3) == [1, 0, 0]
-        x, y = a / Fraction("7.3217"), b / Fraction("3.1791")
+        x, y = a / 3 + Fraction("0.00123"), b / 2 + Fraction("0.00234")
         assert shares(question, a=x, b=y, c=x / y)[2] == 0
     zero = Fraction(0)
     for question in questions("likelihood_weighting")[:20]:
@@ -189,7 +189,7 @@ def test_no_marks_without_thought():
         assert shares(question, a=flipped)[0] == 0
 
 
-@pytest.mark.parametrize("kind", map(together, ["markov_blanket", "cliques", "ica", "hmm"]))
+@pytest.mark.parametrize("kind", [*map(together, ["markov_blanket", "cliques", "ica", "hmm"])])
 def test_a_named_mistake_earns_half_at_most(kind):
     earned = [
         marked(question, **{letter: part.answer.read(text)})[letter]

@@ -316,3 +316,22 @@ def test_staff_decide_only_on_what_they_saw_and_see_no_names(portal):
     text = first_item("final").text
     assert "typed.csv, cell B2" in text
     assert not re.search(r"(?i)\bs[12]\b|Beta", text)
+
+
+def test_an_older_form_changes_only_what_was_changed_in_it(portal):
+    room, student = portal.room, portal.sign_in("s1")
+    keys, code = room.keys(), room.variant().code
+    start = keys | {"q4a": "1", "q4b": "1"}
+    for attempts, change in (("0", {}), ("1", {"q4a": keys["q4a"]}), ("1", {"q4b": keys["q4b"]})):
+        student.send_form("/a/hw1/answers", variant=code, attempts=attempts, **start | change)
+    assert {mark.status for mark in api.grade(room.hw1).students[0].marks} == {"correct"}
+
+
+def test_an_edit_that_the_portal_applies_is_listed_by_the_next_command(portal):
+    room, student = portal.room, portal.sign_in("s1")
+    student.send_form("/a/hw1/answers", variant=room.variant().code, **room.keys())
+    api.Staff(room.hw1, "Staff").release()
+    room.edit("points = 3", "points = 13")
+    student.get("/a/hw1")
+    said = [autograder("grade", "hw1", cwd=room.root).stdout for _ in range(2)]
+    assert ["14 of 14 (graded) → 24 of 24" in text for text in said] == [True, False]

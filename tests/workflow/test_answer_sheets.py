@@ -675,3 +675,27 @@ def test_a_sheet_keeps_its_paper_when_an_earlier_order_is_printed_again(tmp_path
     exam.take(exam.as_csv([{"id": "s4", "q1": "2", "q2": "1"}]))
     replace(one + two)
     assert outcome(exam.take())[3] == ("graded", 2)
+
+
+def test_points_go_with_the_answer_beside_them(exam):
+    rows, empty = exam.rows(), exam.blank()
+    exam.take(exam.as_csv([rows[0] | {"q3": "-", "q3 points": "0.5"}, *empty[1:]]))
+    assert outcome(exam.take(exam.as_csv(rows)))[0] == ("review", 5)
+    erased = [rows[0] | {"q3 points": "(empty)"}, *rows[1:]]
+    assert outcome(exam.take(exam.as_csv(erased))) == [FULL] * 3
+
+    other = only([rows[0], rows[1] | {"q3": "-", "q3 points": "0.5"}], "q3", "q3 points")
+    results = exam.take(exam.as_csv(other[1:], "bo.csv"))
+    assert outcome(results)[1] == ("review", 5) and "another answer" in results["s2"].note
+
+
+@pytest.mark.parametrize("is_cleared", [True, False])
+def test_a_misplaced_row_is_repaired_while_typing_goes_on(versions, is_cleared):
+    rows, empty = versions.rows("A", "A", "B"), versions.blank()
+    versions.take(versions.as_csv([rows[0], *empty[1:]]))
+    if not is_cleared:
+        versions.staff.ignore("answers.csv", "s1")
+    results = versions.take(versions.as_csv([empty[0] if is_cleared else rows[0], *rows[1:]]))
+    assert outcome(results) == [("review", 6) if is_cleared else MISSING, FULL, FULL]
+    own = versions.rows("B", "A", "B")
+    assert outcome(versions.take(versions.as_csv(own))) == [FULL] * 3

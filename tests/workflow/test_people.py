@@ -261,3 +261,22 @@ def test_one_who_was_taken_for_a_newcomer_has_the_work_and_decisions_of_both_ids
     assert by_name(graded)["Rob"] == "3"
     api.erase(graded.course, "x77")
     assert not [path for path, content in tree(graded.root, ".").items() if b"x77" in content]
+
+
+def test_a_newcomer_gets_nothing_of_an_erased_students(graded):
+    def link():
+        autograder("links", cwd=graded.root)
+        return (graded.root / "portal/links.csv").read_text().splitlines()[-1].rpartition("/")[2]
+
+    links = [link()]
+    for name in ("Di Four,di@example.edu", "Ed Five,ed@example.edu"):
+        api.erase(graded.course, "s3")
+        enrol(graded, f"s1,{ANN}", f"s2,{BOB}", f"s3,{name}")
+        graded.generate()
+        graded.grade()
+        assert by_name(graded)[name[:2]] == "missing"
+        links.append(link())
+    assert len(set(links)) == 3
+    api.erase(graded.course, "s3")
+    enrol(graded, f"s1,{ANN}", f"s2,{BOB}", f"s3,{CY}")
+    assert graded.generate().drawn == ["s3"]

@@ -421,3 +421,11 @@ def test_a_file_in_anothers_place_gives_it_no_points(two):
     hw2.rename(hw2.with_stem("hw3"))
     two.hw1.file.rename(hw2)
     assert "is the file of hw1" in autograder("grade", "hw2", cwd=two.root, status=2).stderr
+
+
+def test_a_download_that_changes_a_late_penalty_says_so(room, caplog):
+    begin(room)
+    download(room, "canvas", {}, {"late": True})
+    autograder("settle", "hw1", "--days-late", "2", cwd=room.root)
+    assert download(room, "canvas", {}, {}, {}) == [("graded", 10)] * 3
+    assert "other times for the same work has changed 1 result" in caplog.text

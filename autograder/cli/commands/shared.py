@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from click import IntRange, argument, get_current_context, option
@@ -39,17 +40,36 @@ FORMATS = "Any of notebook, latex, pdf, large-print and html, with commas betwee
 
 
 def open_course(folder: str | None) -> "Course":
+    from autograder.workflow.course.unseen import take_unseen
     from autograder.workflow.opening import Course
 
-    return Course.open(folder, _announce)
+    course = Course.open(folder, partial(_announce, folder))
+    if not _is_portal() and (lines := take_unseen(course)):
+        _say(["While the portal was running:", *lines])
+    return course
 
 
-def _announce(notice: "Notice") -> None:
-    from autograder.cli import summaries
-
+def _is_portal() -> bool:
     context = get_current_context(silent=True)  # The portal's threads have none.
-    is_for_scripts = not context or context.params.get("as_json")
-    summaries.announce(notice, sys.stderr if is_for_scripts else sys.stdout)
+    return not context or context.command.name == "serve"
+
+
+def _announce(folder: str | None, notice: "Notice") -> None:
+    from autograder.workflow.course.unseen import keep_unseen
+    from autograder.workflow.notices import ResultsChanged
+    from autograder.workflow.opening import Course
+    from autograder.workflow.results.sentences import notice_lines
+
+    _say(lines := notice_lines(notice))
+    if _is_portal() and isinstance(notice, ResultsChanged):
+        keep_unseen(Course.find(folder), lines)
+
+
+def _say(lines: list[str]) -> None:
+    from autograder.cli.summaries import printable
+
+    is_for_scripts = _is_portal() or get_current_context().params.get("as_json")
+    print(*map(printable, lines), sep="\n", file=sys.stderr if is_for_scripts else sys.stdout)
 
 
 def open_assignment(course: str | None, name: str) -> "Assignment":

@@ -15,6 +15,7 @@ from autograder.lms.roster import Student, normal_id, read_roster
 from autograder.lms.tables import table_bytes
 from autograder.workflow.course.cache import recall, remember
 from autograder.workflow.course.claims import Claims, Contradiction, as_listed
+from autograder.workflow.course.erased import load_erased
 from autograder.workflow.course.folder import CourseFolder
 from autograder.workflow.course.people import Person, load_people, save_people
 from autograder.workflow.course.term import NEW_TERM, check_term, is_under_way
@@ -54,6 +55,8 @@ class Roster:
         self._unsaved, rows = _read(course)
         found = _identify(course, rows, self.before, settlement or Settlement())
         taken = {id_.casefold() for p in self.before for id_ in (p.id, *p.merged_ids)}
+        if len(found) < len(rows) and (erased := load_erased(course)).ids:
+            taken.update(*[erased.closed_to(row, taken) for row in rows if row.id not in found])
         doubles = _doubles(rows, self.before, found) if settlement else {}
         for row_id, double in doubles.items():
             merged = (*found[row_id].merged_ids, double.id, *double.merged_ids)

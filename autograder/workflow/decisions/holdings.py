@@ -36,6 +36,7 @@ class Holdings:
         self.labels, self._matcher, self._index, self._decisions = labels, matcher, index, decisions
         self.attempts: defaultdict[str, list[Attempt]] = defaultdict(list)
         self.rows: defaultdict[str, list[Entry]] = defaultdict(list)
+        self._rows_set_aside: defaultdict[str, list[Entry]] = defaultdict(list)
         self.unused: list[Unused] = []
         assigned = decisions.on_files
         self.choices = {decisions.students[d.id]: d for d in assigned if d.student and d.counts}
@@ -115,8 +116,18 @@ class Holdings:
         is_staffs = self._matcher.is_staffs_sheet(sheet.file)
         for entry in sheet.rows:
             decisions = self._decisions.of(Assign, entry.student) if entry.student else []
-            is_set_aside = any(not d.counts and sheet.file.digest in d.files for d in decisions)
-            if entry.student and not is_set_aside and (is_staffs or self.is_chosen(entry)):
+            if any(not d.counts and sheet.file.digest in d.files for d in decisions):
+                self._rows_set_aside[entry.student].append(entry)
+            elif self.is_chosen(entry) or (
+                entry.student and is_staffs and not self._is_stale(entry)
+            ):
                 self.rows[entry.student].append(entry)
         if is_staffs:
             self.unused += [Unused(sheet.file, reason) for reason in unused(sheet, sheets)]
+
+    def _is_stale(self, entry: Entry) -> bool:
+        """Whether it is a row that was set aside, saved again as it was."""
+        return bool(entry.cells) and any(
+            entry.sheet.follows(old.sheet) and {*entry.content} == {*old.content}
+            for old in self._rows_set_aside.get(entry.student, [])
+        )

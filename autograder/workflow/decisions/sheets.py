@@ -19,8 +19,10 @@ _EMPTIED = (
     "A later sheet leaves it empty, which erases nothing. Type the points again, or (empty) to "
     "erase them."
 )
-
-
+_OTHER_ANSWER = (
+    "Another sheet has another answer for this part, and no points. Type the points beside the "
+    "right answer, or (empty) to erase them."
+)
 _CONTESTED = "Another sheet has something in this cell. `assign` the sheet that is right."
 
 
@@ -61,7 +63,10 @@ class SheetMerge:
         work.doubts += [entry.problem for entry in faulty if entry.problem]
         self._settle_variant([typed.cell for typed in standing.pop("version", [])], entries[-1])
         work.counted += files
-        cells = {heading: self._cells(own) for heading, own in standing.items()}
+        cells = {
+            h: self._cells(own, standing.get(h.removesuffix(POINTS), []))
+            for h, own in standing.items()
+        }
         choices = ", ".join(f"{file.name} ({file.id})" for file in files) if files[1:] else ""
         work.entered = Entered(cells, entries[-1].layout, entries[-1].row.number, choices)
 
@@ -120,10 +125,10 @@ class SheetMerge:
         return [other for other in self._used if other.sheet.follows(entry.sheet)]
 
     def _was_moved(self, entry: Entry) -> bool:
-        """Whether a later sheet has it as another student's. One with new rows is a colleague's."""
+        """Whether a later sheet has it as another student's, and is no colleague's copy."""
         later = [other for other in self._rows if other.sheet.follows(entry.sheet)]
         return not any(other.row.cells for other in later) and any(
-            entry.content in other.sheet.contents and other.sheet.contents <= entry.sheet.contents
+            entry.content in other.sheet.contents and other.sheet.goes_on_from(entry.sheet)
             for other in later
         )
 
@@ -161,8 +166,8 @@ class SheetMerge:
             return [header.code for header in map(load_header, paths) if header.revision <= first]
         return codes
 
-    def _cells(self, own: Sequence[_Typed]) -> list[Cell]:
-        cells = list(map(self._with_scale, own))
+    def _cells(self, own: Sequence[_Typed], answers: Sequence[_Typed]) -> list[Cell]:
+        cells = [self._with_scale(typed, answers) for typed in own]
         cells = [replace(c, problem=_CONTESTED) if c.text.lower() == ERASED else c for c in cells]
         if len({cell.where for cell in cells}) == len(cells):
             return cells
@@ -171,13 +176,13 @@ class SheetMerge:
             for cell, typed in zip(cells, own, strict=True)
         ]
 
-    def _with_scale(self, typed: _Typed) -> Cell:
+    def _with_scale(self, typed: _Typed, answers: Sequence[_Typed]) -> Cell:
         """Points with all that they can be out of, as things stood when they were first typed."""
         cell, slots = typed.cell, self._index.slots(self._work.variant)
         if not (cell.heading.endswith(POINTS) and 0 < cell.question <= len(slots)):
             return cell
-        if _were_emptied(typed.entry, cell, self._later(typed.entry)):
-            return replace(cell, problem=_EMPTIED, out_of=(slots[cell.question - 1].points,))
+        if problem := _doubt_about_points(typed, answers, self._later(typed.entry)):
+            return replace(cell, problem=problem, out_of=(slots[cell.question - 1].points,))
         first = next(e for e in self._used if (cell.heading, cell.text) in e.content)
         arrival, slot = first.sheet.arrival, slots[cell.question - 1]
         scales: set[Fraction] = {arrival.points.get(slot.table, slot.points)}
@@ -189,16 +194,17 @@ class SheetMerge:
         return replace(cell, out_of=tuple(sorted(scales)))
 
 
-def _were_emptied(entry: Entry, points: Cell, later: Sequence[Entry]) -> bool:
-    """Whether a correction has the answer but no longer its points. They may be meant to go."""
-    part = points.heading.removesuffix(POINTS)
-    return any(
-        other.sheet.corrects(entry.sheet)
-        and part in dict(other.content)
-        and points.heading not in dict(other.content)
-        and points.heading in other.layout.columns
-        for other in later
-    )
+def _doubt_about_points(points: _Typed, answers: Sequence[_Typed], later: Sequence[Entry]) -> str:
+    """Points go with the answer beside them. Where that comes again without them, staff decide."""
+    heading = points.cell.heading
+    part = heading.removesuffix(POINTS)
+    for other in later:
+        typed = dict(other.content)
+        if part in typed and heading not in typed and heading in other.layout.columns:
+            return _EMPTIED
+    beside = dict(points.entry.content).get(part)
+    others = [a for a in answers if a.cell.text != beside and heading not in dict(a.entry.content)]
+    return _OTHER_ANSWER if beside and others else ""
 
 
 def _one_a_sheet(entries: Sequence[Entry]) -> list[Entry]:

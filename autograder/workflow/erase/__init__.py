@@ -10,11 +10,13 @@ from autograder.errors import InputError, unknown
 from autograder.files import file_name, write_atomically
 from autograder.lms.directory import Directory
 from autograder.lms.roster import Student, roster_without
+from autograder.workflow.course.erased import note_erased
 from autograder.workflow.course.folder import CourseFolder
 from autograder.workflow.course.people import save_people
 from autograder.workflow.course.record import load_variant, save_record, variant_json
 from autograder.workflow.course.roster import Roster
 from autograder.workflow.course.stored import BACKUP
+from autograder.workflow.course.unseen import unseen_file
 from autograder.workflow.decisions.log import Withdraw, of_type, remove
 from autograder.workflow.erase.shared_files import Subject, erase_submissions, sheet_without
 from autograder.workflow.generation.publish import withdraw
@@ -49,6 +51,7 @@ def erase(course: CourseFolder, student: str, *, workers: Workers = ONE_PROCESS)
     _remove(course.root / "results" / "gradebook.csv", *course.root.glob(f"releases/**/{BACKUP}"))
     # These two come last, as they are how the student is found.
     with course.lock():
+        note_erased(course, who)
         if who in roster.students:
             rows = roster_without(course.roster_file, roster.students.index(who))
             write_atomically(course.roster_file, rows)
@@ -127,6 +130,7 @@ def _from_portal(course: CourseFolder, who: Student) -> None:
     _remove(
         folder / "links.csv",
         folder / "open.html",
+        unseen_file(course),
         folder / "practice/student" / f"{file_name(who.id)}.json",
     )
     if keys_path(course).exists() and who.id in (keys := load_keys(course)).renewed:

@@ -33,6 +33,12 @@ class AnswerSheet:
     def corrects(self, other: "AnswerSheet") -> bool:
         return self.follows(other) and other.file.digest not in self.arrival.beside
 
+    def goes_on_from(self, other: "AnswerSheet") -> bool:
+        """A colleague's copy has rows of its own, and lacks some of the other's."""
+        filled = {"", *[entry.student for entry in self.rows if entry.row.cells]}
+        emptied = {e.content for e in other.rows if e.row.cells and e.student not in filled}
+        return emptied <= self.contents or self.contents <= other.contents
+
     @cached_property
     def contents(self) -> set[tuple[tuple[str, str], ...]]:
         """Of its students' rows that have answers or points."""

@@ -1,6 +1,6 @@
 """One student's dealings with one assignment: fetching it, handing in, and the receipt."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
@@ -137,16 +137,17 @@ class SubmissionService:
 
     def hand_in_form(self, typed: Mapping[str, str]) -> Kept:
         """`typed` may say how many `attempts` the form started from. If another tab has handed in
-        since, what is empty here was never cleared, and keeps that tab's answer.
+        since, a field that was not changed here keeps that tab's answer.
         """
-        is_behind = typed.get("attempts", "") not in ("", str(len(self.attempts)))
+        seen = next((n for n in range(len(self.attempts)) if typed.get("attempts") == str(n)), None)
+        start = {} if seen is None else self._fields_after(self.attempts[:seen])
         for last in self.attempts[-1:]:  # This one builds on it, even if it began a moment sooner.
             self.now = max(self.now, last.time + timedelta(microseconds=1))
         before, (cells, _) = self.fields(), self._current
         answers, essays = dict[str, str](), dict[str, str]()
         for name, answer in self.variant.answers.items():
             text = typed.get(name, before[name].text).replace("\r\n", "\n").strip()
-            if is_behind and text == _field(answer, Reading(), None).text.strip():
+            if start and text == start[name].text.strip():
                 text = before[name].text.strip()
             if len(text) > (
                 most := LONGEST_TEXT if isinstance(answer, Function | Written) else LONGEST_ANSWER
@@ -175,8 +176,11 @@ class SubmissionService:
 
     @cached_property
     def _current(self) -> tuple[list[Cell], Sheet | None]:
-        """The last attempt, if it is of the student's present variant."""
-        for attempt in self.attempts[-1:]:
+        return self._last_of(self.attempts)
+
+    def _last_of(self, attempts: Sequence[Kept]) -> tuple[list[Cell], Sheet | None]:
+        """Nothing, unless it is of the student's present variant."""
+        for attempt in attempts[-1:]:
             cells = read_cells(content := attempt.path.read_bytes())
             if variant_codes(cells) == [self.code]:
                 return cells, forms.sheet_of(content, attempt.path.name)
@@ -189,15 +193,18 @@ class SubmissionService:
 
     def fields(self) -> dict[str, Field]:
         """What the form starts from."""
-        answers, (_, sheet) = self.variant.answers, self._current
-        readings = read_typed(answers, sheet) if sheet else self._before_replacement()
+        return self._fields_after(self.attempts)
+
+    def _fields_after(self, attempts: Sequence[Kept]) -> dict[str, Field]:
+        answers, (_, sheet) = self.variant.answers, self._last_of(attempts)
+        readings = read_typed(answers, sheet) if sheet else self._before_replacement(attempts)
         return {
             n: _field(answer, readings.get(n, Reading()), sheet) for n, answer in answers.items()
         }
 
-    def _before_replacement(self) -> dict[str, Reading]:
+    def _before_replacement(self, attempts: Sequence[Kept]) -> dict[str, Reading]:
         """The typed answers to questions that have stayed. Code needs the cells around it."""
-        for attempt in self.attempts[-1:]:
+        for attempt in attempts[-1:]:
             (code,) = variant_codes(read_cells(content := attempt.path.read_bytes()))
             old = load_variant(self.assignment, code)
             readings = read_typed(old.answers, forms.sheet_of(content, attempt.path.name))

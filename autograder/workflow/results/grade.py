@@ -26,7 +26,7 @@ from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.store import take_in
 from autograder.workflow.intake.submissions import content_of
 from autograder.workflow.marking.assess import Rules, assess, unmarked
-from autograder.workflow.notices import Change, DecisionsLost, ResultsChanged, Score
+from autograder.workflow.notices import Cause, Change, DecisionsLost, ResultsChanged, Score
 from autograder.workflow.parallel.workers import ONE_PROCESS, BatchFiles, Workers
 from autograder.workflow.reasons import GraderFailed
 from autograder.workflow.results.feedback import feedback_page
@@ -96,7 +96,8 @@ class _Job(NamedTuple):
     wording: Wording
     sandbox: Sandbox
     keep: bool
-    compare: bool
+    cause: Cause | None
+    """Of the changes that have to be listed."""
 
 
 def mark_class(state: AssignmentState, keep: bool = True, announce: bool = True) -> Summary:
@@ -106,8 +107,10 @@ def mark_class(state: AssignmentState, keep: bool = True, announce: bool = True)
     wording, sandbox = Wording(assignment.name, state.names), course.sandbox()
     before = load_marked_with(assignment) if announce else None
     marked_with = replace(_marked_with(state), files=len(state.files), names=state.names)
-    cause = before and marked_with.cause_of_change(before)
-    job = _Job(assignment, rules, state.cover, wording, sandbox, keep, compare=bool(cause))
+    cause = marked_with.cause_of_change(before) if before else None
+    if before and not cause and before.files and state.schedule.late.percent_per_day:
+        cause = "times"
+    job = _Job(assignment, rules, state.cover, wording, sandbox, keep, cause)
     shared = digest(rules, job.cover, wording, folder_digest([course.templates]), sandbox.limits)
     variants, inputs = assignment.folder("releases") / "variants", {}
     for work in map(state.work, state.students):
@@ -184,9 +187,12 @@ def _packed(assignment: Assignment, task: _Task) -> tuple[_Task, list[Path]]:
     return _Task(work, _contents(assignment, work)), files
 
 
-def _has_score(before: Result, after: Result) -> bool:
-    """Missing work has no score that a new maximum could change."""
-    return bool(before.marks or after.marks or before.status != after.status)
+def _is_due_to(cause: Cause, before: Result, after: Result) -> bool:
+    """Whether to list a change. A first hand-in is none, and missing work has no score."""
+    if cause == "times":
+        return before.penalty != after.penalty and before.marks == after.marks
+    is_first = not before.marks and before.files != after.files
+    return not is_first and bool(before.marks or after.marks or before.status != after.status)
 
 
 def _grade_student(job: _Job, task: _Task) -> tuple[Row, list[str], Change | None]:
@@ -205,8 +211,8 @@ def _grade_student(job: _Job, task: _Task) -> tuple[Row, list[str], Change | Non
     result.note = job.wording.note(listed)
     row = Row.of(result, job.rules.revision, work, waiting)
     row.sandbox = sandbox.fingerprint() if sandbox.jobs else ""
-    change, before = None, load_result(assignment, student.id) if job.compare else None
-    if before and (before.marks or before.files == result.files) and _has_score(before, result):
+    change, before = None, load_result(assignment, student.id) if job.cause else None
+    if job.cause and before and _is_due_to(job.cause, before, result):
         old = Score(student.id, before.status, before.score, before.max)
         change = Change(old, row.standing) if old != row.standing else None
     if not job.keep:

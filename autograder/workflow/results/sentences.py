@@ -84,6 +84,7 @@ _CAUSES = {
     "log": "a change to its log of decisions",
     "upgrade": "marking it again after the upgrade",
     "files": "the loss of files from submissions/",
+    "times": "a download with other times for the same work",
 }
 
 

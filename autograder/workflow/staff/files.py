@@ -41,7 +41,10 @@ def sheets_with_row(state: AssignmentState, text: str, student: str) -> list[Sub
         entry.sheet.file.digest for entry in state.holdings.rows.get(student, []) if entry.cells
     }
     if not (found := [file for file in _called(state, text, True) if file.digest in entered]):
-        raise InputError(f"No answer sheet called {text} has anything entered for {student}.")
+        raise InputError(
+            f"No answer sheet called {text} has a row that counts for {student}. "
+            "It may be empty, or set aside already."
+        )
     return found
 
 

@@ -314,7 +314,14 @@ class Assignment:
 
     def sheets_of(self, student):
         aside = [d["file"] for d in self.decisions("set aside", student)]
-        return [sheet for sheet in self.sheets if sheet.rows.get(student) and sheet not in aside]
+        chosen = [d["file"] for d in self.decisions("assign", student)][-1:]
+        own = [sheet for sheet in self.sheets if sheet.rows.get(student)]
+
+        def is_stale(sheet):
+            same = [s for s in own[: own.index(sheet)] if s.rows[student] == sheet.rows[student]]
+            return sheet not in chosen and any(s.name == sheet.name and s in aside for s in same)
+
+        return [sheet for sheet in own if sheet not in aside and not is_stale(sheet)]
 
     def _standing(self, student, heading):
         """The sheets whose cell counts, each with its text."""
@@ -357,9 +364,13 @@ class Assignment:
 
     def _share(self, student, sheet, name, asked):
         sheets, heading = self.sheets_of(student), f"{name} points"
+        beside = sheet.rows[student].get(name)
         for later in sheets[sheets.index(sheet) + 1 :]:
-            corrects = later.name == sheet.name and sheet not in later.diverged_from
-            if corrects and name in later.rows[student] and heading not in later.rows[student]:
+            row = later.rows[student]
+            if later.name == sheet.name and name in row and heading not in row:
+                return None
+        for other, answer in self._standing(student, name).items():
+            if beside and answer != beside and heading not in other.rows[student]:
                 return None
         if (text := sheet.rows[student][heading]) == ERASED:
             return None
