@@ -27,7 +27,7 @@ def is_rounded_too_far(value: Fraction, key: Fraction, decimals: int) -> bool:
     """With two decimals or two digits left. A single digit may as well be a guess."""
     return bool(value) and any(
         10**places % value.denominator == 0
-        and (places > 1 or abs(value) * 10**places >= 10)
+        and (places > 1 or len(str(abs(value) * 10**places).rstrip("0")) > 1)
         and value in _shortened(key, places)
         for places in range(decimals)
     )

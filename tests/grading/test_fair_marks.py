@@ -243,6 +243,7 @@ def test_states_count_beyond_a_guess(typed, share):
         *[("0.148286", text, 0) for text in ("0.1", "0", "0.149", "0.16")],
         ("78.539816", "78.5", HALF),
         ("0.0012", "0.00", 0),
+        ("0.96", "1", 0),
     ],
 )
 def test_a_value_that_is_rounded_too_far_earns_half(key, typed, share):

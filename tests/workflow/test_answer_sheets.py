@@ -230,10 +230,10 @@ def test_written_and_code_parts_need_points_and_nothing_is_run(tmp_path):
 
 def test_follow_through_is_as_in_a_notebook(exam):
     parts, rows = exam.parts(), exam.rows("s1")
-    wrong = next(iter(parts["q2b"].mistakes.values())).values[0]
+    wrong = str(parts["q2b"].answer.key + Fraction(1, 100))
     slips = {"q2b": wrong, "q2c": f"({exam.keys()['q2a']}) / ({wrong})"}
     results = exam.take(exam.as_csv([rows[0] | slips]))
-    assert mark(results, "q2b").mistakes and mark(results, "q2c").carried_forward
+    assert not mark(results, "q2b").score and mark(results, "q2c").carried_forward
     on_paper = results["s1"].marks
     # Points alone do not tell what the student went on with.
     results = exam.take(exam.as_csv([rows[0] | slips | {"q2b": "(empty)", "q2b points": "0"}]))
@@ -395,9 +395,13 @@ def test_a_row_that_moves_to_another_student_does_not_count_twice(versions):
     assert outcome(versions.take()) == [MISSING, FULL, MISSING]
     versions.hw1.log.unlink()
     shutil.rmtree(versions.root / "submissions")
-    versions.take(versions.as_csv([first]))
-    colleagues = [versions.blank()[0], *versions.rows("A", "A", "B")[1:]]
-    assert outcome(versions.take(versions.as_csv(colleagues))) == [FULL] * 3
+    # A colleague's copy may have an equal paper, but lacks the other rows too.
+    (versions.root / "roster.csv").write_text(ROSTER + "s4,Di Four\n")
+    rows, empty = versions.rows("A", "A", "B"), versions.blank()
+    fourth = rows[2] | {"id": "s4", "name": "Di Four", "q3": "-"}
+    versions.take(versions.as_csv([first, fourth]))
+    colleagues = [empty[0], *rows[1:]]
+    assert outcome(versions.take(versions.as_csv(colleagues)))[:3] == [FULL] * 3
 
 
 def test_an_alias_without_its_leading_zeros(versions):
