@@ -32,7 +32,7 @@ _TRUTHS = {"true": "1", "false": "0", "true_": "1", "false_": "0"}
 
 
 class Assignment(AnswerType, frozen=True, tag="assignment"):
-    """Right states earn a share, beyond those that a guess would get.
+    """Right states earn a share, beyond those that a guess would get. One state for all is a guess.
 
     Bare states are taken in the order of `key`.
     """
@@ -120,7 +120,7 @@ class Assignment(AnswerType, frozen=True, tag="assignment"):
             return RIGHT
         states = self.own_states or dict.fromkeys(self.key, self.states)
         missed_by_chance = sum(1 - Fraction(1, len(own)) for own in states.values())
-        if len(wrong) >= missed_by_chance:
+        if len(wrong) >= missed_by_chance or len({*given.values()}) == 1:
             return WRONG
         remark = f"All is right but {', '.join(wrong)}."
         return Verdict(1 - len(wrong) / Fraction(missed_by_chance), remark)

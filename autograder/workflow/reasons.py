@@ -56,6 +56,9 @@ class UnusableAttempt(AboutFile, frozen=True): ...
 class ChosenByStaff(AboutFiles, frozen=True): ...
 
 
+class ChoiceOvertaken(AboutFiles, frozen=True): ...
+
+
 class ChoiceNeeded(AboutFiles, frozen=True): ...
 
 
@@ -132,6 +135,10 @@ class CodeMissing(Reason, frozen=True):
 
 
 class RowMoved(AboutFile, frozen=True):
+    student: str
+
+
+class RowEmptied(AboutFile, frozen=True):
     student: str
 
 

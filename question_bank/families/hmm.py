@@ -28,6 +28,10 @@ from autograder.pgm.by_hand.enumeration import multiplied_marginals, smallest_ga
 from autograder.pgm.families.hidden_markov import HMM, leaders, sole_leaders, total
 from autograder.pgm.families.temporal import in_slices
 
+EXEMPT = {
+    "constant d": "Three binary steps have eight paths and right steps earn a share, "
+    "so a guess earns a quarter even if all paths are equally likely."
+}
 TABLES = DAG(["Z1", "Z2", "X1"], [("Z1", "Z2"), ("Z1", "X1")])
 
 

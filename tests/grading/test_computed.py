@@ -185,7 +185,7 @@ def test_outputs_saved_by_a_real_kernel_are_read(released, monkeypatch):
 
 
 def test_a_run_is_reused_until_something_that_it_depends_on_changes(released):
-    notebook = released.notebook(q4a="__import__('random').getrandbits(40)")
+    notebook = released.notebook(q4a="int.from_bytes(__import__('os').urandom(5))")
     first = released.marks(notebook)["q4a"].read
     released.edit("points = 4", "points = 5")
     assert released.marks(notebook)["q4a"].read == first

@@ -230,7 +230,9 @@ def test_entries_count_beyond_a_guess(key, typed, share):
     assert answer.mark(answer.read(typed)).credit == share
 
 
-@pytest.mark.parametrize(("typed", "share"), [("1101", 1), ("1100", HALF), ("1110", 0)])
+@pytest.mark.parametrize(
+    ("typed", "share"), [("1101", 1), ("1100", HALF), ("1110", 0), ("1111", 0)]
+)
 def test_states_count_beyond_a_guess(typed, share):
     answer = Assignment(dict(zip("ABCD", "1101", strict=True)))
     assert answer.mark(answer.read(typed)).credit == share

@@ -118,7 +118,7 @@ def test_a_prediction_from_added_variances_earns_its_mark():
 def test_a_normaliser_that_cannot_follow_from_a_lost_sign_is_wrong():
     question = sample("exponential_family", 0)[0]
     lost = question.parts[0].mistakes["sign-lost"].values[0]
-    assert statuses(question, lost, 99) == ["wrong", "wrong"]
+    assert statuses(question, lost, 99) == ["partial", "wrong"]
 
 
 def natural_slips(given, eta):

@@ -164,8 +164,8 @@ def test_states_that_look_alike_are_told_apart():
     for text, credit in {
         "Gene=Aa, CO2=>=7.5, Age=(0,5]": 1,
         "Aa, >= 7.5, (0, 5]": 1,
-        "AA, >=7.5, (0, 5]": 0,
-        "Aa, >=7.5, men’s": 0,
+        "AA, >=7.5, (0, 5]": Fraction(1, 3),
+        "Aa, >=7.5, men’s": Fraction(1, 3),
     }.items():
         assert answer.mark(answer.read(text)).credit == credit
     for text in ("aa, >=7.5, (0, 5]", "Gene=Aa, CO2>=7.5, Age=(0,5]", "Aa, 7.5, (0, 5]"):

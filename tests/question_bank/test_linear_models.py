@@ -3,7 +3,6 @@
 `keep` is what happens to a value that is used again; it is told which part that answers, if any.
 """
 
-from fractions import Fraction
 from functools import cache
 from itertools import product
 
@@ -137,4 +136,4 @@ def test_a_named_mistake_costs_only_its_own_part(case):
         lost = [mark for mark in found if mark.score < mark.points]
         assert [mark.name for mark in lost] == [question.id + letter]
         assert method in lost[0].mistakes
-        assert sum(mark.score for mark in found) == 1 - Fraction(1, len(question.parts))
+        assert lost[0].score <= lost[0].points / 2

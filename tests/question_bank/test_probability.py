@@ -87,7 +87,8 @@ def test_a_wrong_sum_is_carried_into_the_conditionals():
         (b,) = stored(question.parts[1])["marginals-multiplied"]
         values = [a, b, b / a, mass(question.given, last["query"] | last["evidence"]) / b]
         marks = mark_question(question, [Reading(value=value) for value in values])
-        assert [mark.status for mark in marks] == ["correct", "wrong", "correct", "correct"]
+        carried = ["correct" if value <= 1 else "wrong" for value in values[2:]]
+        assert [mark.status for mark in marks] == ["correct", "wrong", *carried]
 
 
 @pytest.mark.parametrize("distributions", [1, 2])

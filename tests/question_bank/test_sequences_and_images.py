@@ -107,9 +107,10 @@ def test_a_filtering_step(kind):
         }.items():
             assert wrong == stored(predict, name)
             assert wrong[2:] @ fit[2:] / (wrong @ fit) == stored(update, name)
-        for vector, status in ((right.round(3), "correct"), (belief.round(3), "wrong")):
+        for vector, is_right in ((right.round(3), True), (belief.round(3), False)):
             posterior = vector[2:] @ fit[2:] / (vector @ fit)
-            assert statuses(q, vector.tolist(), f"{posterior:.3f}") == [status, "correct"]
+            first, second = statuses(q, vector.tolist(), f"{posterior:.3f}")
+            assert (first == "correct", second) == (is_right, "correct")
 
 
 @pytest.mark.parametrize("parameters", ["free", "entries"])

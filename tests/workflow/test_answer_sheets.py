@@ -238,11 +238,8 @@ def test_follow_through_is_as_in_a_notebook(exam):
     # Points alone do not tell what the student went on with.
     results = exam.take(exam.as_csv([rows[0] | slips | {"q2b": "(empty)", "q2b points": "0"}]))
     assert mark(results, "q2c").status == "review"
-    results = exam.take(
-        exam.as_csv(
-            [rows[0] | slips | {"q2a": "(empty)", "q2a points": "1", "q2b points": "(Empty)"}]
-        )
-    )
+    again = {"q2a": "(empty)", "q2a points": "1", "q2b": f"({wrong})", "q2b points": "(Empty)"}
+    results = exam.take(exam.as_csv([rows[0] | slips | again]))
     assert mark(results, "q2c").carried_forward
     shutil.rmtree(exam.root / "submissions")
     assert exam.take(exam.hand_in(exam.notebook(**slips)))["s1"].marks == on_paper
@@ -398,7 +395,7 @@ def test_a_row_that_moves_to_another_student_does_not_count_twice(versions):
     # A colleague's copy may have an equal paper, but lacks the other rows too.
     (versions.root / "roster.csv").write_text(ROSTER + "s4,Di Four\n")
     rows, empty = versions.rows("A", "A", "B"), versions.blank()
-    fourth = rows[2] | {"id": "s4", "name": "Di Four", "q3": "-"}
+    fourth = rows[2] | {"id": "s4", "name": "Di Four", "q1a": "-", "q3": "-"}
     versions.take(versions.as_csv([first, fourth]))
     colleagues = [empty[0], *rows[1:]]
     assert outcome(versions.take(versions.as_csv(colleagues)))[:3] == [FULL] * 3
@@ -703,3 +700,11 @@ def test_a_misplaced_row_is_repaired_while_typing_goes_on(versions, is_cleared):
     assert outcome(results) == [("review", 6) if is_cleared else MISSING, FULL, FULL]
     own = versions.rows("B", "A", "B")
     assert outcome(versions.take(versions.as_csv(own))) == [FULL] * 3
+
+
+def test_a_row_that_moves_with_one_cell_corrected_goes_to_review(versions):
+    rows, empty = versions.rows("A", "A", "B"), versions.blank()
+    versions.take(versions.as_csv([rows[0] | {"q3": "-"}, *empty[1:]]))
+    results = versions.take(versions.as_csv([empty[0], empty[1], rows[2]]))
+    assert results["s1"].status == "graded" and "this row empty" in results["s1"].note
+    assert outcome(versions.take(versions.as_csv([empty[0], *rows[1:]])))[0] == ("review", 5)

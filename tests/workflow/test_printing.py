@@ -176,7 +176,7 @@ def test_the_markers_key_is_one_page_and_gives_what_grading_gives(versions):
     assert any(slip.earns != "0" for slip in rows["q10a"].slips)
     for slip in rows["q10a"].slips:
         credit = edges.mark(edges.read(slip.value.split(" or ")[0])).credit
-        assert abs(Fraction(slip.earns) - credit * Fraction(6, 4)) < 0.006
+        assert abs(Fraction(slip.earns) - min(credit, 0.5) * Fraction(6, 4)) < 0.006
     assert "Solution" in pages(versions.hw1.key("A", ".pdf"))[0]
 
 

@@ -29,7 +29,7 @@ def test_copying_is_found_and_honest_classes_are_left_alone(simulation):
 
 def test_a_question_that_everyone_shares_is_no_evidence(simulation):
     picks, attempts = simulation.honest_class(100)
-    slip = simulation.drawn[0][1]
+    slip = simulation.drawn[0][2]
     fixed = [(0, 0, 0, 0)] * len(picks)
     texts = [part.answer.key_text() for part in slip.parts]
     wrong = texts, BENCHMARK["marked"](simulation.drawn[0][0], texts)

@@ -88,7 +88,7 @@ def test_a_right_answer_that_did_not_become_a_whole_number(exam):
 
 
 def test_follow_through_waits_for_the_cell(exam):
-    wrong = next(iter(exam.parts()["q1b"].mistakes.values())).values[0]
+    wrong = str(Fraction(exam.keys()["q1b"]) + Fraction(1, 100))
     follows = Fraction(exam.keys()["q1a"]) / Fraction(wrong)
     typed = {"q1b": wrong, "q1c": f"{float(follows):.4f}"}
     assert graded(exam, typed)[1]["q1c"].carried_forward

@@ -429,3 +429,15 @@ def test_a_download_that_changes_a_late_penalty_says_so(room, caplog):
     autograder("settle", "hw1", "--days-late", "2", cwd=room.root)
     assert download(room, "canvas", {}, {}, {}) == [("graded", 10)] * 3
     assert "other times for the same work has changed 1 result" in caplog.text
+
+
+def test_an_attempt_that_staff_had_not_seen_does_not_overrule_their_choice(room):
+    begin(room, "brightspace")
+    room.hand_in(room.notebook("01"), "mail.ipynb")
+    room.grade()
+    api.Staff(room.hw1).assign("mail.ipynb", "01", handed_in=NOW - 12 * DAY)
+    upload = Upload(CLASS[0], json.dumps(room.notebook("01", q1="0")), time=NOW - 11 * DAY)
+    room.hand_in(lms_files.archive("brightspace", [upload]), "all.zip")
+    assert brief(room)[0] == ("review", 0)
+    api.Staff(room.hw1).assign("mail.ipynb", "01", handed_in=NOW - 12 * DAY)
+    assert brief(room)[0] == ("graded", 10)

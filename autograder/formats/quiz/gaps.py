@@ -82,7 +82,7 @@ def gap(question: Question, part: Part, abilities: Abilities, rng: Rng) -> Gap:
     if isinstance(answer, Number | Count) and is_typed(part, abilities):
         wrong = [(_window(answer, value), why) for value, why in explained.items()]
         return Typed(_window(answer, answer.key_value()), wrong)
-    if isinstance(answer, NodeSet) and abilities.ticks and answer.is_unique() and not answer.has_to:
+    if isinstance(answer, NodeSet) and abilities.ticks and _adds_up(answer):
         return _ticks(answer)
     values: list[Any]
     if isinstance(answer, YesNo | Choice):
@@ -135,6 +135,12 @@ def _window(answer: Number | Count, target: Fraction) -> Window:
     unit = answer.tolerance / 10**_FURTHER_DECIMALS
     first, last = floor(low / unit) + 1, ceil(high / unit) - 1
     return Window((first + last) * unit / 2, (last - first) * unit / 2)
+
+
+def _adds_up(answer: NodeSet) -> bool:
+    """Whether its credit is a sum over the nodes that are ticked."""
+    is_all_sought = {*answer.key} <= {*(answer.candidates or answer.nodes)}
+    return answer.is_unique() and is_all_sought and not answer.has_to
 
 
 def _ticks(answer: NodeSet) -> Ticks:

@@ -57,8 +57,13 @@ class Attempts:
 
     def add_to(self, work: Work) -> None:
         work.files = [attempt.file for attempt in self.all]
-        if self.chosen:
-            work.notes.append(reasons.ChosenByStaff([a.file.label for a in self.chosen]))
+        chosen = [attempt.file.label for attempt in self.chosen]
+        if any(attempt in self.counted for attempt in self.chosen):
+            work.notes.append(reasons.ChosenByStaff(chosen))
+        elif self.chosen and not all(map(self._is_since_choice, self.counted)):
+            work.holds.append(
+                reasons.ChoiceOvertaken([*chosen, *[a.file.label for a in self.counted]])
+            )
         for attempt in self.open:
             rank = self.rank(attempt)
             if not attempt.variant and (not self.usable or rank >= self._last):
@@ -70,6 +75,11 @@ class Attempts:
                 listed.append(reasons.UnusableAttempt(attempt.file.label))
         if self.counted:
             self._count(work)
+
+    def _is_since_choice(self, attempt: Attempt) -> bool:
+        """Whether it is new work, and not work that staff had yet to see when they chose."""
+        time, choices = self.time(attempt), filter(None, map(self.choice_of, self.chosen))
+        return bool(time and all(time > choice.time for choice in choices))
 
     def _count(self, work: Work) -> None:
         counted, usable = self.counted, self.usable

@@ -13,7 +13,7 @@ from autograder.workflow.course.record import VariantIndex, load_header, paper_d
 from autograder.workflow.decisions.holdings import Holdings
 from autograder.workflow.decisions.work import Entered, Work
 from autograder.workflow.intake.matching import is_letter
-from autograder.workflow.intake.sheet_rows import Entry
+from autograder.workflow.intake.sheet_rows import AnswerSheet, Entry
 
 _EMPTIED = (
     "A later sheet leaves it empty, which erases nothing. Type the points again, or (empty) to "
@@ -56,8 +56,12 @@ class SheetMerge:
         if chosen := [entry.sheet.file.label for entry in self._used if is_chosen(entry)]:
             work.notes.append(reasons.ChosenByStaff(chosen))
         else:
-            moved = [entry for entry in _one_a_sheet(entries) if self._was_moved(entry)]
-            work.holds += [reasons.RowMoved(e.sheet.file.label, e.student) for e in moved]
+            for entry in _one_a_sheet(entries):
+                emptied = self._emptied_in(entry)
+                if any(sheet.has_moved(entry) for sheet in emptied):
+                    work.holds.append(reasons.RowMoved(entry.sheet.file.label, entry.student))
+                elif emptied:
+                    work.notes.append(reasons.RowEmptied(entry.sheet.file.label, entry.student))
         if work.counted:
             work.doubts.append(reasons.NotebookAndSheet([f.label for f in (*work.counted, *files)]))
         work.doubts += [entry.problem for entry in faulty if entry.problem]
@@ -124,13 +128,10 @@ class SheetMerge:
     def _later(self, entry: Entry) -> list[Entry]:
         return [other for other in self._used if other.sheet.follows(entry.sheet)]
 
-    def _was_moved(self, entry: Entry) -> bool:
-        """Whether a later sheet has it as another student's, and is no colleague's copy."""
+    def _emptied_in(self, entry: Entry) -> list[AnswerSheet]:
+        """The later saves of its sheet, if the student's row is empty in all of them."""
         later = [other for other in self._rows if other.sheet.follows(entry.sheet)]
-        return not any(other.row.cells for other in later) and any(
-            entry.content in other.sheet.contents and other.sheet.goes_on_from(entry.sheet)
-            for other in later
-        )
+        return [] if any(other.row.cells for other in later) else [e.sheet for e in later]
 
     def _settle_variant(self, cells: Sequence[Cell], last: Entry) -> None:
         work, found = self._work, dict[str, Cell]()

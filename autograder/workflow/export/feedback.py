@@ -61,7 +61,7 @@ def write_archive(state: AssignmentState, path: Path, places: Mapping[str, str])
     write_zip(
         path, ((name, feedback(who).read_bytes()) for who, name in places.items() if who in ready)
     )
-    return [f"It has feedback for {len(ready)} who are graded.", *notes]
+    return [f"Students with feedback in it: {len(ready)}.", *notes]
 
 
 def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:

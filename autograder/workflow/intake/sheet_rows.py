@@ -17,6 +17,9 @@ from autograder.workflow.intake.sheet_labels import Labels
 from autograder.workflow.intake.submissions import Submission, content_of
 from autograder.workflow.reasons import Advice, Reason
 
+Content = tuple[tuple[str, str], ...]
+"""The heading and the text of each cell that is filled in."""
+
 
 @dataclass(eq=False)
 class AnswerSheet:
@@ -33,16 +36,22 @@ class AnswerSheet:
     def corrects(self, other: "AnswerSheet") -> bool:
         return self.follows(other) and other.file.digest not in self.arrival.beside
 
-    def goes_on_from(self, other: "AnswerSheet") -> bool:
-        """A colleague's copy has rows of its own, and lacks some of the other's."""
-        filled = {"", *[entry.student for entry in self.rows if entry.row.cells]}
-        emptied = {e.content for e in other.rows if e.row.cells and e.student not in filled}
-        return emptied <= self.contents or self.contents <= other.contents
+    def has_moved(self, entry: "Entry") -> bool:
+        """Whether it has that row of an earlier save as another student's.
+
+        A colleague's copy may have a like paper too. But it has rows of its own, and lacks others.
+        """
+        ours, theirs = self.contents, entry.sheet.contents
+        if entry.content in ours.values() and {*ours.values()} <= {*theirs.values()}:
+            return True
+        changed = [content for student, content in ours.items() if theirs.get(student) != content]
+        lost = [content for student, content in theirs.items() if student not in ours]
+        return bool(lost) and all(any(_are_alike(old, new) for new in changed) for old in lost)
 
     @cached_property
-    def contents(self) -> set[tuple[tuple[str, str], ...]]:
-        """Of its students' rows that have answers or points."""
-        return {entry.content for entry in self.rows if entry.student and entry.row.cells}
+    def contents(self) -> dict[str, Content]:
+        """Of each student whose row has answers or points."""
+        return {e.student: e.content for e in self.rows if e.student and e.row.cells}
 
 
 class Entry(NamedTuple):
@@ -56,8 +65,15 @@ class Entry(NamedTuple):
     problem: Reason | None
 
     @property
-    def content(self) -> tuple[tuple[str, str], ...]:
+    def content(self) -> Content:
         return tuple([(cell.heading, cell.text) for cell in self.cells])
+
+
+def _are_alike(one: Content, other: Content) -> bool:
+    """Whether they may be one paper that was typed twice, with one cell different at most."""
+    differing = {heading for heading, _ in {*one} ^ {*other}}
+    shared = {heading for heading, _ in {*one} & {*other}} - {"version"}
+    return bool(shared) and len(differing) <= 1 and "version" not in differing
 
 
 def _has_name_of(one: Submission, other: Submission) -> bool:

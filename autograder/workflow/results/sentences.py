@@ -31,6 +31,8 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.NoVariant: "No variant has been generated for this student.",
     reasons.UnusableAttempt: "{file} could not be used.",
     reasons.ChosenByStaff: "Staff chose {files}.",
+    reasons.ChoiceOvertaken: "A later attempt has turned up since staff chose a file. Use `assign` "
+    "again on the one that counts: {files}.",
     reasons.ChoiceNeeded: "Use `assign` on the file that counts: {files}.",
     reasons.NotebookAndSheet: "Both a notebook and a sheet are held. `assign` one of {files}.",
     reasons.SeveralVariants: "The files are of different variants, {codes}.",
@@ -59,6 +61,8 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.RowMoved: "A later {file} has this row empty, and its entries in another's. If it was "
     "typed for the wrong student, use `assign {assignment} {file} {student} --nobody`. If not, "
     "`assign` the sheet to them.",
+    reasons.RowEmptied: "A later {file} has this row empty, which erases nothing. If it was not "
+    "theirs, use `assign {assignment} {file} {student} --nobody`.",
     reasons.Corrected: "A later sheet corrected {headings}.",
     reasons.NotOnWorksheet: "Moodle's worksheet has no time for it. If that is old, hand in a new "
     "one.",

@@ -295,6 +295,7 @@ class Assignment:
         if release := self.release_to(student):
             is_new = came_back or not work.contents <= release["held"]
             work.is_held |= is_new and (not time or time.year >= FUTURE)
+        work.is_held |= bool(chosen and chosen not in counted and times[last].year < FUTURE)
         work.is_held &= counted != [chosen]
         return work
 

@@ -97,14 +97,14 @@ class Work(Start):
     def _sheet(self, name, rows):
         exam = self.exam
         rows = {student: row if row.keys() - {"version"} else {} for student, row in rows.items()}
-        # Two equal rows without a code may be one that was moved, which the model does not know.
+        # Two like rows without a code may be one that was moved, which the model does not know.
         bare = [
             (student, row)
             for all_ in (rows, *[sheet.rows for sheet in exam.sheets])
             for student, row in all_.items()
             if row and "version" not in row
         ]
-        need(not any(a is not b and x == y for a, x in bare for b, y in bare))
+        need(not any(a is not b and _are_alike(x, y) for a, x in bare for b, y in bare))
         content = files.sheet(exam, rows, self.handouts[exam])
         is_new = not exam.has_sheet(content)
         self.say(f"sheet {name}: {rows}")
@@ -145,3 +145,8 @@ class Work(Start):
         name = self.pick([sheet.name, *_SHEETS])
         self.say(f"sheet number {self.exam.sheets.index(sheet) + 1} again, as {name}")
         self._take_in(self.exam, name, sheet.content, [])
+
+
+def _are_alike(one, other):
+    differing = {heading for heading, _ in one.items() ^ other.items()}
+    return len(differing) <= 1 and bool(one.items() & other.items())
