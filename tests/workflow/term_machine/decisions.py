@@ -232,6 +232,8 @@ class Decisions(Work):
         lines = len(log_of(self.root, assignment.name).splitlines())
         with zipfile.ZipFile(self.run(command, assignment).files["Feedback"]) as archive:
             got = archive.namelist()
+        if self.was_waiting:  # The export has listed what the edit changes.
+            self.results[assignment] = assignment.results()
         graded = [s for s, result in assignment.results().items() if result.status == "graded"]
         ready = [student for student in graded if not assignment.extension_runs(student)]
         assert got == [f"{s.id}.html" for s in ready], f"Feedback goes to {got}, not {ready}."
