@@ -82,13 +82,16 @@ def _labels(texts: list[str]) -> Sequence[str]:
 def _as_printed(
     key: object, options: Sequence[object], printed: Sequence[object], slips: Slips
 ) -> tuple[Choice, dict[str, Any]]:
-    """The option with the key's words or, if those have been edited too, the one in its place."""
+    """The option with the key's words or, if those have been edited too, the one that it was."""
     typed, wrong = choice_key(key, options, slips)
     if list(options) == list(printed):
         return typed, wrong
     place = typed.options.index(typed.key)
-    is_moved = options[place] in printed or place >= len(printed)
-    return choice_key(options[place] if is_moved else printed[place], printed, {})
+    gone = [option for option in printed if option not in options]
+    if len(gone) > 1:
+        gone = [option for option in printed[place : place + 1] if option in gone]
+    is_reworded = gone and options[place] not in printed
+    return choice_key(gone[0] if is_reworded else options[place], printed, {})
 
 
 def correction(kind: str, printed: Mapping[str, Any], typed: Mapping[str, Any]) -> Correction:

@@ -142,6 +142,10 @@ class RowEmptied(AboutFile, frozen=True):
     student: str
 
 
+class LeftEmpty(Reason, frozen=True):
+    headings: Sequence[str]
+
+
 class Corrected(Reason, frozen=True):
     headings: Sequence[str]
 

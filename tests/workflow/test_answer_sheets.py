@@ -708,3 +708,20 @@ def test_a_row_that_moves_with_one_cell_corrected_goes_to_review(versions):
     results = versions.take(versions.as_csv([empty[0], empty[1], rows[2]]))
     assert results["s1"].status == "graded" and "this row empty" in results["s1"].note
     assert outcome(versions.take(versions.as_csv([empty[0], *rows[1:]])))[0] == ("review", 5)
+
+
+def test_a_path_stands_for_every_save_of_the_sheet(exam):
+    rows = exam.rows()
+    exam.take(exam.as_csv([rows[0] | {"q3": "-"}]))
+    exam.take(path := exam.as_csv(rows))
+    with pytest.raises(api.InputError, match="Name it by the id"):
+        exam.staff.ignore(str(path))
+    exam.staff.ignore(str(path), "s1")
+    assert outcome(exam.take()) == [MISSING, FULL, FULL]
+
+
+def test_points_that_a_later_save_leaves_empty_are_noted(exam):
+    rows = [row | {"q3": ""} for row in exam.rows()]
+    exam.take(exam.as_csv([rows[0] | {"q3 points": "1"}, rows[1]]))
+    results = exam.take(exam.as_csv([rows[0], rows[1] | {"q3 points": "1"}]))
+    assert ["leaves q3 points empty" in results[s].note for s in ("s1", "s2")] == [True, False]

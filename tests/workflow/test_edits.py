@@ -390,3 +390,30 @@ def test_an_edit_is_listed_when_new_files_come_with_it(wrong_key):
     wrong_key.edit("key = 5", "key = 4")
     said = autograder("grade", "hw1", wrong_key.inbox, cwd=wrong_key.root).stdout
     assert "s1: 5 of 5 (graded) → 0 of 5 (graded)" in said
+
+
+@pytest.fixture
+def moved_options(room):
+    """s1 chose red, and s2 blue. Then the two change places."""
+    options = 'options = ["It is red", "It is green", "It is blue"]'
+    ask(room, f'[[question]]\nkind = "choice"\ntext = "?"\nkey = "It is green"\n{options}')
+    hand_in(room, "s1", q1='"A"')
+    hand_in(room, "s2", q1='"C"')
+    room.edit(options, 'options = ["It is blue", "It is green", "It is red"]')
+    return room
+
+
+def test_a_letter_that_has_meant_two_options_is_not_accepted(moved_options):
+    moved_options.generate(replace=True)
+    staff = api.Staff(moved_options.hw1)
+    with pytest.raises(api.InputError, match="'It is blue' and as 'It is red'"):
+        staff.amend("q1", "accept", "C")
+    staff.amend("q1", "accept", "It is red")
+    assert scores(moved_options) == {"s1": (1, 1), "s2": (0, 1)}
+
+
+def test_a_new_key_finds_an_option_that_was_moved_and_reworded(moved_options):
+    moved_options.edit("It is red", "It looks red")
+    moved_options.edit('key = "It is green"', 'key = "It looks red"')
+    api.Staff(moved_options.hw1).amend("q1", "new key")
+    assert scores(moved_options) == {"s1": (1, 1), "s2": (0, 1)}

@@ -61,9 +61,7 @@ class Attempts:
         if any(attempt in self.counted for attempt in self.chosen):
             work.notes.append(reasons.ChosenByStaff(chosen))
         elif self.chosen and not all(map(self._is_since_choice, self.counted)):
-            work.holds.append(
-                reasons.ChoiceOvertaken([*chosen, *[a.file.label for a in self.counted]])
-            )
+            work.holds.append(reasons.ChoiceOvertaken(chosen))
         for attempt in self.open:
             rank = self.rank(attempt)
             if not attempt.variant and (not self.usable or rank >= self._last):

@@ -105,7 +105,7 @@ class Holdings:
             if is_first and file.digest not in set_aside:
                 firsts[file.digest] = file
         assignment = self._index.assignment
-        sheets = [
+        self.sheets = sheets = [
             read_sheet(assignment, f, ledger.sheets[d], self.labels) for d, f in firsts.items()
         ]
         sheets.sort(key=lambda sheet: sheet.arrival.turn)

@@ -53,6 +53,7 @@ class SheetMerge:
         entries.sort(key=lambda entry: entry.sheet.arrival.turn)
         files = [entry.sheet.file for entry in _one_a_sheet(entries)]
         self._note_corrections(standing)
+        self._note_points_left_empty(standing)
         if chosen := [entry.sheet.file.label for entry in self._used if is_chosen(entry)]:
             work.notes.append(reasons.ChosenByStaff(chosen))
         else:
@@ -65,7 +66,7 @@ class SheetMerge:
         if work.counted:
             work.doubts.append(reasons.NotebookAndSheet([f.label for f in (*work.counted, *files)]))
         work.doubts += [entry.problem for entry in faulty if entry.problem]
-        self._settle_variant([typed.cell for typed in standing.pop("version", [])], entries[-1])
+        self._settle_variant(self._cells(standing.pop("version", []), []), entries[-1])
         work.counted += files
         cells = {
             h: self._cells(own, standing.get(h.removesuffix(POINTS), []))
@@ -124,6 +125,16 @@ class SheetMerge:
         ]
         if corrected:
             self._work.notes.append(reasons.Corrected(list(dict.fromkeys(corrected))))
+
+    def _note_points_left_empty(self, standing: dict[str, list[_Typed]]) -> None:
+        headings = [
+            heading
+            for heading, own in standing.items()
+            if heading.endswith(POINTS)
+            and any(heading in other.layout.columns for other in self._later(own[-1].entry))
+        ]
+        if headings:
+            self._work.notes.append(reasons.LeftEmpty(headings))
 
     def _later(self, entry: Entry) -> list[Entry]:
         return [other for other in self._used if other.sheet.follows(entry.sheet)]

@@ -31,15 +31,14 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.NoVariant: "No variant has been generated for this student.",
     reasons.UnusableAttempt: "{file} could not be used.",
     reasons.ChosenByStaff: "Staff chose {files}.",
-    reasons.ChoiceOvertaken: "A later attempt has turned up since staff chose a file. Use `assign` "
-    "again on the one that counts: {files}.",
+    reasons.ChoiceOvertaken: "A later attempt has turned up since staff chose {files}.",
     reasons.ChoiceNeeded: "Use `assign` on the file that counts: {files}.",
     reasons.NotebookAndSheet: "Both a notebook and a sheet are held. `assign` one of {files}.",
     reasons.SeveralVariants: "The files are of different variants, {codes}.",
     reasons.ReplacedVariant: "Marked against a variant that has since been replaced.",
     reasons.BorrowedVariant: "Marked against another student's variant, as staff chose.",
     reasons.Late: "Late: handed in {time}.",
-    reasons.DaysLate: "Days late, as staff have settled: {days}.",
+    reasons.DaysLate: "Days late, by what staff have settled and today's deadline: {days}.",
     reasons.LateWithoutPenalty: "Marked late by the learning system, with no time: no penalty is "
     "taken.",
     reasons.LateWithoutTime: f"The learning system marks it late, but gives no time. {_ONE_OR_ALL}",
@@ -63,6 +62,8 @@ _SENTENCES: dict[type[Reason], str] = {
     "`assign` the sheet to them.",
     reasons.RowEmptied: "A later {file} has this row empty, which erases nothing. If it was not "
     "theirs, use `assign {assignment} {file} {student} --nobody`.",
+    reasons.LeftEmpty: "A later sheet leaves {headings} empty, which erases nothing. Type (empty) "
+    "to erase.",
     reasons.Corrected: "A later sheet corrected {headings}.",
     reasons.NotOnWorksheet: "Moodle's worksheet has no time for it. If that is old, hand in a new "
     "one.",

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, Literal
 
-from autograder.answers import UnreadableError
+from autograder.answers import Answer, Choice, UnreadableError
 from autograder.errors import InputError, unknown
 from autograder.question import Part, Question
 from autograder.slots import Slot
@@ -30,10 +30,15 @@ def amendment(state: AssignmentState, name: str, action: Action, answer: str) ->
     asked = (pair for pair in _asked(state, part) if kind in ("", pair[0].kind))
     if not (found := list(islice(asked, _ENOUGH_VARIANTS if action == "accept" else 1))):
         raise InputError(f"Nobody got {kind} as {name}.") if kind else state.names.unknown(name)
-    if action == "accept":
-        _check_acceptable(
-            [parts for _, parts in found], answer, state.names.name(part.question, "a")
-        )
+    printed = [
+        [str(option).strip() for option in slot.options["options"]]
+        for slot in slots
+        if slot.kind == "choice"
+    ]
+    if action == "accept" and not any(answer in options for options in printed):
+        parts = [parts for _, parts in found]
+        _check_acceptable(parts, answer, state.names.name(part.question, "a"))
+        _check_one_option(parts[0][0].answer, answer, printed)
     question = found[0][0]
     return {
         "question": part.question,
@@ -97,3 +102,18 @@ def _check_acceptable(asked: Sequence[Sequence[Part]], answer: str, first_part: 
         parts[0].answer.read(answer)
     except UnreadableError as error:
         raise InputError(f"{problem} As an answer: {error}") from None
+
+
+def _check_one_option(choice: Answer, answer: str, printed: Sequence[Sequence[str]]) -> None:
+    """`printed` has the options of each printing. A letter may stand for another one in each."""
+    if (
+        isinstance(choice, Choice)
+        and (label := choice.reading(answer))
+        and label not in choice.texts
+    ):
+        place = choice.options.index(label)
+        if len(meant := {options[place] for options in printed if place < len(options)}) > 1:
+            raise InputError(
+                f"{answer} has been printed as {' and as '.join(map(repr, sorted(meant)))}. "
+                "Name the option by its words."
+            )

@@ -116,13 +116,15 @@ class Staff:
             if chosen.refusal:
                 raise InputError(f"{chosen.name} cannot be graded. {chosen.refusal}")
             code_of = files.code_in_row if chosen.is_sheet else files.code_of_notebook
+            earlier = state.holdings.choices.get(who.id)
+            given = earlier.handed_in if earlier and earlier.file == chosen.id else None
             decision = log.Assign(
                 **self.entry(reason, who),
                 file=chosen.id,
                 is_row=chosen.is_sheet,
                 variant=code_of(state, chosen, who.id),
                 files=sorted({other.digest for other in state.work(who).files} | {chosen.digest}),
-                handed_in=local_time(handed_in, state.schedule.zone, "--time"),
+                handed_in=local_time(handed_in, state.schedule.zone, "--time") or given,
             )
             return self.decide(state, [decision])
 

@@ -15,6 +15,9 @@ from autograder.workflow.results.state import AssignmentState
 def named_file(state: AssignmentState, text: str, student: str, *, dry_run: bool) -> Submission:
     """The one that is to be the student's."""
     found = _called(state, text, dry_run)
+    entered = _entered_for(state, student)
+    if entered.isdisjoint(file.digest for file in found):
+        found = [f for f in _earlier_saves(state, text, found) if f.digest in entered][-1:] or found
     attempts = state.holdings.attempts
     others = {a.file.id for who in attempts if who != student for a in attempts[who]}
     found = [file for file in found if file.id not in others] or found
@@ -24,6 +27,7 @@ def named_file(state: AssignmentState, text: str, student: str, *, dry_run: bool
 
 def files_to_set_aside(state: AssignmentState, text: str, *, dry_run: bool) -> list[Submission]:
     if found := _called(state, text, dry_run):
+        found += _earlier_saves(state, text, found)
         _check_one(state, text, found, {file.id for file in found})
         return found[:1]
     # A pattern is for clearing the list of unmatched files, and must take nobody's work.
@@ -37,15 +41,28 @@ def files_to_set_aside(state: AssignmentState, text: str, *, dry_run: bool) -> l
 
 def sheets_with_row(state: AssignmentState, text: str, student: str) -> list[Submission]:
     """All that are so called, and have something entered for the student."""
-    entered = {
-        entry.sheet.file.digest for entry in state.holdings.rows.get(student, []) if entry.cells
-    }
-    if not (found := [file for file in _called(state, text, True) if file.digest in entered]):
+    entered, called = _entered_for(state, student), _called(state, text, True)
+    called += _earlier_saves(state, text, called)
+    if not (found := [file for file in called if file.digest in entered]):
         raise InputError(
             f"No answer sheet called {text} has a row that counts for {student}. "
             "It may be empty, or set aside already."
         )
     return found
+
+
+def _entered_for(state: AssignmentState, student: str) -> set[str]:
+    """The digests of the sheets that have something in the student's row."""
+    return {e.sheet.file.digest for e in state.holdings.rows.get(student, []) if e.cells}
+
+
+def _earlier_saves(
+    state: AssignmentState, text: str, found: Sequence[Submission]
+) -> list[Submission]:
+    """A path stands for all that has been saved under it, where an id stands for one copy."""
+    sheets, digests = state.holdings.sheets, {file.digest for file in found}
+    named = [sheet for sheet in sheets if sheet.file.digest in digests and Path(text).is_file()]
+    return [old.file for old in sheets if any(sheet.follows(old) for sheet in named)]
 
 
 def _called(state: AssignmentState, text: str, dry_run: bool) -> list[Submission]:

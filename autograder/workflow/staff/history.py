@@ -72,6 +72,8 @@ def in_words(decision: log.Decision, record: Record, names: QuestionNames) -> st
             return f"{part}{replaced} gets {trimmed(score)} of {trimmed(points)}"
         case log.Assign(file=file, counts=False):
             return f"the row in file {file} is not theirs"
+        case log.Assign(file=file, handed_in=time) if time:
+            return f"file {file} counts, as handed in at {time:%Y-%m-%d %H:%M}"
         case log.Assign(file=file, student=student):
             return f"file {file} {'counts' if student else 'is no submission'}"
         case log.Amend(kind=kind):
@@ -82,14 +84,18 @@ def in_words(decision: log.Decision, record: Record, names: QuestionNames) -> st
             return f"{part}{past} {_AMENDED[decision.action].format(decision.answer)}"
         case log.Extend(until=until, days=days):
             if days:
-                return f"due {days} {'day' if days == 1 else 'days'} after the deadline"
+                return f"due {_days(days)} after the deadline"
             return f"due {moment(until)}" if until else "excused"
         case log.KeysReleased():
             return "marks and solutions are released"
         case log.Lateness(days=days):
-            return f"of the work with no time, what is marked late is so by {days} days"
+            return f"of the work with no time, what is marked late is so by {_days(days)}"
         case log.Sat(paper=paper):
             numbers = [r.number for r in record.revisions if paper_digest(r) == paper]
             return f"revision {numbers[-1]} was sat" if numbers else "another clone's paper was sat"
         case log.Withdraw(decision=earlier):
             return f"withdraws {earlier}"
+
+
+def _days(days: int) -> str:
+    return "1 day" if days == 1 else f"{days} days"

@@ -162,9 +162,11 @@ class Decisions(Work):
         file, moment = self.pick(held := self._held(assignment, student)), None
         if student.has_times and not assignment.is_exam and self.chance(0.3):
             moment = datetime.combine(assignment.due + timedelta(self.pick([-1, 1])), time(11, 30))
-        facts = {"file": file, "time": moment, "known": {other.content for other in held}}
+        given = [d["time"] for d in assignment.decisions("assign", student) if d["file"] is file]
+        known = {other.content for other in held}
+        facts = {"file": file, "time": moment or (given[-1] if given else None), "known": known}
         matters = {("choice", student), (file, student)}
-        decision = Decision("assign", matters, student, (file, moment), facts)
+        decision = Decision("assign", matters, student, (file, facts["time"]), facts)
         who = self._called(student)
         self._decide(assignment, [decision], "assign", self._path(file), who, handed_in=moment)
 
@@ -172,7 +174,9 @@ class Decisions(Work):
     def set_row_aside(self):
         student = self.pick(self.course.enrolled)
         sheet = self.pick(self.exam.sheets_of(student))
-        decision = Decision("set aside", {(sheet, student)}, student, facts={"file": sheet})
+        own = self.exam.sheets_of(student)
+        saves = [save for save in own[: own.index(sheet) + 1] if save.name == sheet.name]
+        decision = Decision("set aside", {(sheet, student)}, student, facts={"files": saves})
         self._decide(self.exam, [decision], "ignore", self._path(sheet), self._called(student))
 
     def _extension(self, student, until=None, days=0):

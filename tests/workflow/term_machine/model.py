@@ -314,7 +314,7 @@ class Assignment:
         self.sheets.append(Sheet(name, content, rows, *then, diverged))
 
     def sheets_of(self, student):
-        aside = [d["file"] for d in self.decisions("set aside", student)]
+        aside = [sheet for d in self.decisions("set aside", student) for sheet in d["files"]]
         chosen = [d["file"] for d in self.decisions("assign", student)][-1:]
         own = [sheet for sheet in self.sheets if sheet.rows.get(student)]
 

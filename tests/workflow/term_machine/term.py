@@ -125,7 +125,8 @@ class Term:
 
     def take_notices(self):
         notices, self.notices[:] = list(self.notices), []
-        return [notice for notice in notices if isinstance(notice, ResultsChanged)]
+        # Work that comes again with another time is new work to the model.
+        return [n for n in notices if isinstance(n, ResultsChanged) and n.cause != "times"]
 
     def generate(self, assignment, replace):
         self.say(f"generate {assignment.name}{' --replace' * replace}")
