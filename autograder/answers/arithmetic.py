@@ -10,6 +10,7 @@ atom    = number | name | function atom | "(" list ")" | "[" list "]" | "{" sum 
 
 import re
 from collections.abc import Mapping
+from copy import copy
 from decimal import DecimalException
 from fractions import Fraction
 from functools import lru_cache
@@ -68,11 +69,12 @@ def value_of(
             )
             value = _Arithmetic(parted, variables or {}, spaces_part_entries).whole()
         except UnreadableError as error:
-            fault = _more_telling(fault, error)
+            # A copy has no traceback, which would keep every caller's variant in memory.
+            fault = _more_telling(fault, copy(error))
             continue
         if operations.dimensions(value) == dimensions:
             return value
-    raise fault if fault and str(fault) != EXPECTED else UnreadableError(expected)
+    raise copy(fault) if fault and str(fault) != EXPECTED else UnreadableError(expected)
 
 
 def _more_telling(earlier: UnreadableError | None, later: UnreadableError) -> UnreadableError:
