@@ -166,6 +166,10 @@ class Correction(Struct, frozen=True):
     answer: Answer
     mistakes: dict[str, Mistake]
     solution: Document
+    unprinted: str = ""
+    """The new key's words, if that printing of a choice has none like them. `answer` is then only
+    the option that has gone, which staff have to look at.
+    """
 
 
 class Scheme(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """Keys and mistakes that an instructor writes into an assignment file."""
 
 from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
 from fractions import Fraction
 from string import ascii_uppercase
 from typing import Annotated, Any, TypedDict
@@ -94,13 +95,26 @@ def _as_printed(
     return choice_key(gone[0] if is_reworded else options[place], printed, {})
 
 
+def _words_of_key(choice: Choice) -> str:
+    return choice.texts[choice.options.index(choice.key)]
+
+
+def _differ_by_typo(one: str, other: str) -> bool:
+    """At most. A different digit is no typo."""
+    digits = {"".join(filter(str.isdigit, text)) for text in (one, other)}
+    return len(digits) == 1 and SequenceMatcher(None, one, other).ratio() >= 0.85
+
+
 def correction(kind: str, printed: Mapping[str, Any], typed: Mapping[str, Any]) -> Correction:
     """The key that `typed` gives a `number` or `choice` that was printed with other options."""
     key = typed.get("key", "")
     slips = Option({}, Slips).convert(typed.get("mistakes", {}), "mistakes")
     answer: Number | Choice
+    unprinted = ""
     if kind == "choice":
         answer, wrong = _as_printed(key, typed.get("options", ()), printed["options"], slips)
+        words = _words_of_key(choice_key(key, typed.get("options", ()), {})[0])
+        unprinted = "" if _differ_by_typo(words, _words_of_key(answer)) else words
     else:
         decimals = Option(None, Decimals | None).convert(typed.get("decimals"), "decimals")
         answer, wrong = number_key(key, decimals, slips)
@@ -111,4 +125,4 @@ def correction(kind: str, printed: Mapping[str, Any], typed: Mapping[str, Any]) 
         name: Mistake([answer.write(value)], prose(slips[name]["feedback"]))
         for name, value in wrong.items()
     }
-    return Correction(answer, mistakes, prose(str(typed.get("solution", ""))))
+    return Correction(answer, mistakes, prose(str(typed.get("solution", ""))), unprinted)

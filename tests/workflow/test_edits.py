@@ -413,7 +413,30 @@ def test_a_letter_that_has_meant_two_options_is_not_accepted(moved_options):
 
 
 def test_a_new_key_finds_an_option_that_was_moved_and_reworded(moved_options):
-    moved_options.edit("It is red", "It looks red")
-    moved_options.edit('key = "It is green"', 'key = "It looks red"')
+    moved_options.edit("It is red", "It is red.")
+    moved_options.edit('key = "It is green"', 'key = "It is red."')
     api.Staff(moved_options.hw1).amend("q1", "new key")
     assert scores(moved_options) == {"s1": (1, 1), "s2": (0, 1)}
+
+
+def test_a_new_option_is_not_taken_for_the_one_that_it_replaces(moved_options):
+    room, staff = moved_options, api.Staff(moved_options.hw1)
+    before = room.hw1.file.read_text()
+    reworded = before.replace("It is red", "Crimson").replace('= "It is green"', '= "Crimson"')
+    room.hw1.file.write_text(reworded)
+    with pytest.raises(api.InputError, match="no option 'Crimson'"):
+        staff.amend("q1", "new key")
+    assert scores(room) == {"s1": ("review", 0, 1), "s2": (0, 1)}
+
+    room.edit('"It is blue", "It is green", "Crimson"', '"It is red", "It is green", "It is blue"')
+    room.edit("Crimson", "It is red")
+    assert scores(room) == {"s1": (1, 1), "s2": (0, 1)}
+    room.hw1.file.write_text(reworded)
+    assert scores(room) == {"s1": (1, 1), "s2": (0, 1)}
+
+
+def test_accepting_an_option_names_its_other_spellings(moved_options):
+    moved_options.edit("It is red", "It is scarlet")
+    moved_options.generate(replace=True)
+    said = autograder("amend", "hw1", "q1", "--accept", "It is scarlet", cwd=moved_options.root)
+    assert "accept it too: 'It is red'" in said.stdout

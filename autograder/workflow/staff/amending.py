@@ -30,11 +30,7 @@ def amendment(state: AssignmentState, name: str, action: Action, answer: str) ->
     asked = (pair for pair in _asked(state, part) if kind in ("", pair[0].kind))
     if not (found := list(islice(asked, _ENOUGH_VARIANTS if action == "accept" else 1))):
         raise InputError(f"Nobody got {kind} as {name}.") if kind else state.names.unknown(name)
-    printed = [
-        [str(option).strip() for option in slot.options["options"]]
-        for slot in slots
-        if slot.kind == "choice"
-    ]
+    printed = _printed_options(state, part.question)
     if action == "accept" and not any(answer in options for options in printed):
         parts = [parts for _, parts in found]
         _check_acceptable(parts, answer, state.names.name(part.question, "a"))
@@ -49,6 +45,27 @@ def amendment(state: AssignmentState, name: str, action: Action, answer: str) ->
         "answer": answer,
         "kind": kind,
     }
+
+
+def _printed_options(state: AssignmentState, question: str) -> list[list[str]]:
+    """Those of each printing, if the question is a choice."""
+    return [
+        [str(option).strip() for option in slot.options["options"]]
+        for slot in state.record.slots.values()
+        if (slot.id, slot.kind) == (question, "choice")
+    ]
+
+
+def other_spellings(state: AssignmentState, question: str, accepted: str) -> list[str]:
+    """A note, if some printings of a choice lack the option that is accepted."""
+    printed = _printed_options(state, question)
+    beside = {option for options in printed if accepted in options for option in options}
+    others = {option for options in printed for option in options} - beside
+    note = (
+        f"Some handouts have no option {accepted!r}. If one of theirs means the same, accept it "
+        f"too: {', '.join(map(repr, sorted(others)))}."
+    )
+    return [note] if beside and others else []
 
 
 def _asked(state: AssignmentState, part: PartId) -> Iterator[tuple[Question, list[Part]]]:
@@ -66,6 +83,12 @@ def _ruling_on_key(state: AssignmentState, slots: Sequence[Slot], action: Action
         raise InputError(
             "Every variant has the text that the assignment file has, so its key there marks them "
             "all. To correct the key of a number or a choice, edit it and run `autograder grade`."
+        )
+    if action == "new key" and (words := max(rivals[slot.label].unprinted for slot in doubted)):
+        raise InputError(
+            f"Earlier handouts have no option {words!r}. If it is one of theirs in other words, "
+            "put their options back, correct only the key, run `autograder grade`, and then reword "
+            "it. If it is new, use --old-key, or --credit."
         )
     last = max(doubted, key=lambda slot: slot.edit)
     return {
@@ -115,5 +138,5 @@ def _check_one_option(choice: Answer, answer: str, printed: Sequence[Sequence[st
         if len(meant := {options[place] for options in printed if place < len(options)}) > 1:
             raise InputError(
                 f"{answer} has been printed as {' and as '.join(map(repr, sorted(meant)))}. "
-                "Name the option by its words."
+                "Accept each one that you mean, by its words."
             )

@@ -29,7 +29,7 @@ from autograder.workflow.results.sentences import Wording, named
 from autograder.workflow.results.state import AssignmentState, opened
 from autograder.workflow.results.students import no_variant, no_version
 from autograder.workflow.staff import files
-from autograder.workflow.staff.amending import Action, amendment
+from autograder.workflow.staff.amending import Action, amendment, other_spellings
 
 LONGEST_REASON = 2000
 
@@ -160,7 +160,10 @@ class Staff:
         """
         with self._opened() as state:
             fields = amendment(state, question, action, answer.strip())
-            return self.decide(state, [log.Amend(**self.entry(reason), **fields)])
+            decided = self.decide(state, [log.Amend(**self.entry(reason), **fields)])
+            return decided._replace(
+                notes=other_spellings(state, fields["question"], answer.strip())
+            )
 
     def extend(
         self, student: str, until: str | datetime | None = None, *, days: int = 0, reason: str = ""
