@@ -166,6 +166,9 @@ class OverridesDiffer(AboutParts, frozen=True):
     scores: Sequence[str]
 
 
+class OverrideWasShared(AboutParts, frozen=True): ...
+
+
 class OverrideOutdated(AboutParts, frozen=True): ...
 
 

@@ -440,3 +440,18 @@ def test_accepting_an_option_names_its_other_spellings(moved_options):
     moved_options.generate(replace=True)
     said = autograder("amend", "hw1", "q1", "--accept", "It is scarlet", cwd=moved_options.root)
     assert "accept it too: 'It is red'" in said.stdout
+
+
+@pytest.mark.parametrize(("action", "most"), [("credit", 3), ("drop", 2)])
+def test_a_part_is_amended_under_an_override_of_its_question(room, action, most):
+    ask(room, '[[question]]\nkind = "parameters"\npoints = 3\n')
+    hand_in(room, "s1", q1c="0")
+    room.grade()
+    staff = api.Staff(room.hw1)
+    staff.override("s1", "q1", 2.5, reason="Appeal")
+    staff.amend("q1c", action)
+    assert scores(room)["s1"][0] == "review"
+    for part in ("q1a", "q1b"):
+        assert not staff.override("s1", part, 1, reason="Right").notes
+    assert scores(room) == {"s1": (most, most)}
+    assert "no effect" in staff.override("s1", "q1c", 0, reason="Copied").notes[0]

@@ -63,6 +63,8 @@ class Override(Personal, kw_only=True):
     """The contents that were held for the student."""
     comment: str = ""
     """For the student, who never sees the reason."""
+    shared_by: list[str] = []
+    """The letters of the parts among which a score for the whole question was shared out."""
 
     def matters(self, student: str) -> set[Hashable]:
         return {("mark", student, self.question, self.letter)}

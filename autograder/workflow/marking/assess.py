@@ -17,7 +17,7 @@ from autograder.slots import Slot
 from autograder.workflow import reasons
 from autograder.workflow.course.names import PartId
 from autograder.workflow.course.schedule import Schedule
-from autograder.workflow.decisions.log import Amend
+from autograder.workflow.decisions.log import Amend, Override
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.submissions import Submission
 from autograder.workflow.marking.effects import amend_variant, override_mark
@@ -158,9 +158,21 @@ def _override(work: Work, marks: Mapping[PartId, Mark]) -> list[reasons.AboutPar
         own = [o for o in work.overrides if (o.question, o.letter) == part]
         if part in marks and all(override.variant == work.variant for override in own):
             again += override_mark(marks[part], own, work.evidence(marks[part].name))
+            if _is_share_in_doubt(own[-1], marks):
+                again.append(reasons.OverrideWasShared([part]))
         else:
             again.append(reasons.OverrideOnOtherVariant([part]))
     return again
+
+
+def _is_share_in_doubt(override: Override, marks: Mapping[PartId, Mark]) -> bool:
+    """Staff did not say which parts earned a question's score. That matters once one is amended."""
+    shared = [marks.get(PartId(override.question, letter)) for letter in override.shared_by]
+    return (
+        0 < override.score < override.out_of
+        and marks[PartId(override.question, override.letter)].decided == "overridden"
+        and any(mark and mark.decided in ("dropped", "credited") for mark in shared)
+    )
 
 
 def _advice(

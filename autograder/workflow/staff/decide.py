@@ -96,10 +96,17 @@ class Staff:
                     out_of=each or Fraction(1),
                     files=work.evidence(question.name(p)),
                     comment=comment,
+                    shared_by=[other.letter for other in parts] if parts[1:] else [],
                 )
                 for p in parts
             ]
-            return self.decide(state, decisions, only=who)
+            decided = self.decide(state, decisions, only=who)
+            is_void = any(
+                a.action in ("drop", "credit") and a.letter in ("", parts[0].letter)
+                for a in _amendments(state, question)
+            )
+            note = f"While {part} is dropped or credited to everyone, this has no effect."
+            return decided._replace(notes=[note] if is_void else [])
 
     def assign(
         self, file: str, student: str, *, handed_in: str | datetime | None = None, reason: str = ""
@@ -306,10 +313,14 @@ class Staff:
         return Decided(list(decisions), changes)
 
 
+def _amendments(state: AssignmentState, question: Question) -> list[log.Amend]:
+    amendments = [a for a in state.decisions.amendments if a.changes_marks_of(question.slot)]
+    return [amendment for amendment in amendments if amendment.kind in ("", question.kind)]
+
+
 def _open_parts(state: AssignmentState, question: Question, parts: list[Part]) -> list[Part]:
     """Those that share a score for the whole question. A dropped part is not in its maximum."""
-    amendments = [a for a in state.decisions.amendments if a.changes_marks_of(question.slot)]
-    letters = {(a.action, a.letter) for a in amendments if a.kind in ("", question.kind)}
+    letters = {(a.action, a.letter) for a in _amendments(state, question)}
     counting = [part for part in parts if ("drop", part.letter) not in letters] or parts
     credited = [part for part in counting if part.letter and ("credit", part.letter) in letters]
     if credited and len(counting) > 1:

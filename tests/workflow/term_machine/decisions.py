@@ -86,6 +86,7 @@ class Decisions(Work):
                     "paper": paper,
                     "part": (asked.id, x),
                     "share": share,
+                    "is_shared": not letter and 0 < share < 1,
                     "evidence": evidence(x),
                 },
             )

@@ -420,6 +420,8 @@ class Assignment:
                 evidence = work.contents | work.evidence.get(name, set())
                 is_held |= not any(evidence <= d["evidence"] for d in given)
                 is_held |= not evidence and all(d["evidence"] for d in given)
+                states = {self._mark(asked, x, set(), set(), of_class).state for x in asked.letters}
+                is_held |= given[-1]["is_shared"] and not states.isdisjoint({"drop", "credit"})
                 mark = _given(mark, {d["share"] for d in given})
             marks.append(mark)
         score, most = sum(m.score for m in marks), sum(m.points for m in marks)
