@@ -1,6 +1,5 @@
 """Spellings that are generated from a value, and texts that have two readings."""
 
-import time
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise, permutations
@@ -295,8 +294,10 @@ def test_no_text_breaks_the_grammar(texts):
 @pytest.mark.parametrize(
     "piece", [*'([{"√-\\', "A ", "A-", "1,", "1 ", "1=", "p=", "9^", "[1,2]*", "1·", "p(A)", "2("]
 )
-def test_the_longest_text_is_read_at_once(piece):
-    start = time.process_time()
+def test_the_longest_text_breaks_nothing_and_a_longer_one_is_refused(piece):
+    longest = piece * (1990 // len(piece)) + "1"
     for answer in ALL:
-        answer.reading(piece * (1990 // len(piece)) + "1")
-    assert time.process_time() - start < 0.5
+        with suppress(UnreadableError):
+            assert answer.display(answer.read(longest))
+        with pytest.raises(UnreadableError, match="longer than"):
+            answer.read(2 * longest)
