@@ -72,12 +72,6 @@ def _environment(folder: Path) -> Environment:
     environment = PlainEnvironment(
         loader=FileSystemLoader([folder, bank, *sorted(bank.glob("[a-z]*/"))]),
         finalize=_hole,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-        cache_size=-1,
         # TeX is full of {#.
         comment_start_string="<!--",
         comment_end_string="-->",

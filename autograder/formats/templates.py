@@ -38,9 +38,21 @@ def moment(when: datetime | None) -> str:
 
 
 class PlainEnvironment(Environment):
-    """Jinja chains a template's globals to its own, and copies the chain slowly at each use."""
+    """With the settings that templates and wordings share."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+            auto_reload=False,
+            cache_size=-1,
+            **settings,
+        )
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        """Jinja chains a template's globals to its own, and copies the chain slowly at each use."""
         return {**self.globals, **(d or {})}
 
 
@@ -61,12 +73,6 @@ class Templates:
         own = [FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
         self._environment = PlainEnvironment(
             loader=ChoiceLoader([*own, PackageLoader("autograder.templates", ".")]),
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-            auto_reload=False,
-            cache_size=-1,
             **settings,
         )
         self._environment.filters.update(filters, points=points, number=trimmed, moment=moment)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from autograder.lms.directory import Directory
 from autograder.lms.identity import Identity, Key, folded, name_words
 from autograder.lms.roster import Student
-from autograder.workflow.course.people import Person
+from autograder.workflow.course.people import Person, possible_ids
 
 _PLACEHOLDER = re.compile(r"\W*(?:n/?a|none|null|unknown|tbd|0)?\W*")
 
@@ -157,8 +157,9 @@ def _addresses_differ(row: Student, person: Person) -> bool:
 def as_listed(row: Student, person: Person | None, taken: Collection[str]) -> Person:
     """The person as the row describes them. A new one gets an id that is not among `taken`."""
     if person is None:
-        ids = (row.id if n == 1 else f"{row.id}+{n}" for n in range(1, len(taken) + 2))
-        return Person(next(id_ for id_ in ids if id_.casefold() not in taken), *row)
+        return Person(
+            next(id_ for id_ in possible_ids(row.id) if id_.casefold() not in taken), *row
+        )
     # A roster from another system has other schemes, and files from the first may still come.
     kept = [alias for alias in person.aliases if alias[0] not in dict(row.aliases)]
     former = {*person.former_ids, person.roster_id} - {row.id, ""}

@@ -1,7 +1,6 @@
 """The ids of erased students, as hashes, so that nobody else gets their links and variants."""
 
 from hashlib import sha256
-from itertools import count
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +11,7 @@ from autograder.lms.identity import name_words
 from autograder.lms.roster import Student
 from autograder.question import FORMAT
 from autograder.workflow.course.folder import CourseFolder
+from autograder.workflow.course.people import possible_ids
 from autograder.workflow.course.stored import encode, load
 
 
@@ -23,8 +23,7 @@ class ErasedIds(Struct):
     def closed_to(self, row: Student, taken: set[str]) -> set[str]:
         """Those of `s04`, `s04+2` and so on that were somebody else's, up to one that is free."""
         closed = set[str]()
-        for number in count(1):
-            id_ = (row.id if number == 1 else f"{row.id}+{number}").casefold()
+        for id_ in possible_ids(row.id.casefold()):
             if self.ids.get(_hashed(id_)) not in (None, _hashed(id_, row.name)):
                 closed.add(id_)
             elif id_ not in taken:

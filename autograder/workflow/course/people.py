@@ -1,6 +1,7 @@
 """Everyone who has been in the course, each under an id that never changes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import Literal
 
 from msgspec import Struct
@@ -38,6 +39,11 @@ class Person(Struct, frozen=True, gc=False, omit_defaults=True):
 class _Register(Struct):
     format: Literal[2]
     students: list[Person]
+
+
+def possible_ids(roster_id: str) -> Iterator[str]:
+    """A newcomer gets the first that is free of `s04`, `s04+2`, `s04+3` and so on."""
+    return (roster_id if number == 1 else f"{roster_id}+{number}" for number in count(1))
 
 
 def load_people(course: CourseFolder) -> list[Person]:

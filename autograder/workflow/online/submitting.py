@@ -140,7 +140,10 @@ class SubmissionService:
         since, a field that was not changed here keeps that tab's answer.
         """
         seen = next((n for n in range(len(self.attempts)) if typed.get("attempts") == str(n)), None)
-        start = {} if seen is None else self._fields_after(self.attempts[:seen])
+        start = {}
+        if seen is not None:
+            known = self.attempts[:seen]
+            start = self._fields_after(known, self._last_of(known)[1])
         for last in self.attempts[-1:]:  # This one builds on it, even if it began a moment sooner.
             self.now = max(self.now, last.time + timedelta(microseconds=1))
         before, (cells, _) = self.fields(), self._current
@@ -193,10 +196,11 @@ class SubmissionService:
 
     def fields(self) -> dict[str, Field]:
         """What the form starts from."""
-        return self._fields_after(self.attempts)
+        return self._fields_after(self.attempts, self._current[1])
 
-    def _fields_after(self, attempts: Sequence[Kept]) -> dict[str, Field]:
-        answers, (_, sheet) = self.variant.answers, self._last_of(attempts)
+    def _fields_after(self, attempts: Sequence[Kept], sheet: Sheet | None) -> dict[str, Field]:
+        """`sheet` is that of the last of them, if it is of the present variant."""
+        answers = self.variant.answers
         readings = read_typed(answers, sheet) if sheet else self._before_replacement(attempts)
         return {
             n: _field(answer, readings.get(n, Reading()), sheet) for n, answer in answers.items()
