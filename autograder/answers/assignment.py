@@ -57,6 +57,11 @@ class Assignment(AnswerType, frozen=True, tag="assignment"):
         sample = '{"X": 1, "Y": 0}' if "".join(self.states).isdigit() else '{"X": "on", "Y": "low"}'
         return f"a state for each variable, such as {sample}"
 
+    @property
+    def hint(self) -> str:  # type: ignore[override]
+        sample = "X = 1, Y = 0" if "".join(self.states).isdigit() else "X = on, Y = low"
+        return f"Give each variable its state, like {sample}."
+
     def details(self) -> tuple[str, ...]:
         return (*self.key, "=", *self.states)
 

@@ -34,6 +34,8 @@ class Verdict(NamedTuple):
     for_staff: bool = False
     exhibit: int | None = None
     """Which of the part's exhibits shows what went wrong."""
+    clue: str = ""
+    """What a wrong value has in common with the key. A named mistake explains it better."""
 
 
 HALF = Fraction(1, 2)
@@ -47,7 +49,9 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
     shape: ClassVar[str]
     """The name that a notebook prints beside the answer's line."""
     example: ClassVar[str]
-    """How to type an answer. It never depends on the key."""
+    """How to type an answer in a notebook, as Python. It never depends on the key."""
+    hint: ClassVar[str] = ""
+    """How to write one on paper or in a web form: a sentence of plain text, if one is needed."""
     wide: ClassVar[bool] = False
     """Whether it needs more room on paper than a number does."""
     for_partial_credit: ClassVar[tuple[str, ...]] = ()

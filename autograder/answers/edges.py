@@ -41,6 +41,12 @@ class EdgeSet(OfNodes, frozen=True, tag="edge set"):
         sample = "[(7, 8), (8, 9)]" if "".join(self.nodes).isdigit() else '[("X", "Y"), ("Y", "Z")]'
         return f"a list of {pairs} such as {sample}, or [] for none"
 
+    @property
+    def hint(self) -> str:  # type: ignore[override]
+        x, y, z = "789" if "".join(self.nodes).isdigit() else "XYZ"
+        links, link = ("arrows", "→") if self.directed else ("edges", "–")
+        return f"Write {links} like {x} {link} {y}, {y} {link} {z}, or “none” if there are none."
+
     def parse(self, text: str) -> Groups:
         return self._ordered(edges_of(grouped(text, self.nodes), directed=self.directed))
 
@@ -81,6 +87,7 @@ class SetOfSets(OfNodes, frozen=True, tag="set of sets"):
 
     shape = "set of sets"
     example = 'a list of sets such as [{"X", "Y"}, {"Y", "Z"}]'
+    hint = "Put each set in braces, like {X, Y}, {Y, Z}."
 
     def parse(self, text: str) -> Groups:
         group = grouped(text, self.nodes, ("/", "|"))

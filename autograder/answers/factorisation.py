@@ -97,6 +97,7 @@ class Factorisation(OfNodes, frozen=True, tag="factorisation"):
 
     shape = "factorisation"
     example = 'a product in quotes, such as "p(X) p(Y | X) p(Z | X, Y)"'
+    hint = "Write a product like p(X) p(Y | X) p(Z | X, Y)."
 
     def parse(self, text: str) -> Factors:
         return _product(text, self.nodes)

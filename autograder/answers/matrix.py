@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import cycle, islice
 from typing import Any
 
 from msgspec import UNSET, UnsetType
@@ -74,15 +73,32 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
 
     @property
     def example(self) -> str:  # type: ignore[override]
-        sample = self._nested(list(islice(cycle(("0.5", "-2/3", "4", "1", "0")), len(self.key))))
-        return f"{_described(len(self.key) // self.columns, self.columns)}, such as {sample}"
+        return f"{_described(self._height, self.columns)}, such as {self._sample()}"
+
+    @property
+    def hint(self) -> str:  # type: ignore[override]
+        if self.columns == 1:
+            return f"Write {_described(self._height, 1)}, like {self._sample()}."
+        return f"Write {self._height} rows of {self.columns} numbers, like {self._sample()}."
+
+    def _sample(self) -> str:
+        """Of the right size. It could be probabilities as well as a mean or a covariance."""
+        height, width = (1, self._height) if self.columns == 1 else (self._height, self.columns)
+        small = 0.08 if width <= 10 else 0.001
+        large = 1 - (width - 1) * small
+        entries = [large if j == i % width else small for i in range(height) for j in range(width)]
+        return self._nested([f"{entry:g}" for entry in entries])
+
+    @property
+    def _height(self) -> int:
+        return len(self.key) // self.columns
 
     @property
     def _entry(self) -> Number:
         return Number(Fraction(0), self.decimals)
 
     def details(self) -> tuple[str, ...]:
-        return str(len(self.key) // self.columns), str(self.columns)
+        return str(self._height), str(self.columns)
 
     def parse(self, text: str) -> Entries:
         texts = _PLAIN_ENTRY.findall(text)

@@ -44,6 +44,7 @@ class NodeSet(OfNodes, frozen=True, tag="node set"):
     for_partial_credit = ("candidates", "has_to")
     shape = "node set"
     example = 'a set of nodes such as {"X", "Y"}, or set() for none'
+    hint = "Write a set like {X, Y}, or “none” if it is empty."
 
     def parse(self, text: str) -> Nodes:
         group = grouped(text, self.nodes)
@@ -84,6 +85,7 @@ class NodePath(OfNodes, frozen=True, tag="path"):
 
     shape = "path"
     example = 'the nodes in order, such as ["X", "Y", "Z"], or "none"'
+    hint = "Write the nodes in order, like X – Y – Z, or “none” if there is no such path."
 
     def parse(self, text: str) -> Nodes:
         group = grouped(text, self.nodes)

@@ -74,6 +74,7 @@ class Count(Numeric, frozen=True, tag="count"):
     for_partial_credit = ("tally",)
     shape = "count"
     example = "a whole number, or arithmetic such as 1 + 2 * 2**3"
+    hint = "Write a whole number, or arithmetic like 1 + 2 × 2^3."
 
     def parse(self, text: str) -> Fraction:
         if "." not in text and (plain := plain_number(text)) is not None:
@@ -105,6 +106,7 @@ class Number(Numeric, frozen=True, tag="number"):
     for_partial_credit = ("positive",)
     shape = "number"
     example = "a number, or arithmetic such as -1 + 2 / 3"
+    hint = "Write a decimal like −1.234, or a fraction like 9/7."
 
     @property
     def tolerance(self) -> Fraction:
@@ -147,6 +149,7 @@ class Number(Numeric, frozen=True, tag="number"):
 class Probability(Number, frozen=True, tag="probability"):
     shape = "probability"
     example = "a number from 0 to 1, or arithmetic such as 0.2 * 0.5 / 0.7"
+    hint = "Write a decimal like 0.123, or a fraction like 2/7."
 
     def is_possible(self, value: Fraction) -> bool:
         return 0 <= value <= 1 or self.same(value, self.key)

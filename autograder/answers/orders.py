@@ -33,6 +33,7 @@ class NodeOrder(OfNodes, frozen=True, tag="order"):
 
     shape = "order"
     example = 'the nodes in order, such as ["X", "Y", "Z"]'
+    hint = "Write the nodes in order, like X, Y, Z."
 
     def parse(self, text: str) -> Nodes:
         group = grouped(text, self.nodes)
@@ -75,6 +76,7 @@ class NodeCycle(OfNodes, frozen=True, tag="cycle"):
 
     shape = "cycle"
     example = 'the nodes in the direction of the arrows, such as ["X", "Y", "Z"]'
+    hint = "Follow the arrows, like X → Y → Z → X."
 
     def parse(self, text: str) -> Nodes:
         # A last arrow may point back to the start.
