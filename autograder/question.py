@@ -12,12 +12,14 @@ from msgspec.structs import replace
 from autograder.answers import Answer
 from autograder.document import Document
 from autograder.exact import exact_sum
-from autograder.slots import Slot
+from autograder.slots import Marking, Slot
 
 T = TypeVar("T")
 
 FORMAT: Final = 2
 """The version of the stored formats. A type of file that has never changed keeps its own."""
+
+PART_IN_FORMULA = re.compile(r"\b(?P<letter>[a-z])(?P<entry>\d*)\b")
 
 
 class Mistake(Struct, frozen=True, gc=False):
@@ -45,11 +47,15 @@ class Part(Struct, frozen=True, gc=False, omit_defaults=True):
     """For a function, each hidden case as feedback would show it."""
     rival: Answer | None = None
     """A newer key that may be a correction of this one. Where the two disagree, staff decide."""
+    name: str = ""
+    """As `parts` in an assignment file has it."""
+    minutes: float = 0
+    """The kind's estimate of the time that it takes by hand."""
 
     @property
     def inputs(self) -> list[str]:
         """The letters of the parts that it follows from."""
-        return sorted(set(re.findall(r"\b([a-z])\d*\b", self.follows)))
+        return sorted({letter for letter, _ in PART_IN_FORMULA.findall(self.follows)})
 
 
 class Question(Struct, frozen=True, gc=False):
@@ -65,6 +71,9 @@ class Question(Struct, frozen=True, gc=False):
     solution: Document
     chosen: str = ""
     """The kind, if the slot offers several."""
+    kind_title: str = ""
+    revise: str = ""
+    """What a student who loses marks here should study again."""
 
     @property
     def kind(self) -> str:
@@ -75,8 +84,16 @@ class Question(Struct, frozen=True, gc=False):
         return self.id.removeprefix("q")
 
     @property
-    def points_per_part(self) -> Fraction:
-        return self.slot.points / len(self.parts)
+    def title(self) -> str:
+        """It may be empty."""
+        return self.slot.title or self.kind_title
+
+    @property
+    def minutes(self) -> float:
+        return self.slot.minutes or sum(part.minutes for part in self.parts)
+
+    def points(self, part: Part) -> Fraction:
+        return self.slot.worth.of_part(part.letter, len(self.parts))
 
     def name(self, part: Part) -> str:
         """What the student assigns to, such as `q3a`."""
@@ -131,6 +148,8 @@ class Cover(Struct, frozen=True, gc=False):
     intro: Document = []
     exam: bool = False
     paper: Literal["a4", "letter"] = "a4"
+    duration: int | None = None
+    """In minutes."""
 
 
 class Revision(Struct, frozen=True):
@@ -181,15 +200,19 @@ class Scheme(Struct, frozen=True):
     """By the labels of slots."""
     rivals: dict[str, Correction] = {}
     """The same for newer keys that may or may not be corrections."""
+    markings: dict[str, Marking] = {}
+    """By the labels of slots."""
 
-    def worth(self, slot: Slot) -> Fraction:
-        return self.points.get(slot.table, slot.points)
+    def priced(self, slot: Slot) -> Slot:
+        """With the points and the marking that hold now."""
+        points = self.points.get(slot.table, slot.points)
+        return replace(slot, points=points, marking=self.markings.get(slot.label, slot.marking))
 
     def applied_to(self, variant: Variant) -> Variant:
         return replace(variant, questions=list(map(self._question, variant.questions)))
 
     def _question(self, question: Question) -> Question:
-        slot = replace(question.slot, points=self.worth(question.slot))
+        slot = self.priced(question.slot)
         question = replace(question, slot=slot)
         if self.keys and (key := self.keys.get(slot.label)):
             parts = [replace(p, answer=key.answer, mistakes=key.mistakes) for p in question.parts]

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
+from math import floor
+from string import ascii_lowercase
+from typing import Any, Literal
 
 from msgspec import Struct, json
 
@@ -12,6 +14,41 @@ class Room(Struct, frozen=True, gc=False):
 
     question: int
     working: int
+
+
+class Worth(Struct, frozen=True, gc=False, array_like=True):
+    """A question's points, and how its parts share them."""
+
+    points: Fraction
+    weights: tuple[Fraction, ...] = ()
+
+    def of_part(self, letter: str, parts: int) -> Fraction:
+        if len(self.weights) == parts and any(self.weights):
+            return self.points * self.weights[ascii_lowercase.index(letter)] / sum(self.weights)
+        return self.points / parts
+
+
+class Marking(Struct, frozen=True, gc=False, omit_defaults=True):
+    """What the instructor has decided about a question's marks, besides its points."""
+
+    weights: tuple[Fraction, ...] = ()
+    """The list of points, one for each part. Without it, the parts count the same."""
+    all_or_nothing: Literal["", "parts", "question"] = ""
+    credit: dict[str, Fraction] = {}
+    """The share of a part's points that each of these named mistakes earns."""
+    step: Fraction = Fraction(0)
+    """Partial scores are multiples of this."""
+
+    def score(self, points: Fraction, credit: Fraction) -> Fraction:
+        """For a part. Rounding goes half up, but never makes full marks of less."""
+        if credit == 1:
+            return points
+        if self.all_or_nothing:
+            return Fraction(0)
+        if not self.step:
+            return points * credit
+        steps = floor(points * credit / self.step + Fraction(1, 2))
+        return self.step * (steps - 1 if steps and steps * self.step >= points else steps)
 
 
 class Slot(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -32,12 +69,27 @@ class Slot(Struct, frozen=True, gc=False, omit_defaults=True):
     """Sections that replace the kind's own, or the file that holds them."""
     material: str = ""
     """A digest of the course's own code, wording and model that go into it."""
+    parts: list[str] = []
+    """The names of the parts to ask, if the instructor has chosen them."""
+    has_optional_parts: bool = False
+    """Whether it was first generated when its kind asked every part by default."""
+    marking: Marking = Marking()
+    title: str = ""
+    """In place of the kind's."""
+    minutes: float | None = None
+    """The instructor's estimate, in place of the kind's."""
+    working_cm: float | None = None
+    """The room for working that the instructor wants on paper."""
     room: Room | None = None
 
     @classmethod
     def alone(cls, kind: str, options: dict[str, Any], repeat: int = 0) -> "Slot":
         """A question that belongs to no assignment."""
         return cls(kind, options, f"{stream_family(kind, options)}#{repeat}", Fraction(1))
+
+    @property
+    def worth(self) -> Worth:
+        return Worth(self.points, self.marking.weights)
 
     @property
     def kinds(self) -> list[str]:

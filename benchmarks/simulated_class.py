@@ -20,7 +20,7 @@ def main(folder, computed):
         (folder / "inbox" / f"{variant.student}.ipynb").write_bytes(fill_in(handout, texts))
         scores[variant.student] = float(
             sum(
-                question.points_per_part
+                question.points(part)
                 for question in variant.questions
                 for part in question.parts
                 if answers.get(question.name(part)) == part.answer.key_text()

@@ -23,7 +23,8 @@ def together(*values):
 @cache
 def questions(kind):
     # Each code question is a dozen cases or more.
-    return api.sample(kind, 50 if KINDS[kind].topic == "code" else 100, seed="bank")
+    count = 50 if KINDS[kind].topic == "code" else 100
+    return api.sample(kind, count, seed="bank", options={"parts": "all"})
 
 
 def check_key(question):

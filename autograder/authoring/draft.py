@@ -50,7 +50,8 @@ class Ask:
     `wording` names its `# Part:` section, which also sees `context`. `mistakes` gives what each
     wrong method would answer, as a list if it leaves a choice (a vector or matrix leaves none).
     One that would pass for right is a missed preference, and is left out.
-    `cases` gives, for each hidden case of a function, what the `# Case` section sees.
+    `cases` gives, for each hidden case of a function, what the `# Case` section sees. `minutes`
+    is how long the part takes a prepared student by hand.
     """
 
     def __init__(
@@ -61,11 +62,12 @@ class Ask:
         *,
         follows: str = "",
         cases: Sequence[Mapping[str, Any]] = (),
+        minutes: float = 2,
         **context: Any,
     ) -> None:
         self.wording, self.follows, self.context = wording, follows, context
         self.answer = answer = _storable(answer)
-        self.cases = cases
+        self.cases, self.minutes = cases, minutes
         self.mistakes: dict[str, list[Any]] = {}
         for name, given in (mistakes or {}).items():
             is_matrix = isinstance(answer, Matrix)

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Callable
 from fractions import Fraction
-from string import ascii_lowercase
 from typing import Any
 
+from autograder.authoring.choosing import ChosenParts
 from autograder.authoring.draft import Ask, Draft
 from autograder.authoring.literals import python_literal
 from autograder.document import Document
@@ -18,17 +18,15 @@ Render = Callable[[str, dict[str, Any]], Document]
 """From the title of a section of wording, and what it sees."""
 
 
-def freeze(draft: Draft, slot: Slot, number: int, render: Render, kind: str) -> Question:
-    letters = list(ascii_lowercase) if len(draft.parts) > 1 else [""]
+def freeze(draft: Draft, chosen: ChosenParts, slot: Slot, number: int, render: Render) -> Question:
     return Question(
         id=f"q{number}",
         slot=slot,
         given=json.loads(json.dumps(draft.given, default=_exact)),
         python=python_literal(draft.given),
-        prompt=render("Question", {"letters": letters}),
-        parts=[_part(*part, render) for part in zip(letters, draft.parts, strict=False)],
-        solution=render("Solution", {"letters": letters}),
-        chosen=kind if kind != slot.kind else "",
+        prompt=render("Question", {}),
+        parts=[_part(ask, chosen, render) for ask in chosen.asked],
+        solution=render("Solution", {}),
     )
 
 
@@ -40,7 +38,7 @@ def _exact(value: Any) -> str:
     return exact_text(value)
 
 
-def _part(letter: str, ask: Ask, render: Render) -> Part:
+def _part(ask: Ask, chosen: ChosenParts, render: Render) -> Part:
     context = {**ask.context, "answer": ask.answer}
     mistakes = {
         name: Mistake(
@@ -51,4 +49,13 @@ def _part(letter: str, ask: Ask, render: Render) -> Part:
     }
     prompt = render(f"Part: {ask.wording}", context)
     exhibits = [render("Case", {**context, **case}) for case in ask.cases]
-    return Part(letter, prompt, ask.answer, mistakes, ask.follows, exhibits)
+    return Part(
+        chosen.asked[ask],
+        prompt,
+        ask.answer,
+        mistakes,
+        chosen.follows(ask),
+        exhibits,
+        name=ask.wording,
+        minutes=round(float(ask.minutes), 1),
+    )

@@ -8,7 +8,10 @@ from pathlib import Path
 from statistics import median_low
 from typing import Any
 
+from msgspec.structs import replace
+
 from autograder.authoring.blame import blamed
+from autograder.authoring.choosing import ChosenParts
 from autograder.authoring.conventions import Words
 from autograder.authoring.draft import Draft
 from autograder.authoring.freezing import freeze
@@ -50,10 +53,20 @@ class Kind:
         elsewhere = module.get("OTHER_OPTIONS", ())
         self.mistakes = [name for name in self.wording.named("Mistake") if name not in elsewhere]
         """Those that are mistakes under the default options."""
+        self.parts = self.wording.named("Part")
+        self.optional_parts: Sequence[str] = module.get("OPTIONAL_PARTS", ())
+        """Those that are asked only where an assignment lists them."""
 
     def catalogue_entry(self) -> dict[str, Any]:
-        entry = {"name": self.name, "topic": self.topic, "summary": self.summary}
-        return {**entry, "options": self._signature.with_defaults({}), "mistakes": self.mistakes}
+        return {
+            "name": self.name,
+            "topic": self.topic,
+            "summary": self.summary,
+            "options": self._signature.with_defaults({}),
+            "mistakes": self.mistakes,
+            "parts": self.parts,
+            "optional_parts": list(self.optional_parts),
+        }
 
     def settle(self, options: Mapping[str, Any], also_valid: Sequence[str] = ()) -> dict[str, Any]:
         """Check an instructor's options, and keep those that differ from the defaults."""
@@ -79,12 +92,25 @@ class Kind:
             drafts.append(self.draft(rng, options))
         return min(drafts, key=lambda draft: abs(draft.work - usual))
 
+    def chosen_parts(self, draft: Draft, slot: Slot) -> ChosenParts:
+        left_out = () if slot.has_optional_parts else self.optional_parts
+        chosen = ChosenParts(draft.parts, slot.parts, left_out)
+        if (listed := len(slot.marking.weights)) not in (0, len(chosen.asked)):
+            names = ", ".join(ask.wording for ask in chosen.asked)
+            raise InputError(
+                f"points lists {listed}, but {self.name} has {len(chosen.asked)} here ({names}). "
+                "Give one number for each part, or one in all."
+            )
+        return chosen
+
     def question(self, rng: Rng, slot: Slot, number: int, typical: bool = False) -> Question:
         """Draw an instance and freeze it with its wording."""
         draft = (self.typical_draft if typical else self.draft)(rng, slot.options)
         options = self._signature.with_defaults(slot.options)
         options.pop("tables", None)  # In wording, that is the helper.
-        shared = {"words": Words.of(options), **options, **draft.context}
+        chosen = self.chosen_parts(draft, slot)
+        helpers = {"words": Words.of(options), "asks": chosen.asks, "label": chosen.label}
+        shared = {**helpers, **options, **draft.context, "letters": chosen.letters}
         story: str = getattr(shared["model"], "description", "")
 
         def render(section: str, own: dict[str, Any]) -> Document:
@@ -92,4 +118,9 @@ class Kind:
             return [Paragraph([story]), *document] if story and section == "Question" else document
 
         with self._blamed():
-            return freeze(draft, slot, number, render, self.name)
+            return replace(
+                freeze(draft, chosen, slot, number, render),
+                chosen=self.name if self.name != slot.kind else "",
+                kind_title=self.wording.line("Title"),
+                revise=self.wording.line("Revise"),
+            )

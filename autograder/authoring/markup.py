@@ -165,8 +165,8 @@ def _fill_text(skeleton: Text, values: Iterator[Any]) -> Text:
             text.append(Formula(_fill_string(inline.tex, values, maths=True)))
         elif isinstance(inline, Code):
             text.append(Code(_fill_string(inline.text, values)))
-        else:
-            text.append(Emphasis(_fill_text(inline.content, values), inline.strong))
+        elif any(content := _fill_text(inline.content, values)):  # A part's label may be empty.
+            text.append(Emphasis(content, inline.strong))
     return text
 
 

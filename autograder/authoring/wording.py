@@ -25,6 +25,7 @@ from autograder.formats.templates import PlainEnvironment
 from autograder.pgm import fallacies
 
 _SECTION = re.compile(r"^# (.+)\n", re.MULTILINE)
+_PLAIN_SECTIONS = ("Title", "Revise")
 _HELPERS = {
     "approx": notation.approx,
     "brief": formulas.brief,
@@ -124,7 +125,7 @@ class Wording:
         self._sections = dict(self._original)
         for source in rest:
             for title, section in _sections(source).items():
-                if title not in self._original:
+                if title not in self._original and title not in _PLAIN_SECTIONS:
                     problem = unknown("section", title, self._original)
                     raise InputError(f"{section.file}, line {section.line}: {problem}")
                 self._sections[title] = section
@@ -134,6 +135,10 @@ class Wording:
         """The names of the sections such as `# Mistake: reversed`."""
         split = [title.partition(": ") for title in self._sections]
         return [name for start, _, name in split if start == heading and name]
+
+    def line(self, title: str) -> str:
+        """A section that is plain text and may be missing, such as `# Title`."""
+        return " ".join(self._sections[title].text.split()) if title in self._sections else ""
 
     def render(self, title: str, context: Mapping[str, Any]) -> Document:
         """`# Mistake` serves every mistake that has no section of its own, as `# Part` does."""

@@ -22,6 +22,8 @@ def print_audit(reports: Iterable[Report]) -> None:
         for guess in report.guesses:
             label = f"Best guess ({guess.part})" if guess.part else "Best guess"
             rows.append((label, guess.score, f"earned by {guess.answer[:24]}"))
+        for guide in report.guides:
+            rows.append((f"From other parts ({guide.part})", guide.score, guide.rule))
         rows += [(m.name, m.loses_marks, f"caught; scores {m.score:.0%}") for m in report.methods]
         for label, share, note in rows:
             bar = Bar(1, 0, share, width=16, color="cyan") if console.encoding == "utf-8" else ""

@@ -38,6 +38,9 @@ def follow_through(own: Answered, inputs: Inputs) -> None:
         mark.status, mark.score, mark.mistakes = "correct", mark.points, []
         mark.carried_forward = True
         mark.remark = f"It follows from what you gave in {letters}, so it earns full marks."
+    elif statuses == {"correct"} and not mark.mistakes:
+        step = f"You had what you needed in {letters}, so the error is in this last step."
+        mark.clue = f"{step} {mark.clue}".rstrip()
 
 
 def _can_carry(inputs: Inputs) -> bool:

@@ -6,10 +6,12 @@ from fractions import Fraction
 
 from autograder.answers import Matrix, Number
 from autograder.answers.base import HALF
+from autograder.exact import trimmed
 from autograder.grading.follow_through import Answered, follow_through
 from autograder.grading.marks import Mark
 from autograder.grading.reading import Reading
 from autograder.question import Part, Question, Variant
+from autograder.slots import Marking
 
 
 def mark_variant(variant: Variant, readings: Mapping[str, Reading]) -> list[list[Mark]]:
@@ -25,7 +27,29 @@ def mark_questions(
         for question in questions
     ]
     _keep_best_mistakes(questions, marks)
+    for question, own in zip(questions, marks, strict=True):
+        for mark in own:
+            if mark.status in ("wrong", "partial") and mark.points:
+                _apply_marking(question.slot.marking, mark)
     return marks
+
+
+def _apply_marking(marking: Marking, mark: Mark) -> None:
+    """Where several mistakes fit equally well, the one that earns most counts."""
+    usual = mark.score / mark.points
+    credit = max((marking.credit.get(name, usual) for name in mark.mistakes), default=usual)
+    score = marking.score(mark.points, credit)
+    if score == mark.score:
+        return
+    mark.score = score
+    mark.status = "correct" if score == mark.points else "partial" if score else "wrong"
+    if credit != usual:
+        mark.remark = f"In this course, that mistake earns {trimmed(100 * credit)} % of the points."
+    elif marking.all_or_nothing:
+        mark.remark = f"{mark.remark} But this question gives no partial credit.".lstrip()
+    if marking.step and score != mark.points * credit:
+        rounding = f"The score is rounded to a multiple of {trimmed(marking.step)}."
+        mark.remark = f"{mark.remark} {rounding}".lstrip()
 
 
 def _settled(part: Part, reading: Reading) -> Reading:
@@ -36,10 +60,9 @@ def _settled(part: Part, reading: Reading) -> Reading:
 
 
 def mark_question(question: Question, readings: Sequence[Reading]) -> list[Mark]:
-    points = question.points_per_part
     answered = {
-        part.letter: Answered(part, r.value, _mark_part(question.name(part), points, part, r))
-        for part, r in zip(question.parts, readings, strict=True)
+        part.letter: Answered(part, reading.value, _mark_part(question, part, reading))
+        for part, reading in zip(question.parts, readings, strict=True)
     }
     for own in answered.values():
         if own.mark.status in ("wrong", "partial"):
@@ -62,13 +85,14 @@ def _is_allowed(mistake: str, own: Answered, answered: Mapping[str, Answered]) -
     )
 
 
-def _mark_part(name: str, points: Fraction, part: Part, reading: Reading) -> Mark:
+def _mark_part(question: Question, part: Part, reading: Reading) -> Mark:
+    name, points = question.name(part), question.points(part)
     answer, value, typed = part.answer, reading.value, list(reading.typed)
     if reading.doubt:
         return Mark(name, "review", points, typed=typed, remark=reading.doubt)
     if value is None:
         return Mark(name, "blank", points)
-    credit, remark, for_staff, exhibit = answer.mark(value)
+    credit, remark, for_staff, exhibit, clue = answer.mark(value)
     mark = Mark(name, "correct", points, points, typed, answer.write(value), answer.display(value))
     mark.source, mark.exhibit = reading.source, exhibit
     if part.rival and part.rival.mark(value).credit != credit:
@@ -83,6 +107,7 @@ def _mark_part(name: str, points: Fraction, part: Part, reading: Reading) -> Mar
         ]
         mark.status, mark.remark = "partial" if credit else "wrong", remark
         mark.score = points * (min(credit, HALF) if mark.mistakes else credit)
+        mark.clue = "" if mark.mistakes else clue
     return mark
 
 

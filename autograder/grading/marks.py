@@ -26,6 +26,8 @@ class Mark(Struct, gc=False, omit_defaults=True):
     source: str | None = None
     """Where the value came from: typed, run or saved output."""
     remark: str = ""
+    clue: str = ""
+    """What can be told of a wrong answer that no named mistake explains."""
     exhibit: int | None = None
     mistakes: list[str] = []
     """The named mistakes that best explain the answer. More than one means a tie."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
 from functools import lru_cache
 from string import ascii_lowercase
 from typing import TypeVar
@@ -20,6 +19,7 @@ from autograder.lms.spreadsheets import (
     workbook_without,
 )
 from autograder.lms.tables import plain, read_table
+from autograder.slots import Worth
 
 LABELS = ("id", "name", "version")
 POINTS = " points"
@@ -61,7 +61,7 @@ class Cell(Struct, frozen=True, gc=False, array_like=True):
     problem: str = ""
     is_text: bool = False
     """Whether a workbook stores it as text, which is never converted."""
-    out_of: tuple[Fraction, ...] = ()
+    out_of: tuple[Worth, ...] = ()
     """For points: what their question may have been worth when they were typed."""
 
     @property

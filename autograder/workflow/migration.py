@@ -223,7 +223,7 @@ def _convert(assignment: Assignment, term: str) -> None:
 
 def _slot(stored: Json) -> Slot:
     stream = f"{stream_family(stored['kind'], stored['options'])}#{stored['repeat']}"
-    return _as(Slot, {**stored, "stream": stream})
+    return _as(Slot, {**stored, "stream": stream, "has_optional_parts": True})
 
 
 def _family(slot: Slot) -> str:

@@ -28,7 +28,8 @@ def question_json(question: Question, marks: Mapping[str, Mark] | None = None) -
         name = question.name(part)
         view = {
             "name": name,
-            "points": _number(question.points_per_part),
+            "points": _number(question.points(part)),
+            "part": part.name,
             "type": part.answer.shape,
             "key": part.answer.key_text(),
             "mistakes": {mistake: wrong.values[0] for mistake, wrong in part.mistakes.items()},
@@ -39,7 +40,8 @@ def question_json(question: Question, marks: Mapping[str, Mark] | None = None) -
         if question.slot.id
         else {"id": question.id}
     )
-    return {**ids, "kind": question.kind, "given": question.given, "parts": parts}
+    about = {"kind": question.kind, "title": question.title, "minutes": question.minutes}
+    return {**ids, **about, "given": question.given, "parts": parts}
 
 
 def _mark_json(mark: Mark) -> Json:

@@ -208,7 +208,7 @@ def test_canvas_marks_every_kind_as_we_do(bank):
             points[number] += worth
             for item, question in zip(items, drawn[int(number) - 1], strict=True):
                 parts = [part for part in question.parts if part.letter in letters or not letters]
-                assert worth == pytest.approx(float(question.points_per_part * len(parts)))
+                assert worth == pytest.approx(float(sum(map(question.points, parts))))
                 assert "general_fb" in [shown.get("ident") for shown in find(item, "itemfeedback")]
                 check_canvas(item, parts)
         assert list(points.values()) == pytest.approx([3] * len(drawn))

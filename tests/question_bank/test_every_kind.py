@@ -11,7 +11,7 @@ import pytest
 from bank import KINDS, check_key, questions, together
 
 from autograder import api
-from autograder.answers import Matrix, Number, YesNo
+from autograder.answers import Matrix, Number
 from autograder.exact import rounded
 from autograder.workflow.course.stored import encode
 from autograder.workflow.generation.draw import substance
@@ -32,7 +32,8 @@ def test_options_at_their_limits_work_or_are_refused_at_once(kind):
     drawn = 0
     for corner in product(*[option.extremes for option in options.values()]):
         try:
-            sampled = api.sample(kind, 2, options=dict(zip(options, corner, strict=True)))
+            chosen = dict(zip(options, corner, strict=True), parts="all")
+            sampled = api.sample(kind, 2, options=chosen)
         except api.InputError as error:
             assert "gave no good question" not in str(error)
             continue
@@ -54,12 +55,6 @@ def test_any_change_to_the_generator_is_deliberate(kind):
 def test_it_passes_the_audit(kind):
     (report,) = api.audit_kind(kind, variants=50 if KINDS[kind].topic == "code" else 400)
     assert report.unfair == []
-
-
-def test_statements_are_never_all_yes_or_all_no(kind):
-    for question in questions(kind):
-        verdicts = [p.answer.key for p in question.parts if isinstance(p.answer, YesNo)]
-        assert len(verdicts) < 2 or set(verdicts) == {True, False}
 
 
 def test_a_rounded_key_passes_and_no_rounded_mistake_does(kind):

@@ -87,6 +87,8 @@ def test_the_guides_kind(room, kind):
         "summary": "Count the rows of a node's table.",
         "options": {"nodes": 6},
         "mistakes": ["states-added"],
+        "parts": ["rows"],
+        "optional_parts": [],
     }
     (question,) = ask(room, 'kind = "table_rows"')
     one, other = [

@@ -71,7 +71,11 @@ def refusal(question: Question, reason: str) -> InputError:
 
 
 def gap(question: Question, part: Part, abilities: Abilities, rng: Rng) -> Gap:
-    answer = part.answer
+    answer, marking = part.answer, question.slot.marking
+    if marking.credit:
+        raise refusal(question, "a quiz gives no credit for a mistake")
+    if marking.all_or_nothing == "question" and len(question.parts) > 1:
+        raise refusal(question, "a quiz marks each part by itself, and not all or nothing")
     if isinstance(answer, Function):
         raise refusal(question, "a quiz cannot run code")
     if isinstance(answer, Written):
@@ -82,7 +86,8 @@ def gap(question: Question, part: Part, abilities: Abilities, rng: Rng) -> Gap:
     if isinstance(answer, Number | Count) and is_typed(part, abilities):
         wrong = [(_window(answer, value), why) for value, why in explained.items()]
         return Typed(_window(answer, answer.key_value()), wrong)
-    if isinstance(answer, NodeSet) and abilities.ticks and _adds_up(answer):
+    can_tick = abilities.ticks and not (marking.all_or_nothing or marking.step)
+    if isinstance(answer, NodeSet) and can_tick and _adds_up(answer):
         return _ticks(answer)
     values: list[Any]
     if isinstance(answer, YesNo | Choice):

@@ -3,14 +3,24 @@
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from math import floor
+from math import floor, gcd, lcm
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from autograder.document import Document
 from autograder.exact import trimmed
 from autograder.files import replacing
-from autograder.formats.quiz.gaps import Abilities, Essay, Gap, Pick, Ticks, Typed, Window, gap
+from autograder.formats.quiz.gaps import (
+    Abilities,
+    Essay,
+    Gap,
+    Pick,
+    Ticks,
+    Typed,
+    Window,
+    gap,
+    refusal,
+)
 from autograder.formats.quiz.markup import (
     DECLARATION,
     Markup,
@@ -85,11 +95,9 @@ def _document(tag: str, document: Document) -> Element:
 def _variant(name: str, question: Question, gaps: Sequence[Gap]) -> Element:
     asking, solving = Markup(_FILES), Markup(_FILES)
     text = (asking(question.prompt) + how_to_type(gaps)).translate(_ENTITIES)
-    solution, share = solving(question.solution), question.points_per_part
-    # Weights are whole numbers. A quiz scales them to the mark that it gives the question.
-    weight = int(share) if share and share.denominator == 1 else 1
+    solution = solving(question.solution)
     qtype, fields = "cloze", [element("defaultgrade", trimmed(question.slot.points, 7))]
-    for part, made in zip(question.parts, gaps, strict=True):
+    for part, made, weight in zip(question.parts, gaps, _weights(question), strict=True):
         text += (asking.prompt(part) + how_to_answer(made)).translate(_ENTITIES)
         if isinstance(made, Essay):
             qtype = "essay"
@@ -100,6 +108,18 @@ def _variant(name: str, question: Question, gaps: Sequence[Gap]) -> Element:
             solution += solving.mistakes(part)
     feedback = _field("generalfeedback", solution.translate(_ENTITIES), solving)
     return _question(qtype, name, _field("questiontext", text, asking), feedback, *fields)
+
+
+def _weights(question: Question) -> list[int]:
+    """They are whole numbers. A quiz scales them to the mark that it gives the question."""
+    points = [question.points(part) for part in question.parts]
+    if not any(points):
+        return [1] * len(points)
+    if not all(points):
+        raise refusal(question, "Moodle gives every part some points")
+    common = lcm(*[own.denominator for own in points])
+    weights = [int(own * common) for own in points]
+    return weights if common == 1 else [weight // gcd(*weights) for weight in weights]
 
 
 def _cloze(made: Typed | Pick | Ticks) -> str:

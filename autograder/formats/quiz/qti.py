@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from autograder.exact import trimmed
+from autograder.exact import exact_sum, trimmed
 from autograder.files import write_zip
 from autograder.formats.quiz.gaps import (
     Abilities,
@@ -132,7 +132,9 @@ def render(revision: Revision, pool: Sequence[Question], rng: Rng) -> Rendered:
     for places in _groups(pool):
         letters = "".join(first.parts[place].letter for place in places or ())
         name, items = f"{_identifier(revision)}_{first.id}{letters}", []
-        points = first.points_per_part * len(places) if places else first.slot.points
+        points = exact_sum(
+            [first.points(first.parts[n]) for n in places or range(len(first.parts))]
+        )
         for number, question in enumerate(pool, start=1):
             asked = places or range(len(question.parts))
             abilities = _ABILITIES._replace(numbers=len(asked) == 1)
@@ -155,6 +157,8 @@ def _groups(pool: Sequence[Question]) -> list[list[int] | None]:
     places = range(len(pool[0].parts))
     if any(len(question.parts) != len(places) for question in pool):
         return [None]
+    if len(set(pool[0].slot.marking.weights)) > 1:  # The drop-downs of one item count the same.
+        return [[n] for n in places]
     alone = [n for n in places if any(is_typed(q.parts[n], _ABILITIES) for q in pool)]
     together = [n for n in places if n not in alone]
     return [*sorted([[n] for n in alone] + [together] * bool(together))] if alone else [None]

@@ -14,7 +14,7 @@ from autograder.slots import Slot
 from autograder.workflow.audit.measures import LEAST_CAUGHT, LEAST_DISTINCT, Report, measure
 from autograder.workflow.course.folder import Assignment, CourseFolder, Location
 from autograder.workflow.course.plan import plan
-from autograder.workflow.generation.sample import bank_of
+from autograder.workflow.generation.sample import bank_of, slot_alone
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 
 VARIANTS = 400
@@ -32,8 +32,9 @@ def audit(
             slot = replace(
                 asked, kind=kind.name, options=options, stream=Slot.alone(kind.name, options).stream
             )
-            slots[slot.stream] = slot
-            places.setdefault(slot.stream, []).append(f"q{number}")
+            name = " ".join([slot.stream, *slot.parts])
+            slots[name] = slot
+            places.setdefault(name, []).append(f"q{number}")
     reports = workers.map(partial(measure, bank, variants), [*slots.values()], "Auditing", share=1)
     for report, questions in zip(reports, places.values(), strict=True):
         report.questions = questions
@@ -48,8 +49,7 @@ def audit_kind(
     course: CourseFolder | None = None,
 ) -> list[Report]:
     bank = bank_of(course)
-    chosen = bank.kind(kind)
-    return [measure(bank, variants, Slot.alone(chosen.name, chosen.settle(options or {})))]
+    return [measure(bank, variants, slot_alone(bank.kind(kind), options or {}))]
 
 
 def write_audit(path: Location, title: str, reports: list[Report]) -> None:

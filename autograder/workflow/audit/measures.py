@@ -10,8 +10,9 @@ from time import perf_counter
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from autograder.answers import Answer, Choice, EdgeSet, Function, NodeSet, UnreadableError, YesNo
+from autograder.answers import Answer, EdgeSet, Function, NodeSet, UnreadableError
 from autograder.answers.function import Behaviour, Outcome
 from autograder.authoring.bank import Bank
 from autograder.authoring.freezing import freeze
@@ -21,6 +22,7 @@ from autograder.grading.reading import Reading
 from autograder.question import Part, Question
 from autograder.rng import Rng
 from autograder.slots import Slot
+from autograder.workflow.audit.guides import Guide, guess_limit, guides
 from autograder.workflow.audit.shapes import shape
 
 LEAST_CAUGHT = 0.95
@@ -66,6 +68,7 @@ class Report(Struct):
     distinct_up_to_renaming: int
     work: Work
     guesses: list[Guess]
+    guides: list[Guide]
     methods: list[Method]
     draw_milliseconds: float
     unfair: list[str]
@@ -77,8 +80,11 @@ def measure(bank: Bank, variants: int, slot: Slot) -> Report:
     kind, start = bank.kind(slot.kind), perf_counter()
     drafts = [kind.draft(Rng("audit", slot.stream, str(n)), slot.options) for n in range(variants)]
     milliseconds = 1000 * (perf_counter() - start) / variants
-    unit = Slot.alone(slot.kind, slot.options)
-    questions = [freeze(draft, unit, 1, lambda section, context: [], slot.kind) for draft in drafts]
+    unit = replace(slot, points=Fraction(1))
+    questions = [
+        freeze(draft, kind.chosen_parts(draft, slot), unit, 1, lambda section, context: [])
+        for draft in drafts
+    ]
     steps = sorted(draft.work for draft in drafts)
     histogram = sorted(Counter(steps).items())
     work = Work(steps[variants // 20], round(median(steps)), steps[-1 - variants // 20], histogram)
@@ -95,13 +101,14 @@ def measure(bank: Bank, variants: int, slot: Slot) -> Report:
             _best_guess(questions, parts)
             for parts in zip(*[q.parts for q in questions], strict=False)
         ],
+        guides(questions),
         [_method(name, questions) for name in dict.fromkeys([*kind.mistakes, *met])],
         round(milliseconds, 2),
         [],
         [],
     )
     # A method that these options leave no room for is not on offer.
-    if slot.options:
+    if slot.options or slot.parts:
         report.methods = [method for method in report.methods if method.exposed]
     if drafts[0].same_for_all:
         report.unavoidable.append("It is the same for everyone, as you wrote it.")
@@ -142,10 +149,8 @@ def _best_guess(questions: Sequence[Question], parts: Sequence[Part]) -> Guess:
     tried = [_thoughtless(q, answer) for q, answer in zip(questions, answers, strict=True)]
     for name in tried[0]:
         scores[name] = fmean(own.get(name, 0) for own in tried)
-    best, limit = max(scores, key=scores.__getitem__), 0.25
-    if isinstance(first, YesNo | Choice):
-        limit = 0.1 + (1 / len(first.options) if isinstance(first, Choice) else 0.5)
-    return Guess(parts[0].letter, best, scores[best], limit)
+    best = max(scores, key=scores.__getitem__)
+    return Guess(parts[0].letter, best, scores[best], guess_limit(parts[0]))
 
 
 def _thoughtless(question: Question, answer: Answer) -> dict[str, Fraction]:
@@ -188,6 +193,10 @@ def _findings(report: Report) -> list[tuple[str, str]]:
             where = f" to ({guess.part})" if guess.part else ""
             finding = f"Always answering {guess.answer}{where} earns {guess.score:.0%}."
             findings.append((f"constant {guess.part}".strip(), finding))
+    for guide in report.guides:
+        if guide.score > guide.limit:
+            finding = f"Answering ({guide.part}) {guide.rule} earns {guide.score:.0%}."
+            findings.append((f"guide {guide.part}", finding))
     if report.distinct < LEAST_DISTINCT * report.variants:
         findings.append(
             ("distinct", f"Only {report.distinct} of {report.variants} variants differ.")

@@ -44,7 +44,7 @@ class Draws(Struct):
 
 def content(slot: Slot) -> str:
     """A digest of what the question asks."""
-    return digest(slot.kind, slot.options, slot.material)
+    return digest(slot.kind, slot.options, slot.material, *slot.parts)
 
 
 def stored_draws(assignment: Assignment) -> Draws | None:

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from autograder.errors import InputError
 from autograder.question import Correction, Scheme
 from autograder.slots import Slot
@@ -17,7 +19,7 @@ from autograder.workflow.course.tables import MARKING, OWN_KEY_KINDS, Table, wit
 
 def with_own_keys(scheme: Scheme, record: Record, tables: Mapping[str, Table]) -> Scheme:
     """With the keys that the tables have. A question that has no table keeps those that it had."""
-    scheme = Scheme(scheme.points, dict(scheme.keys), dict(scheme.rivals))
+    scheme = replace(scheme, keys=dict(scheme.keys), rivals=dict(scheme.rivals))
     for latest in {slot.id: slot for r in record.revisions for slot in r.slots}.values():
         table = tables.get(latest.table)
         if table and table.asked["kind"] == latest.kind and latest.kind in OWN_KEY_KINDS:

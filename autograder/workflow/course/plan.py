@@ -55,6 +55,9 @@ def plan_after(assignment: Assignment, before: Record | None) -> Plan:
     for table, first in zip(tables, firsts, strict=True):
         table.id = table.id or new_id(first.kind, {*draws.streams, *[t.id for t in tables]})
         slots += [draws.freeze(replace(first, id=id_)) for id_ in table.question_ids]
+    if before:  # Someone who joins late is asked the same parts as the others.
+        whole = {label for label, slot in before.slots.items() if slot.has_optional_parts}
+        slots = [replace(slot, has_optional_parts=slot.label in whole) for slot in slots]
     revision = Revision(0, assignment.name, draws.drawn_as, cover, slots, typed.versions > 0)
     return Plan(revision, list(ascii_uppercase[: typed.versions]), tables, draws, before)
 
@@ -64,7 +67,14 @@ def _cover(assignment: Assignment, typed: AssignmentSettings) -> Cover:
     intro = _intro(typed.intro, f"{assignment.file}: intro")
     paper = _paper(course.paper, str(assignment.course.root / "course.toml"))
     return Cover(
-        course.title, settings.title, settings.due, course.time_zone, intro, settings.exam, paper
+        course.title,
+        settings.title,
+        settings.due,
+        course.time_zone,
+        intro,
+        settings.exam,
+        paper,
+        typed.duration,
     )
 
 
@@ -97,24 +107,41 @@ def first_slots(assignment: Assignment, tables: Sequence[Table]) -> list[Slot]:
     bank, chosen = Bank(course.root), _conventions(course.settings().conventions, where)
     for table in tables:
         try:
-            slots.append(_slot(bank, table.request, chosen, table.options))
+            slots.append(_slot(bank, table, chosen))
         except InputError as error:
             raise InputError(f"{table.where}: {error}") from None
     return slots
 
 
-def _slot(bank: Bank, request: Request, chosen: dict[str, Any], options: dict[str, Any]) -> Slot:
+def _slot(bank: Bank, table: Table, chosen: dict[str, Any]) -> Slot:
     """With several kinds, an option goes to those that have it."""
+    request, options = table.request, table.options
     names = [request.kind] if isinstance(request.kind, str) else request.kind
     kinds = {kind.name: kind for kind in [bank.kind(name, request.wording) for name in names]}
     if not kinds:
         raise InputError("kind: name at least one.")
     known = [name for kind in kinds.values() for name in kind.options]
+    for name in {*known} & {*Request.__struct_fields__}:
+        raise InputError(f"{name} is a setting of every question. Rename that option of the kind.")
     settled: dict[str, Any] = {}
     for kind in kinds.values():
         own = {name: chosen[name] for name in chosen if name in kind.options}
         own |= {n: value for n, value in options.items() if n in kind.options or n not in known}
         settled |= kind.settle(own, also_valid=[*Request.__struct_fields__, *known])
-    kind_names, settled = " or ".join(sorted(kinds)), dict(sorted(settled.items()))
-    slot = Slot(kind_names, settled, "", request.exact_points, wording=request.wording)
+    mistakes = [name for kind in kinds.values() for name in kind.wording.named("Mistake")]
+    mistakes += settled.get("mistakes", [])
+    for name in table.marking.credit.keys() - mistakes:
+        raise InputError(f"credit: {unknown('mistake', name, mistakes)}")
+    slot = Slot(
+        kind=" or ".join(sorted(kinds)),
+        options=dict(sorted(settled.items())),
+        stream="",
+        points=request.exact_points,
+        wording=request.wording,
+        parts=request.part_names,
+        marking=table.marking,
+        title=" ".join(request.title.split()),
+        minutes=request.minutes,
+        working_cm=request.working_cm,
+    )
     return replace(slot, material=bank.digest(slot))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
@@ -13,6 +13,8 @@ from autograder.slots import Slot
 from autograder.workflow.course.cache import digest
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.stored import load, readable
+
+S = TypeVar("S", bound=Struct)
 
 
 class Record(Struct, frozen=True):
@@ -51,7 +53,7 @@ class Record(Struct, frozen=True):
 
 def paper_digest(revision: Revision) -> str:
     """Of its questions and points. A clone numbers its revisions by itself, but agrees on this."""
-    return digest([(slot.label, slot.points) for slot in revision.slots])
+    return digest([(slot.label, slot.points, *slot.marking.weights) for slot in revision.slots])
 
 
 def variant_path(assignment: Assignment, code: str) -> Path:
@@ -101,7 +103,12 @@ class VariantHeader(Struct):
 
 
 def load_header(path: Path) -> VariantHeader:
-    return load(path, VariantHeader, "Restore it from your backup, or delete it.")
+    return load_stored(path, VariantHeader)
+
+
+def load_stored(path: Path, schema: type[S]) -> S:
+    """As much of a variant as the schema has."""
+    return load(path, schema, "Restore it from your backup, or delete it.")
 
 
 class VariantIndex:

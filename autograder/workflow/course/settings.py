@@ -1,4 +1,4 @@
-"""The settings of an assignment that draw nothing: its title, dates, points and typed keys.
+"""The settings of an assignment that draw nothing: its title, dates, marking and typed keys.
 
 They apply as soon as the assignment file has them, and are then recorded. So they never fall back
 to older values, whatever becomes of the file.
@@ -15,6 +15,7 @@ from autograder.files import read_text, write_atomically
 from autograder.question import FORMAT, Scheme
 from autograder.workflow.course.cache import digest
 from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.markings import Markings
 from autograder.workflow.course.own_keys import with_own_keys
 from autograder.workflow.course.record import Record, load_record
 from autograder.workflow.course.stored import load, readable
@@ -47,7 +48,8 @@ def recorded_settings(assignment: Assignment, record: Record) -> Settings:
         remedy = "Restore it from your backup, or delete it if the assignment file is up to date."
         return load(assignment.settings_file, Settings, remedy)
     cover, slots = record.revision.cover, [s for r in record.revisions for s in r.slots]
-    scheme = Scheme({slot.table: slot.points for slot in slots})
+    markings = {slot.label: slot.marking for slot in slots}
+    scheme = Scheme({slot.table: slot.points for slot in slots}, markings=markings)
     return Settings(FORMAT, "", cover.title, cover.due, None, cover.exam, None, scheme)
 
 
@@ -104,7 +106,8 @@ def read_settings(
     known = {table.id: table for table in tables if table.id in record.tables}
     points = {slot.table: slot.points for slot in record.slots.values()} | before.scheme.points
     points |= {id_: table.request.exact_points for id_, table in known.items()}
-    scheme = with_own_keys(replace(before.scheme, points=points), record, known)
+    markings = Markings(assignment, record).edited(before.scheme.markings, known)
+    scheme = with_own_keys(replace(before.scheme, points=points, markings=markings), record, known)
     settings = with_heading(assignment, typed, scheme, source)
     missing = dict.fromkeys(slot.table for slot in record.revision.slots if slot.table not in known)
     return settings, [] if all(table.id for table in tables) else list(missing)

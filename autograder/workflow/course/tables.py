@@ -13,6 +13,7 @@ import msgspec
 
 from autograder.errors import InputError
 from autograder.files import write_atomically
+from autograder.slots import Marking
 from autograder.workflow.course.record import Record
 from autograder.workflow.course.stored import encode
 from autograder.workflow.course.toml_files import (
@@ -40,11 +41,14 @@ class Table:
     """Empty until it is known."""
     request: Request
     options: dict[str, Any]
+    marking: Marking
 
     @property
     def asked(self) -> Asked:
-        """All but its id, points and count, as the record keeps it."""
+        """All that bears on what is drawn, but for its count, as the record keeps it."""
         typed = {"kind": self.request.kind, "wording": self.request.wording, **self.options}
+        if self.request.part_names:
+            typed["parts"] = self.request.part_names
         stored: Asked = msgspec.json.decode(encode(typed))
         return stored
 
@@ -56,7 +60,7 @@ class Table:
 def read_tables(settings: AssignmentSettings, file: Path) -> list[Table]:
     tables: list[Table] = []
     for number, typed in enumerate(settings.question, start=1):
-        table = _table(typed, f"{file}, [[question]] {number}")
+        table = _table(typed, f"{file}, [[question]] {number}", settings.round_to)
         if table.id and table.id in (ids := [earlier.id for earlier in tables]):
             raise InputError(
                 f"{table.where} has the id {table.id!r}, as [[question]] {ids.index(table.id) + 1} "
@@ -72,7 +76,7 @@ def read_tables(settings: AssignmentSettings, file: Path) -> list[Table]:
     return tables
 
 
-def _table(typed: Mapping[str, Any], where: str) -> Table:
+def _table(typed: Mapping[str, Any], where: str, round_to: float) -> Table:
     typed = lower_keys(typed, where)
     request = convert(typed, Request, where)
     options = {key: typed[key] for key in typed if key not in Request.__struct_fields__}
@@ -86,7 +90,9 @@ def _table(typed: Mapping[str, Any], where: str) -> Table:
             f"{where}: an id has up to 60 letters, digits and hyphens, such as alarm-2, and is "
             f"neither a question's number nor the word files. Change {request.id!r}."
         )
-    return Table(where, id_, request, options)
+    if request.credit and request.all_or_nothing:
+        raise InputError(f"{where}: all_or_nothing leaves no credit for a mistake. Remove one.")
+    return Table(where, id_, request, options, request.marking(round_to))
 
 
 def without_marking(asked: Asked) -> Asked:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime, time
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import msgspec
@@ -16,10 +16,13 @@ from msgspec import Meta, Struct
 from autograder.errors import InputError, unknown
 from autograder.files import read_text
 from autograder.grading.sandbox import Limits
+from autograder.slots import Marking
 
 S = TypeVar("S", bound=Struct)
 
 MOST_QUESTIONS = 200
+
+Points = Annotated[float, Meta(ge=0, le=1000)]
 
 
 class SandboxSettings(Limits, frozen=True, forbid_unknown_fields=True):
@@ -50,12 +53,47 @@ class Request(Struct):
     kind: str | list[str]
     id: str = ""
     wording: str = ""
-    points: Annotated[float, Meta(ge=0, le=1000)] = 1
+    points: Points | Annotated[list[Points], Meta(min_length=1)] = 1
     count: Annotated[int, Meta(ge=1, le=MOST_QUESTIONS)] = 1
+    parts: str | Annotated[list[str], Meta(min_length=1)] = ""
+    all_or_nothing: bool | Literal["parts", "question"] = False
+    credit: dict[str, Annotated[float, Meta(ge=0, le=1)]] = {}
+    round_to: Points | None = None
+    title: Annotated[str, Meta(max_length=200)] = ""
+    minutes: Annotated[float, Meta(gt=0, le=1000)] | None = None
+    working_cm: Annotated[float, Meta(ge=0, le=100)] | None = None
+
+    @property
+    def kinds(self) -> list[str]:
+        return sorted({*_names(self.kind)})
+
+    @property
+    def part_names(self) -> list[str]:
+        return _names(self.parts)
 
     @property
     def exact_points(self) -> Fraction:
-        return Fraction(str(self.points))
+        listed = self.points if isinstance(self.points, list) else [self.points]
+        return sum(map(_exact, listed), Fraction(0))
+
+    def marking(self, round_to: float) -> Marking:
+        """`round_to` is the assignment's."""
+        rule = self.all_or_nothing
+        return Marking(
+            weights=tuple(map(_exact, self.points)) if isinstance(self.points, list) else (),
+            all_or_nothing="question" if rule is True else rule or "",
+            credit={name: _exact(share) for name, share in sorted(self.credit.items())},
+            step=_exact(round_to if self.round_to is None else self.round_to),
+        )
+
+
+def _names(typed: str | list[str]) -> list[str]:
+    listed = typed.split(",") if isinstance(typed, str) else typed
+    return [name.strip().lower() for name in listed if name.strip()]
+
+
+def _exact(typed: float) -> Fraction:
+    return Fraction(str(typed))
 
 
 class AssignmentSettings(Struct):
@@ -67,6 +105,8 @@ class AssignmentSettings(Struct):
     exam: bool = False
     versions: Annotated[int, Meta(ge=0, le=26)] = 0
     late: LatePolicy | None = None
+    round_to: Points = 0
+    duration: Annotated[int, Meta(ge=1, le=1440)] | None = None
 
 
 def read_toml(path: Path, schema: type[S]) -> S:

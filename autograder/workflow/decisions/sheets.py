@@ -1,7 +1,6 @@
 """One student's rows, from however many sheets, merged cell by cell."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -194,16 +193,16 @@ class SheetMerge:
         if not (cell.heading.endswith(POINTS) and 0 < cell.question <= len(slots)):
             return cell
         if problem := _doubt_about_points(typed, answers, self._later(typed.entry)):
-            return replace(cell, problem=problem, out_of=(slots[cell.question - 1].points,))
+            return replace(cell, problem=problem, out_of=(slots[cell.question - 1].worth,))
         first = next(e for e in self._used if (cell.heading, cell.text) in e.content)
         arrival, slot = first.sheet.arrival, slots[cell.question - 1]
-        scales: set[Fraction] = {arrival.points.get(slot.table, slot.points)}
+        scales = [arrival.worth(slot)]
         if not arrival.points_are_sure:
             revisions = self._sat or self._index.record.revisions[: arrival.revision]
             papers = [r.slots for r in revisions if labels(r.slots) == labels(slots)]
-            printed = {paper[cell.question - 1].points for paper in papers}
-            scales = printed if self._sat and printed else scales | printed
-        return replace(cell, out_of=tuple(sorted(scales)))
+            printed = [paper[cell.question - 1].worth for paper in papers]
+            scales = printed if self._sat and printed else scales + printed
+        return replace(cell, out_of=tuple(dict.fromkeys(scales)))
 
 
 def _doubt_about_points(points: _Typed, answers: Sequence[_Typed], later: Sequence[Entry]) -> str:

@@ -55,8 +55,9 @@ def write_sheets(assignment: Assignment, record: Record, workers: Workers) -> li
 def _parts(assignment: Assignment, slots: Mapping[str, Slot], code: str) -> dict[str, Fraction]:
     """The points of each part, as last printed. With a choice of kinds, variants differ in them."""
     return {
-        question.name(part): slots.get(question.slot.label, question.slot).points
-        / len(question.parts)
+        question.name(part): slots.get(question.slot.label, question.slot).worth.of_part(
+            part.letter, len(question.parts)
+        )
         for question in load_variant(assignment, code).questions
         for part in question.parts
     }

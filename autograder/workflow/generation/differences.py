@@ -22,6 +22,7 @@ _ON_THE_COVER = {
     "intro": "introduction",
     "exam": "layout",
     "paper": "size of paper",
+    "duration": "duration",
 }
 _AMENDED = {"drop": "dropped", "credit": "credited", "accept": "open to another answer"}
 
@@ -54,6 +55,12 @@ def needs_reprinting(planned: Plan, record: Record, students: Sequence[Student])
         for slot in new.slots
         if printed.get(slot.id, slot.points) != slot.points
     ]
+    layouts = {slot.id: _layout(slot) for slot in old.slots}
+    changes += [
+        f"{slot.id} has another marking, title or room than handouts show"
+        for slot in new.slots
+        if layouts.get(slot.id, _layout(slot)) != _layout(slot)
+    ]
     changes += [
         f"handouts have another {words}"
         for field, words in _ON_THE_COVER.items()
@@ -65,9 +72,15 @@ def needs_reprinting(planned: Plan, record: Record, students: Sequence[Student])
     return changes
 
 
+def _layout(slot: Slot) -> object:
+    return slot.marking, slot.title, slot.minutes, slot.working_cm
+
+
 def _edited(old: Slot, new: Slot) -> str:
     if old.kind != new.kind:
         return "kind"
+    if old.parts != new.parts:
+        return "choice of parts"
     names = sorted({*old.options, *new.options})
     options = [n for n in names if encode(old.options.get(n)) != encode(new.options.get(n))]
     return f"value for {', '.join(options)}" if options else "wording, model or code"

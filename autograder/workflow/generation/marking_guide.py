@@ -63,7 +63,7 @@ def _row(question: Question, part: Part) -> Row:
     if isinstance(answer, Function):
         return Row(part, ["See the solution"], "", False, [])
     right = _right(answer)
-    rules = [_rule(answer), _deductions(answer, question.points_per_part), _follows(question, part)]
+    rules = [_rule(answer), _deductions(answer, question.points(part)), _follows(question, part)]
     if by_prompt := len(right) > _MOST_LISTED:
         rules.append(f"{len(right)} answers are right, and the answer sheet knows them")
     listed = [_shown(answer, value) for value in right[: 2 if by_prompt else None]]

@@ -67,7 +67,9 @@ def _printings(record: Record, variant: Variant) -> list[Revision]:
     faces: dict[bytes, Revision] = {}
     # If the record was lost and made anew, only the variant still knows its points.
     for revision in own or [replace(record.revision, slots=variant.slots)]:
-        faces.setdefault(encode([revision.cover, [s.points for s in revision.slots]]), revision)
+        faces.setdefault(
+            encode([revision.cover, [replace(s, room=None) for s in revision.slots]]), revision
+        )
     return list(faces.values())
 
 

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec.structs import replace
+
 from autograder.authoring.bank import Bank
 from autograder.authoring.kind import Kind
 from autograder.question import Question
 from autograder.rng import Rng
 from autograder.slots import Slot
 from autograder.workflow.course.folder import CourseFolder
+from autograder.workflow.course.toml_files import Request, convert
 
 
 def bank_of(course: CourseFolder | None) -> Bank:
@@ -23,6 +26,14 @@ def wording_of(kind: str, course: CourseFolder | None = None) -> str:
     return bank_of(course).kind(kind).wording.text
 
 
+def slot_alone(kind: Kind, options: Mapping[str, Any]) -> Slot:
+    """Among the options may be `parts`, as in an assignment file."""
+    own = dict(options)
+    request = convert({"kind": kind.name, "parts": own.pop("parts", "")}, Request, kind.name)
+    slot = Slot.alone(kind.name, kind.settle(own, also_valid=["parts"]))
+    return replace(slot, parts=request.part_names)
+
+
 def sample(
     kind: str,
     count: int = 1,
@@ -32,6 +43,9 @@ def sample(
     course: CourseFolder | None = None,
 ) -> list[Question]:
     chosen = bank_of(course).kind(kind)
-    settled = chosen.settle(options or {})
-    slots = [Slot.alone(chosen.name, settled, repeat) for repeat in range(count)]
+    first = slot_alone(chosen, options or {})
+    slots = [
+        replace(first, stream=Slot.alone(first.kind, first.options, repeat).stream)
+        for repeat in range(count)
+    ]
     return [chosen.question(Rng(seed, slot.stream), slot, slot.repeat + 1) for slot in slots]

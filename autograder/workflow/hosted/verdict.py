@@ -13,7 +13,7 @@ from autograder.grading.sandbox import Job, NoSandboxError, Run, Sandbox
 from autograder.grading.sheets import read_attempts
 from autograder.question import Part, Variant
 from autograder.workflow.decisions.log import Amend
-from autograder.workflow.marking.effects import amend_variant
+from autograder.workflow.marking.effects import amend_variant, apply_all_or_nothing
 
 
 class _NoRuns(Sandbox):
@@ -33,7 +33,9 @@ def marked(
     variant: Variant, sheets: Sequence[Sheet], amendments: Sequence[Amend]
 ) -> list[tuple[Part, Mark]]:
     readings = read_attempts(variant.answers, sheets, [], _NoRuns(Path()))
-    amend_variant(variant, by_question := mark_variant(variant, readings), amendments)
+    by_question = mark_variant(variant, readings)
+    amend_variant(variant, by_question, amendments)
+    apply_all_or_nothing(variant, by_question)
     pairs: list[tuple[Part, Mark]] = []
     for question, marks in zip(variant.questions, by_question, strict=True):
         pairs += zip(question.parts, marks, strict=True)

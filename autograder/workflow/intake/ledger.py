@@ -9,6 +9,7 @@ from msgspec import Struct
 from autograder.files import write_atomically
 from autograder.lms.archives import OWN_FILE
 from autograder.question import FORMAT
+from autograder.slots import Slot, Worth
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.stored import load, readable
 
@@ -28,6 +29,13 @@ class SheetArrival(Struct, omit_defaults=True):
     beside: list[str] = []
     """The digests of earlier sheets that it does not go on from: each has cells that the other
     lacks, as two colleagues' copies do."""
+    weights: dict[str, tuple[Fraction, ...]] = {}
+    """The lists of points that questions then had, by their labels."""
+
+    def worth(self, slot: Slot) -> Worth:
+        if slot.table not in self.points:
+            return slot.worth
+        return Worth(self.points[slot.table], self.weights.get(slot.label, ()))
 
 
 class Ledger(Struct):

@@ -104,10 +104,13 @@ def note_arrivals(
     related = [old for old in earlier if any(_has_name_of(old, sheet) for sheet in new)]
     filled = {old.digest: _filled(assignment, old) for old in related}
     turn = max([arrival.turn for arrival in ledger.sheets.values()], default=0) + 1
+    weights = {label: own.weights for label, own in scheme.markings.items() if own.weights}
     for sheet in new:
         own = _filled(assignment, sheet) if filled else {}
         beside = [other for other, cells in filled.items() if _have_diverged(cells, own)]
-        arrival = SheetArrival(sheet.id, turn, revision, scheme.points, beside=beside)
+        arrival = SheetArrival(
+            sheet.id, turn, revision, scheme.points, beside=beside, weights=weights
+        )
         ledger.sheets.setdefault(sheet.digest, arrival)
     save_ledger(assignment, ledger)
 

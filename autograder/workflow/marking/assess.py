@@ -20,7 +20,7 @@ from autograder.workflow.course.schedule import Schedule
 from autograder.workflow.decisions.log import Amend, Override
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.submissions import Submission
-from autograder.workflow.marking.effects import amend_variant, override_mark
+from autograder.workflow.marking.effects import amend_variant, apply_all_or_nothing, override_mark
 from autograder.workflow.marking.sheets import mark_entered, surplus
 from autograder.workflow.reasons import Reason
 
@@ -36,8 +36,9 @@ class Rules(NamedTuple):
     def most(self, slot: Slot) -> Fraction:
         """What the question is worth, less the parts that were dropped."""
         drops = [a for a in self.amendments if a.action == "drop" and a.changes_marks_of(slot)]
-        shares = {a.letter: Fraction(1, a.parts if a.letter else 1) for a in drops}
-        return self.scheme.worth(slot) * max(1 - sum(shares.values(), Fraction(0)), Fraction(0))
+        worth = self.scheme.priced(slot).worth
+        lost = {a.letter: worth.of_part(a.letter, a.parts) for a in drops}
+        return Fraction(0) if "" in lost else max(worth.points - sum(lost.values()), Fraction(0))
 
 
 class Assessment(NamedTuple):
@@ -95,6 +96,8 @@ def assess(
         for part, mark in zip(question.parts, own, strict=True)
     }
     again = _override(work, marks)
+    scored_whole = {o.question for o in work.overrides if o.shared_by and o.variant == work.variant}
+    apply_all_or_nothing(variant, by_question, scored_whole)
     pending = [part for part, mark in marks.items() if mark.status == "review"]
     listed = [*work.doubts] if pending else []
     listed += [*holds, *again, *notes]

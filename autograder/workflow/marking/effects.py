@@ -71,6 +71,23 @@ def override_mark(
     return [] if is_current else [OverrideOutdated(parts)]
 
 
+def apply_all_or_nothing(
+    variant: Variant, marks: Sequence[Sequence[Mark]], scored_whole: Collection[str] = ()
+) -> None:
+    """It comes last, since staff settle which parts are right.
+
+    `scored_whole` has the ids of the questions that staff have given a score as a whole.
+    """
+    for question, own in zip(variant.questions, marks, strict=True):
+        if question.slot.marking.all_or_nothing != "question" or question.slot.id in scored_whole:
+            continue
+        counted = [mark for mark in own if mark.points and mark.decided != "credited"]
+        if len(counted) > 1 and any(m.status not in ("correct", "review") for m in counted):
+            for mark in [mark for mark in counted if mark.score]:
+                mark.score = Fraction(0)
+                mark.remark = "This question earns its points only if every part is right."
+
+
 def _give(mark: Mark, share: Fraction, remark: str) -> None:
     mark.status = "correct" if share == 1 else "partial" if share else "wrong"
     mark.score, mark.remark, mark.carried_forward = share * mark.points, remark, False

@@ -49,7 +49,7 @@ def mark_entered(
     readings, scores, absent = {}, {}, []
     for question in variant.questions:
         for part in question.parts:
-            name, worth = question.name(part), question.points_per_part
+            name, worth = question.name(part), question.points(part)
             answers, points = entered.cells.get(name, []), entered.cells.get(name + POINTS, [])
             if all(map(_is_dash, answers + points)):
                 answers, points = answers or points, []
@@ -58,7 +58,7 @@ def mark_entered(
             readings[name] = reading = _reading(part, answers, entered.choices)
             try:
                 if points:
-                    scores[name] = _score(points, question, name, entered.choices), reading
+                    scores[name] = _score(points, question, part, entered.choices), reading
             except InputError as error:
                 readings[name] = Reading(reading.typed, doubt=_UNSURE, staff=str(error))
             if name in scores and reading.value is None:
@@ -122,21 +122,22 @@ def _difference(cells: Sequence[Cell], choices: str) -> str:
     return f"{', but '.join(map(str, cells))}. Neither clearly corrects the other. {remedy}."
 
 
-def _score(cells: Sequence[Cell], question: Question, name: str, choices: str) -> Fraction:
+def _score(cells: Sequence[Cell], question: Question, part: Part, choices: str) -> Fraction:
     shares = set()
     for cell in cells:
         try:
-            shares.add(_share(cell, question, name))
+            shares.add(_share(cell, question, part))
         except InputError as error:
             raise InputError(f"{cell}. {error}") from None
     if len(shares) > 1:
         raise InputError(_difference(cells, choices))
-    return shares.pop() * question.points_per_part
+    return shares.pop() * question.points(part)
 
 
-def _share(cell: Cell, question: Question, name: str) -> Fraction:
+def _share(cell: Cell, question: Question, part: Part) -> Fraction:
     """Typed points are a share of what the part was then worth, so they follow a change of that."""
-    text, scales = bare(cell.text), [points / len(question.parts) for points in cell.out_of]
+    text, name = bare(cell.text), question.name(part)
+    scales = sorted({worth.of_part(part.letter, len(question.parts)) for worth in cell.out_of})
     if cell.problem or _DATE.fullmatch(text) or _MONTH.fullmatch(text):
         raise InputError(cell.problem or DATE)
     if stated := _OUT_OF.fullmatch(text):

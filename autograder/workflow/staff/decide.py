@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from autograder.errors import InputError, unknown
+from autograder.exact import exact_sum
 from autograder.formats.templates import moment
 from autograder.lms.roster import Student
 from autograder.question import FORMAT, Part, Question
@@ -84,16 +85,16 @@ class Staff:
             if not (found := wanted.find(state.variant(work.variant))):
                 raise state.names.not_in_variant(wanted, who.id)
             question, parts = found[0], _open_parts(state, *found)
-            each = question.points_per_part
-            own = read_score(score, each * len(parts), part) / len(parts)
+            most = exact_sum([question.points(p) for p in parts])
+            share = read_score(score, most, part) / (most or 1)
             decisions = [
                 log.Override(
                     **self.entry(reason, who),
                     variant=work.variant,
                     question=wanted.question,
                     letter=p.letter,
-                    score=own,
-                    out_of=each or Fraction(1),
+                    score=share * (question.points(p) or 1),
+                    out_of=question.points(p) or Fraction(1),
                     files=work.evidence(question.name(p)),
                     comment=comment,
                     shared_by=[other.letter for other in parts] if parts[1:] else [],
@@ -105,8 +106,17 @@ class Staff:
                 a.action in ("drop", "credit") and a.letter in ("", parts[0].letter)
                 for a in _amendments(state, question)
             )
-            note = f"While {part} is dropped or credited to everyone, this has no effect."
-            return decided._replace(notes=[note] if is_void else [])
+            notes = []
+            if is_void:
+                notes.append(
+                    f"While {part} is dropped or credited to everyone, this has no effect."
+                )
+            elif question.slot.marking.all_or_nothing == "question" and parts != question.parts:
+                notes.append(
+                    f"{wanted.question} earns points only if every part has full marks. To give it "
+                    "another score, override the whole question."
+                )
+            return decided._replace(notes=notes)
 
     def assign(
         self, file: str, student: str, *, handed_in: str | datetime | None = None, reason: str = ""

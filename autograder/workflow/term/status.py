@@ -80,7 +80,7 @@ def _of_generated(state: AssignmentState) -> Status:
     found.keys_are_out = state.decisions.keys_are_out(datetime.now(UTC))
     slots, current = {s.id: s for s in record.slots.values()}, [s.id for s in record.revision.slots]
     found.questions = [
-        QuestionStatus(name, id_, float(state.scheme.worth(slots[id_])), id_ in current)
+        QuestionStatus(name, id_, float(state.scheme.priced(slots[id_]).points), id_ in current)
         for id_, name in state.names.names.items()
         if id_ in slots
     ]
