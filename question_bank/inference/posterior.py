@@ -65,10 +65,12 @@ def draw(
         wrong_joint["sum-omitted"] = sorted(set(own) - {0})
     multiplied = enumeration.multiplied_marginals(network, evidence)
     wrong_total = {"marginals-multiplied": multiplied} if len(seen) > 1 else {}
+    each = enumeration.minutes_to_multiply(terms) / len(terms)
+    rest = len(terms) - len(own)
     return Draft(
-        Ask("joint", Probability(joint, decimals), wrong_joint),
-        Ask("evidence", Probability(total, decimals), wrong_total),
-        Ask("posterior", Probability(posterior, decimals), wrong, follows="a / b"),
+        Ask("joint", Probability(joint, decimals), wrong_joint, minutes=1.5 + each * len(own)),
+        Ask("evidence", Probability(total, decimals), wrong_total, minutes=0.5 + each * rest),
+        Ask("posterior", Probability(posterior, decimals), wrong, follows="a / b", minutes=0.5),
         given={
             "variables": enumeration.variables_of(network),
             "query": query,

@@ -36,6 +36,11 @@ def enumerate_terms(
     return [term(network, {**rest, **evidence}) for rest in network.assignments(free)]
 
 
+def minutes_to_multiply(terms: Iterable[Term]) -> float:
+    """By hand, looking up an entry and multiplying by it takes about a quarter of a minute."""
+    return sum(len(t.entries) for t in terms) / 4
+
+
 def agreeing(terms: Iterable[Term], event: Assignment) -> list[Fraction]:
     """The values of the terms in which the event holds."""
     return [t.value for t in terms if event.items() <= t.assignment.items()]
