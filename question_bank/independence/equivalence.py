@@ -47,7 +47,8 @@ def draw(
     require(len({other.edges for other in others}) == graphs, "the graphs differ")
 
     parts = [comparison(graph, other, number) for number, other in enumerate(others, start=1)]
-    prefer(len({name for part in parts for name in part.mistakes}) == 2, "both methods fail")
+    caught = {name for part in parts for name in part.mistakes}
+    prefer(len(caught) == len({part.answer for part in parts}), "each verdict catches a method")
     wrong = {
         "shielded-collider-counted": tuple(markov.compelled_edges(graph, colliders(graph))),
         "forced-arrows-missed": obvious,

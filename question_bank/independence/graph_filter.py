@@ -65,7 +65,7 @@ def draw(
     require(len({g.edges for g in candidates}) == graphs, "there are graphs enough of each sort")
     claims = [independences(graph) for graph in candidates]
     parts = [verdict(claimed, facts, number) for number, claimed in enumerate(claims, start=1)]
-    require(len({part.answer for part in parts}) == 2, "some graphs can represent it and some not")
+    require({part.answer.key for part in parts} >= {*truths}, "there are graphs of each sort")
 
     old = candidates[0]
     gap = sorted(rng.choice(missing_edges(old, names)), key=old.topological_order.index)

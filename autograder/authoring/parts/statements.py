@@ -14,6 +14,7 @@ from autograder.rng import Rng
 _MOST_PATHS = 8
 _MOST_INNER_NODES = 30
 _CANDIDATES = 3
+_FEWEST_NEVER_ALIKE = 4
 
 
 class _Goal(NamedTuple):
@@ -35,7 +36,8 @@ def pick_statements(
     """Statements about different `ends`, each with one of the `observed` numbers of nodes.
 
     `traps[True]` are the wrong methods to be caught by a statement that holds, `traps[False]` by
-    one that does not. Where there are statements enough, each method gets one to itself.
+    one that does not. Where there are statements enough, each method gets one to itself. Two or
+    three statements may be all true or all false, and then the other sort's methods go uncaught.
     """
     require(len(ends) >= count, "enough pairs of nodes have the right number of paths")
     goals = _goals(rng.steady(), count, observed, traps)
@@ -89,23 +91,37 @@ def model_statements(
             if fitting := [s for s in about if s.holds == holds and s not in chosen]:
                 yield from rng.sample(fitting, min(2, len(fitting)))
 
-    for holds in mixed_truths(rng.steady(), count):
+    truths = mixed_truths(rng.steady(), count)
+    for holds in truths:
         few = [*islice(candidates(holds), _CANDIDATES)] or [*islice(candidates(not holds), 1)]
         if few:
             chosen.append(max(few, key=lambda s: sum(fails(f, s) for f in uncaught)))
             uncaught = [fallacy for fallacy in uncaught if not fails(fallacy, chosen[-1])]
             ends = rng.shuffled(ends)
-    require(len({s.holds for s in chosen}) == 2, "one statement is true and another false")
+    for holds in (True, False):
+        is_asked = any(statement.holds == holds for statement in chosen)
+        require(
+            is_asked or (holds not in truths and any(candidates(holds))),
+            "one statement is true and another false",
+        )
     for _ in range(count - len(chosen)):
         prefer(False, "there are statements enough")
-    for _ in uncaught:
-        prefer(False, "every wrong method fails on some statement")
+    if len(set(truths)) == 2:
+        for _ in uncaught:
+            prefer(False, "every wrong method fails on some statement")
     return chosen
 
 
 def mixed_truths(plan: Rng, count: int) -> list[bool]:
-    """Any pattern but all yes and all no, each equally likely. Draw it from `rng.steady()`."""
-    pattern = plan.integer(1, 2**count - 2)
+    """The answers to `count` yes/no parts. Draw them from `rng.steady()`.
+
+    With up to three parts every pattern is equally likely, or one answer would tell another.
+    Four or more are never all yes or all no, so that a wrong method of either sort can be caught.
+    """
+    if count < _FEWEST_NEVER_ALIKE:
+        pattern = plan.below(2**count)
+    else:
+        pattern = plan.integer(1, 2**count - 2)
     return [bool(pattern >> bit & 1) for bit in range(count)]
 
 
