@@ -8,10 +8,11 @@ from typing import Any
 
 from msgspec import UNSET, UnsetType
 
+from autograder.answers import clues
 from autograder.answers.arithmetic import evaluate, plain_number, value_of
 from autograder.answers.base import RIGHT, AnswerType, UnreadableError, Verdict, unquoted
 from autograder.answers.equations import Entries, agreed, equation
-from autograder.answers.numbers import Number, as_fraction
+from autograder.answers.numbers import Number, as_decimal, as_fraction
 from autograder.answers.tokens import Tokens
 
 _CONSTRUCTOR = re.compile(r"\b(?:(array|matrix)|(?:np|numpy)\.diag)(?= ?\()")
@@ -133,7 +134,7 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
         return super().python(value, typed)
 
     def display(self, value: Entries) -> str:
-        return self._nested([self._entry.display(entry).rpartition(" ")[2] for entry in value])
+        return self._nested([as_decimal(entry, self.decimals + 1) for entry in value])
 
     def key_value(self) -> Entries:
         return self.key
@@ -160,19 +161,20 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
         """A share for each right entry beyond those that a guess would get."""
         if not (wrong := self._wrong(value)):
             return RIGHT
-        verdicts = [Number(self.key[n], self.decimals).mark(value[n]) for n in wrong]
+        verdicts = [Number(self.key[n], self.decimals).mark_without_clue(value[n]) for n in wrong]
         lost = sum(1 - verdict.credit for verdict in verdicts)
         credit = max(1 - Fraction(lost) / (self._missed_by_a_guess() or 1), Fraction(0))
         if all(verdict.credit for verdict in verdicts):
             return Verdict(credit or verdicts[0].credit, verdicts[0].remark)
+        clue = clues.about_entries(value, self.key, self.columns, self.decimals, self._entry.same)
         if len(wrong) == len(self.key):
-            return Verdict(credit)
+            return Verdict(credit, clue=clue)
         places = [
             f"({n // self.columns + 1}, {n % self.columns + 1})" if self.columns > 1 else f"{n + 1}"
             for n in wrong
         ]
         which = "entry" if len(wrong) == 1 else "entries"
-        return Verdict(credit, f"All is right but {which} {', '.join(places)}.")
+        return Verdict(credit, f"All is right but {which} {', '.join(places)}.", clue=clue)
 
     def _wrong(self, value: Entries) -> list[int]:
         return [

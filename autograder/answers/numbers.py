@@ -7,16 +7,17 @@ from typing import Any
 
 from msgspec import UNSET, UnsetType
 
-from autograder.answers import slips
+from autograder.answers import clues, slips
 from autograder.answers.arithmetic import evaluate, number_of, plain_number
 from autograder.answers.base import HALF, RIGHT, WRONG, AnswerType, Verdict
 from autograder.answers.equations import agreed, equation, with_restatement
 from autograder.answers.numerals import two_readings
 from autograder.answers.tallies import LargestTable, TableSizes
 from autograder.answers.tokens import Tokens
-from autograder.exact import exact_text, is_unwieldy, rounded, terminates, trimmed
+from autograder.exact import exact_text, is_unwieldy, leading_zeros, rounded, terminates, trimmed
 
-_LONGEST_SHOWN = 10**8
+_LARGEST_HELPFUL_DENOMINATOR = 999
+_MOST_PLACES_SHOWN = 12
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
@@ -27,11 +28,20 @@ def as_fraction(number: Any) -> Fraction:
     return Fraction(number if isinstance(number, int) else str(number))
 
 
-def _exact_and_rounded(value: Fraction, places: int) -> str:
+def as_decimal(value: Fraction, places: int) -> str:
+    """Exact if it can be. A small number gets more places, so that it keeps two digits."""
     if terminates(value):
         return exact_text(value)
-    fraction = value if value.denominator < _LONGEST_SHOWN else ""
-    return f"{fraction} ≈ {rounded(value, places)}".lstrip()
+    return rounded(value, max(places, min(leading_zeros(value) + 2, _MOST_PLACES_SHOWN)))
+
+
+def _decimal_and_fraction(value: Fraction, places: int) -> str:
+    decimal = as_decimal(value, places)
+    if terminates(value):
+        return decimal
+    if value.denominator > _LARGEST_HELPFUL_DENOMINATOR:
+        return f"≈ {decimal}"
+    return f"{decimal} ({value})"
 
 
 class Numeric(AnswerType, frozen=True):
@@ -63,7 +73,7 @@ class Numeric(AnswerType, frozen=True):
         return str(value)
 
     def display(self, value: Fraction) -> str:
-        return _exact_and_rounded(value, 4)
+        return _decimal_and_fraction(value, 4)
 
 
 class Count(Numeric, frozen=True, tag="count"):
@@ -87,6 +97,14 @@ class Count(Numeric, frozen=True, tag="count"):
 
     def key_value(self) -> Fraction:
         return Fraction(self.key)
+
+    def mark(self, value: Fraction) -> Verdict:
+        if value == self.key:
+            return RIGHT
+        return WRONG._replace(clue=clues.about_number(value, self.key_value(), 0, self.same))
+
+    def clearly_wrong(self, value: Fraction | int) -> bool:
+        return value != self.key
 
     def is_possible(self, value: Fraction) -> bool:
         return value.denominator == 1 and (value >= 0 or self.key < 0)
@@ -116,9 +134,16 @@ class Number(Numeric, frozen=True, tag="number"):
         return self.key
 
     def display(self, value: Fraction) -> str:
-        return _exact_and_rounded(value, self.decimals + 1)
+        return _decimal_and_fraction(value, self.decimals + 1)
 
     def mark(self, value: Fraction) -> Verdict:
+        verdict = self.mark_without_clue(value)
+        return verdict if verdict.credit else verdict._replace(clue=self._clue(value))
+
+    def _clue(self, value: Fraction) -> str:
+        return clues.about_number(value, self.key, self.decimals, self.same)
+
+    def mark_without_clue(self, value: Fraction) -> Verdict:
         if self.same(value, self.key):
             return RIGHT
         if slips.is_rounded_too_far(value, self.key, self.decimals):
@@ -159,4 +184,7 @@ class Probability(Number, frozen=True, tag="probability"):
             return super().mark(value)
         if self.same(value / 100, self.key):
             return WRONG._replace(remark="It is right if it is a percentage.", for_staff=True)
-        return WRONG._replace(remark="A probability lies between 0 and 1.")
+        return WRONG._replace(remark="A probability lies between 0 and 1.", clue=self._clue(value))
+
+    def _clue(self, value: Fraction) -> str:
+        return clues.about_probability(value, self.key, self.decimals, self.same)

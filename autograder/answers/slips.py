@@ -23,6 +23,14 @@ def is_slip(value: Fraction, key: Fraction, decimals: int) -> bool:
     )
 
 
+def mistyped_digits(value: Fraction, key: Fraction, decimals: int) -> int:
+    """1 for one wrong digit, 2 for two that are swapped, else 0. Three digits have to be there."""
+    typed, right = rounded(value, decimals), rounded(key, decimals)
+    if len(right.replace(".", "").lstrip("-0")) < 3 or not _is_mistyped(typed, right):
+        return 0
+    return sum(one != other for one, other in zip(typed, right, strict=True))
+
+
 def is_rounded_too_far(value: Fraction, key: Fraction, decimals: int) -> bool:
     """With two decimals or two digits left. A single digit may as well be a guess."""
     return bool(value) and any(
