@@ -1,7 +1,17 @@
-"""The model-written spellings of spellings.txt, typed into real notebooks and graded."""
+"""The model-written spellings of spellings.txt, typed into real notebooks and graded.
 
+To measure another file of that format:
+
+    PYTHONPATH=tests python tests/grading/test_awkward_spellings.py FILE
+"""
+
+import re
+import sys
+from collections import Counter
 from pathlib import Path
 from string import ascii_lowercase
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import pytest
 from support import Classroom
@@ -35,25 +45,35 @@ def pairs(text):
 def draw(rng):
     return Draft({", ".join(f"Ask('', {key})" for key in KEYS.values())}, given={{}}, work=1)
 """
+HEADING = re.compile(r"\[([a-z]+) (right|wrong)\]")
+ALLOWED = {"right": {"correct"}, "review": {"review"}, "wrong": {"wrong", "partial", "review"}}
 
 
-def spellings():
+class Outcome(NamedTuple):
+    text: str
+    truth: str
+    notebook: str
+    form: str
+
+
+def spellings(file):
     """For each part, its texts and whether each is `right`, `wrong` or left to `review`."""
     found = {part: [] for part in PARTS.values()}
-    text = Path(__file__).with_name("spellings.txt").read_text(encoding="utf-8")
-    for section in text.strip().split("\n\n")[1:]:
-        heading, *lines = section.split("\n")
-        name, truth = heading.strip("[]").split()
-        for line in lines:
+    for line in file.read_text(encoding="utf-8").split("\n"):
+        if heading := HEADING.fullmatch(line.strip()):
+            texts, truth = found[PARTS[heading[1]]], heading[2]
+        elif line and not line.startswith("# "):
             typed = line.removeprefix("? ").replace("⏎", "\n")
-            found[PARTS[name]].append((typed, "review" if line.startswith("? ") else truth))
+            texts.append((typed, "review" if line.startswith("? ") else truth))
     return found
 
 
-@pytest.fixture(scope="module")
-def outcomes(tmp_path_factory):
-    """The first student types the first spelling of every part, and so on."""
-    room, texts = Classroom(tmp_path_factory.mktemp("awkward") / "course"), spellings()
+def graded(file, folder):
+    """Each text, its truth, and its status in a notebook and in a web form.
+
+    The first student types the first spelling of every part, and so on.
+    """
+    room, texts = Classroom(folder / "course"), spellings(file)
     students = [f"s{number}" for number in range(max(map(len, texts.values())))]
     room.enrol(*students)
     (room.root / "questions").mkdir(exist_ok=True)
@@ -68,22 +88,59 @@ def outcomes(tmp_path_factory):
         room.hand_in(room.notebook(student, **typed), f"{student}.ipynb")
     results, _ = room.grade()
     marks = {student: {m.name: m for m in results[student].marks} for student in students}
+    parts = room.parts(students[0])
     return [
-        (text, truth, marks[student][part].status)
+        Outcome(text, truth, marks[student][part].status, in_a_form(parts[part].answer, text))
         for part, listed in texts.items()
         for student, (text, truth) in zip(students, listed, strict=False)
     ]
 
 
-@pytest.mark.parametrize(
-    ("truth", "statuses"),
-    [("right", {"correct"}), ("review", {"review"}), ("wrong", {"wrong", "partial", "review"})],
-)
-def test_every_spelling_gets_its_status(outcomes, truth, statuses):
-    assert [row for row in outcomes if row[1] == truth and row[2] not in statuses] == []
+def in_a_form(answer, text):
+    """A web form and a marker's sheet give the whole text to the answer, and run nothing."""
+    value = answer.reading(text)
+    if value is None or (verdict := answer.mark(value)).for_staff:
+        return "review"
+    return {0: "wrong", 1: "correct"}.get(verdict.credit, "partial")
+
+
+@pytest.fixture(scope="module")
+def outcomes(tmp_path_factory):
+    return graded(Path(__file__).with_name("spellings.txt"), tmp_path_factory.mktemp("awkward"))
+
+
+@pytest.mark.parametrize("truth", ALLOWED)
+def test_every_spelling_gets_its_status(outcomes, truth):
+    assert [o for o in outcomes if o.truth == truth and o.notebook not in ALLOWED[truth]] == []
+
+
+def test_a_form_gives_no_wrong_mark(outcomes):
+    assert [o for o in outcomes if o.form not in {"review", *ALLOWED[o.truth], o.notebook}] == []
 
 
 def test_few_right_answers_go_to_review(outcomes):
-    statuses = [status for _, truth, status in outcomes if truth != "wrong"]
+    statuses = [outcome.notebook for outcome in outcomes if outcome.truth != "wrong"]
     assert len(statuses) >= 300
     assert statuses.count("review") < 0.05 * len(statuses)
+
+
+def report(outcomes):
+    for place in ("notebook", "form"):
+        right, wrong = Counter(), Counter()
+        print(f"In a {place}:")
+        for outcome in outcomes:
+            status, is_wrong = getattr(outcome, place), outcome.truth == "wrong"
+            (wrong if is_wrong else right)[status] += 1
+            if (status == "correct") == is_wrong:
+                print(f"  {'wrong' if is_wrong else 'right'}, but {status}: {outcome.text!r}")
+        lost = right.total() - right["correct"] - right["review"]
+        print(
+            f"Of {right.total()} right answers, {lost} lost marks and {right['review']} "
+            f"({right['review'] / right.total():.1%}) went to review. "
+            f"Of {wrong.total()} wrong ones, {wrong['correct']} were marked right.\n"
+        )
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as temporary:
+        report(graded(Path(sys.argv[1]), Path(temporary)))
