@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from autograder.authoring.formulas import probability
 from autograder.authoring.notation import as_tex
 from autograder.document import Formula, Row, Table, Text
@@ -21,18 +23,20 @@ _SIGN = re.compile(r" ?\\(?!text\{|frac)[A-Za-z]+ ?")
 
 
 def table(
-    header: Iterable[object], rows: Iterable[Iterable[object]], fit: bool = False
+    header: Iterable[object], rows: Iterable[Iterable[object]], fit: bool = False, caption: str = ""
 ) -> Table | Row:
-    """Every cell is set as mathematics.
+    """Every cell is set as mathematics. The caption is plain text, and stands above the table.
 
     With `fit`, a table that is wider than the page is turned on its side, or else cut into pieces.
     """
     grid = [list(line) for line in (header, *rows)]
     if not fit or _width(grid) <= _PAGE:
-        return _table(grid)
+        return _table(grid, caption)
     if _width(turned := list(zip(*grid, strict=True))) <= _PAGE:
-        return _table(turned)
-    return row(*_pieces([[n or "Row", *line] for n, line in enumerate(grid)], 1))
+        return _table(turned, caption)
+    first, *rest = _pieces([[n or "Row", *line] for n, line in enumerate(grid)], 1)
+    continued = f"{caption} (continued)" if caption else ""
+    return row(replace(first, caption=caption), *[replace(t, caption=continued) for t in rest])
 
 
 def tables(network: BayesianNetwork, only: Mapping[str, str] | None = None) -> list[Table]:
@@ -71,8 +75,8 @@ def states_table(states: Mapping[str, int]) -> Table:
     return Table([["Variable"], *_cells(*states)], [[["States"], *_cells(*states.values())]])
 
 
-def _table(grid: Grid) -> Table:
-    return Table(_cells(*grid[0]), [_cells(*line) for line in grid[1:]])
+def _table(grid: Grid, caption: str = "") -> Table:
+    return Table(_cells(*grid[0]), [_cells(*line) for line in grid[1:]], caption)
 
 
 def _pieces(grid: Grid, repeated: int) -> list[Table]:

@@ -47,9 +47,10 @@ class Items(Node, frozen=True):
     numbered: bool = False
 
 
-class Table(Node, frozen=True):
+class Table(Node, frozen=True, omit_defaults=True):
     header: list[Text]
     rows: list[list[Text]]
+    caption: str = ""
 
 
 class Row(Node, frozen=True):

@@ -72,7 +72,7 @@ def _block(block: Block, media: Media) -> str:
     if isinstance(block, Figure):
         caption = f"<figcaption>{escape(block.caption)}</figcaption>" if block.caption else ""
         picture = media.picture(block)
-        return f"<figure{' class=aside' if block.small else ''}>{picture}{caption}</figure>"
+        return f"<figure{' class=aside' if block.small else ''}>{caption}{picture}</figure>"
     if isinstance(block, Heading):
         return f"<h3>{_text(block.content, media)}</h3>"
     if isinstance(block, Equation):
@@ -102,7 +102,8 @@ def _table(table: Table, media: Media) -> str:
     of_column = '<th scope="col">' if media.is_page else "<th>"
     body = [f"<tr>{_headers(row[:n])}<td>{'</td><td>'.join(row[n:])}</td></tr>" for row in rows]
     head = f"<tr>{_headers(header, of_column)}</tr>"
-    return f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
+    caption = f"<caption>{escape(table.caption)}</caption>" if table.caption else ""
+    return f"<table>{caption}<thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
 
 
 def _naming_columns(table: Table, rows: list[tuple[str, ...]]) -> int:

@@ -26,6 +26,7 @@ from autograder.document import (
 from autograder.document.figure import (
     POINT,
     RADIUS,
+    SHADE,
     SYMBOL_SIZE,
     WORD_SIZE,
     Figure,
@@ -60,6 +61,7 @@ def _templates(overrides: Path | None) -> Templates:
     return Templates(
         overrides,
         {"document": latex, "node": _node},
+        {"shade": f"{SHADE / 255:.3f}"},
         finalize=lambda value: value if isinstance(value, _Tex) else _plain(str(value)),
         # Braces are TeX's own.
         block_start_string="<%",
@@ -109,13 +111,20 @@ def _block(block: Block) -> str:
             entries = "".join([f"\\item {_text(item)}\n" for item in items])
             return f"\\begin{{{name}}}\n{entries}\\end{{{name}}}"
         case Figure(small=True):
-            return f"\\begin{{beside}}{{{_picture(block)}}}"
+            return f"\\begin{{beside}}{{{_exhibit(block, block.caption)}}}"
         case Figure() | Table():
             return _block(Row([block]))
         case Row(items):
-            boxes = [_picture(item) if isinstance(item, Figure) else _table(item) for item in items]
+            # An empty line keeps what has no caption level with what has one.
+            blank = " " if any(item.caption for item in items) else ""
+            boxes = [_exhibit(item, item.caption or blank) for item in items]
             entries = "".join([f"\\exhibit{{{box}}}\n" for box in boxes])
             return f"\\begin{{exhibits}}\n{entries}\\end{{exhibits}}"
+
+
+def _exhibit(exhibit: Figure | Table, caption: str) -> str:
+    box = _picture(exhibit) if isinstance(exhibit, Figure) else _table(exhibit)
+    return f"\\captioned{{{box}}}{{{escape(caption)}}}" if caption else box
 
 
 def _table(table: Table) -> str:
@@ -139,8 +148,7 @@ def _picture(figure: Figure) -> str:
     lines += map(_line, figure.lines)
     for size, vertices in groupby(figure.vertices, _label_size):
         lines += [f"\\labelsize{{{size}}}", *map(_vertex, vertices)]
-    drawn = "%\n".join([*lines, "\\end{graph}"])
-    return f"\\captioned{{{drawn}}}{{{escape(figure.caption)}}}" if figure.caption else drawn
+    return "%\n".join([*lines, "\\end{graph}"])
 
 
 def _label_size(vertex: Vertex) -> int:

@@ -155,7 +155,8 @@ def _size(exhibit: Figure | Table) -> tuple[float, float]:
         unit = figure_unit(exhibit)
         return exhibit.width * unit + 10, exhibit.height * unit + 15 * bool(exhibit.caption)
     columns = zip(exhibit.header, *exhibit.rows, strict=False)
-    return sum(12 + max(map(_width, cells)) for cells in columns) + 10, 12 * len(exhibit.rows) + 24
+    height = 12 * len(exhibit.rows) + 24 + 15 * bool(exhibit.caption)
+    return sum(12 + max(map(_width, cells)) for cells in columns) + 10, height
 
 
 def _width(text: Text) -> float:

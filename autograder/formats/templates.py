@@ -68,7 +68,11 @@ def notice_change(_digest_of_templates: str) -> None:
 
 class Templates:
     def __init__(
-        self, overrides: Path | None, filters: Mapping[str, Callable[..., str]], **settings: Any
+        self,
+        overrides: Path | None,
+        filters: Mapping[str, Callable[..., Any]],
+        constants: Mapping[str, object] | None = None,
+        **settings: Any,
     ) -> None:
         own = [FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
         self._environment = PlainEnvironment(
@@ -76,6 +80,7 @@ class Templates:
             **settings,
         )
         self._environment.filters.update(filters, points=points, number=trimmed, moment=moment)
+        self._environment.globals.update(constants or {})
         _in_use.add(self)
 
     def forget(self) -> None:

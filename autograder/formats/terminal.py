@@ -43,8 +43,8 @@ def _block(block: Block) -> RenderableType:
             return RichText(indent(code, "    "))
         case Items(items):
             return Group(*[RichText.assemble("  • ", _text(item)) for item in items])
-        case Table(header, rows):
-            table = RichTable(box=box.SIMPLE_HEAD)
+        case Table(header, rows, caption):
+            table = RichTable(box=box.SIMPLE_HEAD, title=RichText(caption) if caption else None)
             for heading in header:
                 table.add_column(_text(heading), justify="center")
             for row in rows:
