@@ -101,6 +101,12 @@ class Slot(Struct, frozen=True, gc=False, omit_defaults=True):
         return self.id.partition(".")[0]
 
     @property
+    def layout(self) -> object:
+        """Where this and the number of parts are the same, a letter stands for the same part."""
+        queries = self.options.get("query") if self.kind == "fixed" else None
+        return self.kind, self.parts, json.encode(queries)
+
+    @property
     def label(self) -> str:
         """Two slots with one label ask the same."""
         return f"{self.id}@{self.edit}"

@@ -26,8 +26,8 @@ TOPICS = [
 INDEX = """\
 # Catalogue
 
-Each topic's page shows every kind with its options, an example and the mistakes that it recognises.
-`make catalogue` writes these pages from the bank.
+Each topic's page shows every kind with its options, its parts, an example and the mistakes that it
+recognises. `make catalogue` writes these pages from the bank.
 
 `model` and `tables` are for
 [your own networks](topics/own-questions.md#ask-about-your-own-network).
@@ -49,17 +49,21 @@ def option_row(name, option):
 
 
 def entry(kind):
-    (question,) = api.sample(kind.name)
+    (question,) = api.sample(kind.name, options={"parts": "all"})
     yield f"## {kind.name}\n\n{kind.description}"
     if rows := [option_row(name, option) for name, option in kind.options.items()]:
         yield "\n".join(["| Option | Meaning | Values | Default |", "|---|---|---|---|", *rows])
+    if len(kind.parts) > 1:
+        usual = ", ".join(f"`{name}`" for name in kind.parts if name not in kind.optional_parts)
+        optional = ", ".join(f"`{name}`" for name in kind.optional_parts)
+        yield f"Parts: {usual}." + (f" Only if `parts` lists them: {optional}." if optional else "")
     yield f"`given` holds {', '.join(f'`{field}`' for field in question.given)}."
     for criterion, reason in kind.exempt.items():
         yield f"**Exempt from the audit's bound on `{criterion}`.** {reason}"
     yield f"### Example\n\n{markdown(question.prompt)}"
     explained = {}
     for part in question.parts:
-        label = f"**({part.letter})** " if part.letter else ""
+        label = f"**({part.letter})** `{part.name}`: " if part.letter else ""
         yield f"{label}{markdown(part.prompt)}"
         if part.answer.shape != "function":
             yield f"> {escape(part.answer.display_key())}"

@@ -50,6 +50,10 @@ def kinds(bank: Iterable["Kind"]) -> None:
             _indented(
                 f"{name} = {json.dumps(option.default)}  {option.description}: {option.allowed}"
             )
+        if len(kind.parts) > 1:
+            extra = " (only if listed in parts)"
+            names = [name + extra if name in kind.optional_parts else name for name in kind.parts]
+            _indented(f"Parts: {', '.join(names)}")
         if kind.mistakes:
             _indented(f"Recognises: {', '.join(kind.mistakes)}", "dim")
         _console.print()
@@ -126,4 +130,4 @@ def _mark(mark: Mark) -> None:
         _indented(f"Read: {mark.shown} ({mark.source})")
     mistakes = f" Fits {' or '.join(mark.mistakes)}." if mark.mistakes else ""
     verdict = f"{mark.status.capitalize()}, {trimmed(mark.score)} of {trimmed(mark.points)}."
-    _indented(f"{verdict}{mistakes} {mark.remark}".strip(), _COLOURS.get(mark.status, ""))
+    _indented(f"{verdict}{mistakes} {mark.explanation}".strip(), _COLOURS.get(mark.status, ""))

@@ -36,6 +36,11 @@ class Mark(Struct, gc=False, omit_defaults=True):
     """What staff did to it."""
 
     @property
+    def explanation(self) -> str:
+        has_lost_marks = self.status in ("wrong", "partial")
+        return f"{self.remark} {self.clue}".strip() if has_lost_marks else self.remark
+
+    @property
     def question(self) -> str:
         return self.name.rstrip(ascii_lowercase)
 

@@ -130,9 +130,13 @@ def _workbook_lines(content: bytes) -> list[Line]:
                 formulas.setdefault((title, number), {})[column] = values
     for title, number, cells in _rows(content, saved_values=True) if formulas else ():
         for column, values in formulas.get((title, number), {}).items():
-            if cells[column].value is not None or cells[column].data_type == "str":
+            if _has_saved_value(cells[column]):
                 values[column] = _value(cells[column])
     return lines
+
+
+def _has_saved_value(cell: Any) -> bool:
+    return cell.value is not None or cell.data_type == "str"
 
 
 def _rows(content: bytes, saved_values: bool) -> Iterator[tuple[str, int, Sequence[Any]]]:
@@ -176,10 +180,15 @@ def _value(cell: Any) -> Value:
 
 
 def workbook_without(content: bytes, lines: Iterable[Line]) -> bytes:
-    """With these rows emptied, and each formula replaced by its saved value."""
+    """With these rows emptied, and each formula that is read by its saved value replaced by it."""
     from openpyxl import load_workbook
 
     book, saved = load_workbook(io.BytesIO(content), data_only=True), io.BytesIO()
+    for sheet in load_workbook(io.BytesIO(content)).worksheets:
+        for cell in [cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]:
+            own = book[sheet.title][cell.coordinate]
+            if not (_value(cell).problem and _has_saved_value(own)):
+                own.value = cell.value
     for line in lines:
         for cell in book[line.worksheet or book.sheetnames[0]][line.number]:
             cell.value = None

@@ -214,7 +214,7 @@ def _convert(assignment: Assignment, term: str) -> None:
         settings = _convert_settings(assignment, record, questions)
         _convert_ledger(assignment, originals, record, settings)
         _convert_regrades(assignment, originals, record)
-    save_draws(assignment, load_draws(assignment, record.revisions), record.revision.slots)
+    save_draws(assignment, load_draws(assignment, record.revisions))
     save_record(assignment, record)
 
 
@@ -483,7 +483,11 @@ def _convert_log(assignment: Assignment, term: str) -> None:
     for number, line in log.log_lines(assignment.log.read_bytes()):
         if format_of(line) == 1:
             entry = _decision(_parsed(line, f"{assignment.log}, line {number}"), index)
-            line = encode(decoder(log.Decision).decode(encode(entry | {"term": term})))
+            line = encode(
+                decoder(log.Decision).decode(
+                    encode(entry | {"term": term, "assignment": record.revision.drawn_as})
+                )
+            )
         lines.append(line + b"\n")
     write_atomically(assignment.log, b"".join(dict.fromkeys(lines)))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from autograder.errors import InputError
+from autograder.workflow.course.draws import renamed
 from autograder.workflow.course.folder import CourseFolder, Location
 from autograder.workflow.course.stored import is_older
 from autograder.workflow.notices import Notice
@@ -31,11 +32,14 @@ class Course(CourseFolder):
             from autograder.workflow.migration import migrate
 
             migrate(course := course.writable())
-        if any(course.root.glob("assignments/*.draws.json")):
+        if renamed(course):
+            from autograder.workflow.decisions.refiling import misfiled, refile
             from autograder.workflow.term.renaming import finish_renaming, left_behind
 
             if left_behind(course):
                 finish_renaming(course := course.writable())
+            if misfiled(course):
+                refile(course := course.writable())
         return course
 
     @classmethod

@@ -56,7 +56,7 @@ def _mark_json(mark: Mark) -> Json:
         "mistake": next(iter(mark.mistakes), None),
         "possible_mistakes": mark.mistakes,
         "carried_forward": mark.carried_forward,
-        "reason": mark.remark,
+        "reason": mark.explanation,
         "decided": mark.decided or None,
     }
 

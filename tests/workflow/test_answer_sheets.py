@@ -725,3 +725,61 @@ def test_points_that_a_later_save_leaves_empty_are_noted(exam):
     exam.take(exam.as_csv([rows[0] | {"q3 points": "1"}, rows[1]]))
     results = exam.take(exam.as_csv([rows[0], rows[1] | {"q3 points": "1"}]))
     assert ["leaves q3 points empty" in results[s].note for s in ("s1", "s2")] == [True, False]
+
+
+def whole_paper(exam, student):
+    return {"id": student, "version": exam.variant("A").code} | exam.keys("A")
+
+
+def test_a_row_whose_id_is_corrected_waits_whatever_becomes_of_the_other_student(versions):
+    versions.take(versions.as_csv([whole_paper(versions, "s1")]))
+    results = versions.take(versions.as_csv([whole_paper(versions, "s2")]))
+    assert (results["s1"].status, results["s2"].status) == ("review", "graded")
+    api.erase(versions.course, "s2")
+    assert versions.take()["s1"].status == "review"
+
+
+def test_a_moved_row_waits_until_none_of_its_cells_counts(versions):
+    moved = whole_paper(versions, "s2")
+    versions.take(versions.as_csv([whole_paper(versions, "s1")]))
+    versions.take(versions.as_csv([moved]))
+    begun = dict.fromkeys(moved, "") | {"id": "s1", "version": moved["version"], "q3": "-"}
+    assert versions.take(versions.as_csv([moved, begun]))["s1"].status == "review"
+
+
+def test_copies_have_diverged_though_their_unused_rows_are_deleted(exam):
+    first, second, third = exam.rows()
+    exam.take(exam.as_csv([first, second]))
+    results = exam.take(exam.as_csv([first | {"q3": "-"}, third]))
+    assert [results[student].status for student in ("s1", "s2", "007")] == [
+        "review",
+        "graded",
+        "graded",
+    ]
+
+
+def test_a_correction_that_loses_its_student_to_a_new_roster_is_not_undone(exam):
+    exam.take(exam.as_csv(exam.rows()[:1]))
+    assert exam.take(exam.as_csv([{"id": "s1", "q3": "-"}]))["s1"].score == 5
+    swapped = ROSTER.replace("s1,Ada", "s2,Ada").replace("s2,Bo", "s1,Bo")
+    (exam.root / "roster.csv").write_text(swapped)
+    api.settle_roster(exam.course, trust="name")
+    assert exam.take()["s1"].status == "review"
+
+
+def test_what_was_sat_says_nothing_of_a_later_make_up(versions):
+    versions.edit('kind = "open_path"', 'kind = "open_path"\npoints = 2')
+    autograder("settle", "hw1", "--sat", 1, cwd=versions.root)
+    versions.edit("versions = 2", "versions = 3")
+    versions.generate()
+    row = {"id": "s1", "version": versions.variant("C").code, "q3 points": "1"}
+    mark = versions.take(versions.as_csv([row]))["s1"].marks[-1]
+    assert (mark.status, mark.score) == ("review", 0)
+
+
+def test_erasing_keeps_a_classmates_formula(exam):
+    rows = exam.rows()
+    rows[1]["q3 points"] = "=1/4+1/4"
+    assert exam.take(exam.as_workbook(rows))["s2"].score == 5.5
+    api.erase(exam.course, "s1")
+    assert exam.take()["s2"].score == 5.5

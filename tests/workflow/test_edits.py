@@ -455,3 +455,23 @@ def test_a_part_is_amended_under_an_override_of_its_question(room, action, most)
         assert not staff.override("s1", part, 1, reason="Right").notes
     assert scores(room) == {"s1": (most, most)}
     assert "no effect" in staff.override("s1", "q1c", 0, reason="Copied").notes[0]
+
+
+def test_a_clone_with_no_record_gives_out_no_id_again(room):
+    ask(room, '[[question]]\nkind = "posterior"')
+    shutil.rmtree(room.root / "releases")
+    ask(room, '[[question]]\nkind = "posterior"\nnodes = 5')
+    assert room.variant().questions[0].slot.id == "posterior-2"
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_a_key_that_changes_with_its_model_waits_for_staff(room, is_replaced):
+    ask(room, NUMBER + 'model = "models/commute.toml"')
+    hand_in(room, "s1", q1="5")
+    assert scores(room) == {"s1": (5, 5)}
+    model = room.root / "models/commute.toml"
+    model.write_text(model.read_text().replace("Rain", "Snow"))
+    room.edit("key = 5", "key = 4")
+    if is_replaced:
+        room.generate(replace=True)
+    assert scores(room) == {"s1": ("review", 0, 5)}

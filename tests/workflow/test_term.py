@@ -442,3 +442,14 @@ def test_an_attempt_that_staff_had_not_seen_does_not_overrule_their_choice(room)
     api.Staff(room.hw1).assign("mail.ipynb", "01")
     assert brief(room)[0] == ("graded", 10)
     assert room.grade()[0]["01"].handed_in.date() == (NOW - 12 * DAY).date()
+
+
+def test_a_decision_under_a_name_that_has_gone_to_another_assignment_finds_its_own(two, tmp_path):
+    clone = api.Course.open(shutil.copytree(two.root, tmp_path / "clone"))
+    for old, new in (("hw2", "hw3"), ("hw1", "hw2")):
+        autograder("rename", old, new, cwd=two.root)
+    api.Staff(clone.assignment("hw2")).excuse("s3")
+    shutil.copy(clone.assignment("hw2").log, two.root / "decisions/hw2.jsonl")
+    course = api.Course.open(two.root)
+    assert api.history(course.assignment("hw2")) == []
+    assert [line.student for line in api.history(course.assignment("hw3"))] == ["s2", "s3"]

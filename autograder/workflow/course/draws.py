@@ -1,7 +1,7 @@
 """The frozen names that an assignment's draws go by.
 
-They follow from the assignment file until it is edited or renamed. From then on they are also kept
-beside it, in git, so that a clone or a course that has lost its record draws the same variants.
+They are kept beside the assignment file, in git. So a clone, or a course that has lost its record,
+draws the same variants, and never gives out an id again.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from autograder.files import write_atomically
 from autograder.question import FORMAT, Revision
 from autograder.slots import Slot, stream_family
 from autograder.workflow.course.cache import digest
-from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.folder import Assignment, CourseFolder
 from autograder.workflow.course.stored import load, readable
 
 
@@ -55,6 +55,18 @@ def stored_draws(assignment: Assignment) -> Draws | None:
     return draws if draws.assignment == assignment.name else None
 
 
+def drawn_as(assignment: Assignment) -> str:
+    draws = stored_draws(assignment)
+    return draws.drawn_as if draws else assignment.name
+
+
+def renamed(course: CourseFolder) -> list[tuple[Assignment, Draws]]:
+    """The assignments that have had other names."""
+    paths = sorted(course.root.glob("assignments/*.draws.json"))
+    assignments = [Assignment(course, path.name.removesuffix(".draws.json")) for path in paths]
+    return [(a, draws) for a in assignments if (draws := stored_draws(a)) and draws.former_names]
+
+
 def check_name(assignment: Assignment, revisions: Sequence[Revision]) -> None:
     """Stop if git has this assignment under another name than its record has."""
     name, draws = assignment.name, stored_draws(assignment)
@@ -91,13 +103,5 @@ def _unused_name(assignment: Assignment) -> str:
     return next(name for name in names if name not in taken)
 
 
-def save_draws(assignment: Assignment, draws: Draws, slots: Sequence[Slot]) -> None:
-    """Nothing is written while the assignment file alone gives these slots."""
-    fresh = Draws(FORMAT, assignment.name, assignment.name)
-    follows = draws.drawn_as == fresh.drawn_as and all(fresh.freeze(s) == s for s in slots)
-    if not follows or assignment.draws_file.exists():
-        write_draws(assignment, draws)
-
-
-def write_draws(assignment: Assignment, draws: Draws) -> None:
+def save_draws(assignment: Assignment, draws: Draws) -> None:
     write_atomically(assignment.draws_file, readable(draws, levels=2) + b"\n")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Literal
 
 from msgspec import Raw, Struct
 from msgspec.structs import replace
@@ -24,6 +25,7 @@ class _Question(Struct):
 
 
 class _Variant(Struct):
+    format: Literal[2]
     questions: list[_Question]
 
 
@@ -52,8 +54,11 @@ class Markings:
         return markings
 
     def _edited(self, slot: Slot, old: Marking, table: Table) -> Marking:
-        new = table.marking
-        fits = (slot.kinds, slot.parts) == (table.request.kinds, table.request.part_names)
+        request, new = table.request, table.marking
+        typed = replace(
+            slot, kind=" or ".join(request.kinds), options=table.asked, parts=request.part_names
+        )
+        fits = typed.layout == slot.layout
         if new.weights and self._drawn[slot.label].counts != {len(new.weights)}:
             fits = False
         if self._is_as_generated(slot, table):

@@ -6,6 +6,7 @@ text it is only a rival, since the edit may have mended a typo or asked another 
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,7 +18,9 @@ from autograder.workflow.course.record import Record
 from autograder.workflow.course.tables import MARKING, OWN_KEY_KINDS, Table, without_marking
 
 
-def with_own_keys(scheme: Scheme, record: Record, tables: Mapping[str, Table]) -> Scheme:
+def with_own_keys(
+    scheme: Scheme, record: Record, tables: Mapping[str, Table], course: Path
+) -> Scheme:
     """With the keys that the tables have. A question that has no table keeps those that it had."""
     scheme = replace(scheme, keys=dict(scheme.keys), rivals=dict(scheme.rivals))
     for latest in {slot.id: slot for r in record.revisions for slot in r.slots}.values():
@@ -26,6 +29,8 @@ def with_own_keys(scheme: Scheme, record: Record, tables: Mapping[str, Table]) -
             edits = [s for s in record.slots.values() if (s.id, s.kind) == (latest.id, latest.kind)]
             is_generated = without_marking(table.asked) == without_marking(record.tables[latest.id])
             try:
+                if is_generated and latest.material and _has_new_key(scheme, latest, table.asked):
+                    is_generated = _has_same_files(latest, course)
                 _apply(scheme, table.asked, edits, _text(latest) if is_generated else None)
             except InputError as error:
                 raise InputError(f"{table.where}: {error}") from None
@@ -46,7 +51,25 @@ def _apply(scheme: Scheme, typed: Mapping[str, Any], edits: Sequence[Slot], text
 
 
 def _text(slot: Slot) -> object:
-    return slot.wording, {name: own for name, own in slot.options.items() if name not in MARKING}
+    options = {name: own for name, own in slot.options.items() if name not in MARKING}
+    return slot.wording, slot.material, options
+
+
+def _has_new_key(scheme: Scheme, slot: Slot, typed: Mapping[str, Any]) -> bool:
+    """Whether it is another than the one that marks the slot so far."""
+    if slot.label in scheme.keys:
+        return _correction(slot, typed).answer != scheme.keys[slot.label].answer
+    return typed.get("key") != slot.options.get("key")
+
+
+def _has_same_files(slot: Slot, course: Path) -> bool:
+    """The model and the wording that the question shows are part of its text."""
+    from autograder.authoring.bank import Bank
+
+    try:
+        return Bank(course).digest(slot) == slot.material
+    except (InputError, OSError):
+        return False
 
 
 def _correction(slot: Slot, typed: Mapping[str, Any]) -> Correction:

@@ -51,6 +51,8 @@ def plan_after(assignment: Assignment, before: Record | None) -> Plan:
         # A table may spell the same question another way, as by leaving out a default.
         recorded = {slot.table: content(slot) for slot in before.revision.slots}
         pair(tables, recorded, lambda table: content(firsts[tables.index(table)]))
+    else:
+        _recognise_by_draws(tables, firsts, draws)
     slots = []
     for table, first in zip(tables, firsts, strict=True):
         table.id = table.id or new_id(first.kind, {*draws.streams, *[t.id for t in tables]})
@@ -60,6 +62,16 @@ def plan_after(assignment: Assignment, before: Record | None) -> Plan:
         slots = [replace(slot, has_optional_parts=slot.label in whole) for slot in slots]
     revision = Revision(0, assignment.name, draws.drawn_as, cover, slots, typed.versions > 0)
     return Plan(revision, list(ascii_uppercase[: typed.versions]), tables, draws, before)
+
+
+def _recognise_by_draws(tables: Sequence[Table], firsts: Sequence[Slot], draws: Draws) -> None:
+    """Without a record, a table with no id is the first free question that has asked the same."""
+    for table, first in zip(tables, firsts, strict=True):
+        taken = {other.id for other in tables}
+        same = (id_ for id_, edits in draws.edits.items() if content(first) in edits)
+        table.id = table.id or next(
+            (id_ for id_ in same if id_ not in taken and "." not in id_), ""
+        )
 
 
 def _cover(assignment: Assignment, typed: AssignmentSettings) -> Cover:

@@ -107,7 +107,8 @@ def read_settings(
     points = {slot.table: slot.points for slot in record.slots.values()} | before.scheme.points
     points |= {id_: table.request.exact_points for id_, table in known.items()}
     markings = Markings(assignment, record).edited(before.scheme.markings, known)
-    scheme = with_own_keys(replace(before.scheme, points=points, markings=markings), record, known)
+    scheme = replace(before.scheme, points=points, markings=markings)
+    scheme = with_own_keys(scheme, record, known, assignment.course.root)
     settings = with_heading(assignment, typed, scheme, source)
     missing = dict.fromkeys(slot.table for slot in record.revision.slots if slot.table not in known)
     return settings, [] if all(table.id for table in tables) else list(missing)

@@ -11,7 +11,13 @@ from autograder.workflow.decisions.log import Assign
 from autograder.workflow.intake.ledger import Ledger
 from autograder.workflow.intake.matching import Attempt, Matcher
 from autograder.workflow.intake.sheet_labels import Labels
-from autograder.workflow.intake.sheet_rows import AnswerSheet, Entry, read_sheet, unused
+from autograder.workflow.intake.sheet_rows import (
+    AnswerSheet,
+    Entry,
+    read_sheet,
+    refusal,
+    stray_rows,
+)
 from autograder.workflow.intake.submissions import Submission
 from autograder.workflow.reasons import Advice, Reason
 
@@ -37,6 +43,8 @@ class Holdings:
         self.attempts: defaultdict[str, list[Attempt]] = defaultdict(list)
         self.rows: defaultdict[str, list[Entry]] = defaultdict(list)
         self._rows_set_aside: defaultdict[str, list[Entry]] = defaultdict(list)
+        self.rows_in_doubt: defaultdict[str, list[Reason]] = defaultdict(list)
+        """For each student, what is wrong with the rows that may be theirs or another's."""
         self.unused: list[Unused] = []
         assigned = decisions.on_files
         self.choices = {decisions.students[d.id]: d for d in assigned if d.student and d.counts}
@@ -59,11 +67,11 @@ class Holdings:
         return not decision.student and owner in self._matcher.students
 
     def _match(self, file: Submission) -> None:
-        attempts, refusal = self._matcher.match(file)
+        attempts, problem = self._matcher.match(file)
         for attempt in attempts:
             self.attempts[attempt.student].append(attempt)
-        if refusal:
-            self.unused.append(Unused(file, Advice(refusal)))
+        if problem:
+            self.unused.append(Unused(file, Advice(problem)))
 
     def _give(self, file: Submission, decision: Assign) -> None:
         if not (student := self._decisions.students.get(decision.id)):
@@ -122,8 +130,15 @@ class Holdings:
                 entry.student and is_staffs and not self._is_stale(entry)
             ):
                 self.rows[entry.student].append(entry)
-        if is_staffs:
-            self.unused += [Unused(sheet.file, reason) for reason in unused(sheet, sheets)]
+        if not is_staffs:
+            return
+        if reason := refusal(sheet, sheets):
+            self.unused.append(Unused(sheet.file, Advice(reason)))
+        for entry in stray_rows(sheet, sheets):
+            assert entry.problem
+            self.unused.append(Unused(sheet.file, entry.problem))
+            for student in entry.candidates:
+                self.rows_in_doubt[student].append(entry.problem)
 
     def _is_stale(self, entry: Entry) -> bool:
         """Whether it is a row that was set aside, saved again as it was."""

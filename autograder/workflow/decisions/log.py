@@ -28,6 +28,8 @@ _MERGE_MARKER = re.compile(rb"<{7}|={7}|>{7}|\|{7}")
 class Entry(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.lower):
     format: Literal[2]
     term: str = ""
+    assignment: str = ""
+    """Its first name, which no renaming changes."""
     id: str
     time: datetime
     author: str
@@ -95,6 +97,10 @@ class Amend(Entry, kw_only=True):
     """Its permanent id."""
     edit: int = 0
     """The question's latest at the time. What is generated after a further edit is not amended."""
+    other_edits: list[int] = []
+    """The earlier ones in which the letter stands for another part, or for none."""
+    since: int | None = None
+    """The first edit that has this part, if an earlier one has another under its letter."""
     letter: str = ""
     """Empty for all parts."""
     parts: int
@@ -112,13 +118,13 @@ class Amend(Entry, kw_only=True):
         return self.action in ("old key", "new key")
 
     def covers(self, question: str, edit: int) -> bool:
-        return question == self.question and edit <= self.edit
+        return question == self.question and edit <= self.edit and edit not in self.other_edits
 
     def changes_marks_of(self, slot: Slot) -> bool:
         return not self.is_on_key and self.covers(slot.id, slot.edit)
 
     def matters(self, student: str) -> set[Hashable]:
-        return {("question", self.question, self.kind, self.letter, self.answer)}
+        return {("question", self.question, self.kind, self.letter, self.answer, self.since)}
 
     def ruling(self, student: str) -> Hashable:
         return self.action
@@ -260,7 +266,7 @@ def of_type(decisions: Sequence[Decision], wanted: type[D]) -> list[D]:
 
 
 def remove(path: Path, ids: Collection[str]) -> None:
-    """Only erasing a student takes lines out of the log."""
+    """Lines leave a log only when a student is erased, or when they belong in another."""
     lines = path.read_bytes().splitlines(keepends=True)
     gone = [f'"id":"{id_}"'.encode() for id_ in ids]
     write_atomically(path, b"".join(x for x in lines if not any(g in x for g in gone)))

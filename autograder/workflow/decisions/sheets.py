@@ -6,13 +6,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from autograder.lms.answer_sheets import ERASED, POINTS, Cell
-from autograder.question import labels
+from autograder.question import Revision, labels
 from autograder.workflow import reasons
 from autograder.workflow.course.record import VariantIndex, load_header, paper_digest, variant_path
 from autograder.workflow.decisions.holdings import Holdings
 from autograder.workflow.decisions.work import Entered, Work
 from autograder.workflow.intake.matching import is_letter
-from autograder.workflow.intake.sheet_rows import AnswerSheet, Entry
+from autograder.workflow.intake.sheet_rows import Entry
 
 _EMPTIED = (
     "A later sheet leaves it empty, which erases nothing. Type the points again, or (empty) to "
@@ -35,7 +35,7 @@ class SheetMerge:
 
     def __init__(self, work: Work, holdings: Holdings, index: VariantIndex, sat: str) -> None:
         self._work, self._holdings, self._index = work, holdings, index
-        self._sat = [r for r in index.record.revisions if sat and paper_digest(r) == sat][:1]
+        self._sat = [r for r in index.record.revisions if sat and paper_digest(r) == sat][-1:]
         self._choice = holdings.choices.get(work.student.id)
         self._rows = holdings.rows[work.student.id]
         self._used = [entry for entry in self._rows if entry.cells or entry.problem]
@@ -56,12 +56,8 @@ class SheetMerge:
         if chosen := [entry.sheet.file.label for entry in self._used if is_chosen(entry)]:
             work.notes.append(reasons.ChosenByStaff(chosen))
         else:
-            for entry in _one_a_sheet(entries):
-                emptied = self._emptied_in(entry)
-                if any(sheet.has_moved(entry) for sheet in emptied):
-                    work.holds.append(reasons.RowMoved(entry.sheet.file.label, entry.student))
-                elif emptied:
-                    work.notes.append(reasons.RowEmptied(entry.sheet.file.label, entry.student))
+            self._check_later_saves(entries)
+        work.holds += self._holdings.rows_in_doubt.get(work.student.id, [])
         if work.counted:
             work.doubts.append(reasons.NotebookAndSheet([f.label for f in (*work.counted, *files)]))
         work.doubts += [entry.problem for entry in faulty if entry.problem]
@@ -138,14 +134,19 @@ class SheetMerge:
     def _later(self, entry: Entry) -> list[Entry]:
         return [other for other in self._used if other.sheet.follows(entry.sheet)]
 
-    def _emptied_in(self, entry: Entry) -> list[AnswerSheet]:
-        """The later saves of its sheet, if the student's row is empty in all of them."""
-        later = [other for other in self._rows if other.sheet.follows(entry.sheet)]
-        return [] if any(other.row.cells for other in later) else [e.sheet for e in later]
+    def _check_later_saves(self, entries: Sequence[Entry]) -> None:
+        """These rows still count, in whole or in part, though a later save may disown them."""
+        for entry in _one_a_sheet(entries):
+            label = entry.sheet.file.label
+            later = [other for other in self._rows if other.sheet.follows(entry.sheet)]
+            if any(sheet.has_moved(entry) for sheet in self._holdings.sheets):
+                self._work.holds.append(reasons.RowMoved(label, entry.student))
+            elif later and not any(other.row.cells for other in later):
+                self._work.notes.append(reasons.RowEmptied(label, entry.student))
 
     def _settle_variant(self, cells: Sequence[Cell], last: Entry) -> None:
         work, found = self._work, dict[str, Cell]()
-        allowed = self._choice.variant if self._choice else ""
+        allowed = self._assigned_variant()
         for cell in cells:
             variant, owner, problem, _ = self._holdings.labels.code(cell)
             is_shared = self._index.record.revision.has_versions and is_letter(owner)
@@ -163,6 +164,13 @@ class SheetMerge:
         elif not work.doubts:
             work.doubts.append(reasons.CodeMissing(last.layout.where("version", last.row.number)))
 
+    def _assigned_variant(self) -> str:
+        """A row that has since been set aside no longer says which paper was sat."""
+        choice = self._choice
+        if not choice or (choice.is_row and not any(map(self._holdings.is_chosen, self._rows))):
+            return ""
+        return choice.variant
+
     def _possible_variants(self, allowed: str) -> list[str]:
         """The student's own papers that they can have sat."""
         record = self._index.record
@@ -176,6 +184,11 @@ class SheetMerge:
             paths = [variant_path(self._index.assignment, code) for code in codes]
             return [header.code for header in map(load_header, paths) if header.revision <= first]
         return codes
+
+    def _was_printed_in(self, sat: Sequence[Revision]) -> bool:
+        """Not if the student's paper is a make-up that was drawn after those."""
+        header = load_header(variant_path(self._index.assignment, self._work.variant))
+        return header.revision <= sat[-1].number
 
     def _cells(self, own: Sequence[_Typed], answers: Sequence[_Typed]) -> list[Cell]:
         cells = [self._with_scale(typed, answers) for typed in own]
@@ -198,10 +211,11 @@ class SheetMerge:
         arrival, slot = first.sheet.arrival, slots[cell.question - 1]
         scales = [arrival.worth(slot)]
         if not arrival.points_are_sure:
-            revisions = self._sat or self._index.record.revisions[: arrival.revision]
+            sat = self._sat if self._sat and self._was_printed_in(self._sat) else []
+            revisions = sat or self._index.record.revisions[: arrival.revision]
             papers = [r.slots for r in revisions if labels(r.slots) == labels(slots)]
             printed = [paper[cell.question - 1].worth for paper in papers]
-            scales = printed if self._sat and printed else scales + printed
+            scales = printed if sat and printed else scales + printed
         return replace(cell, out_of=tuple(dict.fromkeys(scales)))
 
 

@@ -12,10 +12,8 @@ from msgspec.structs import replace
 
 from autograder.answers import (
     Answer,
-    Assignment,
     Count,
     EdgeSet,
-    Factorisation,
     Function,
     Matrix,
     NodeCycle,
@@ -23,13 +21,15 @@ from autograder.answers import (
     NodePath,
     NodeSet,
     Number,
-    SetOfSets,
 )
+from autograder.answers.base import HALF
 from autograder.answers.numbers import Numeric
+from autograder.document import Paragraph
 from autograder.exact import leading_zeros, rounded, trimmed
-from autograder.grading.marking import mark_question
+from autograder.grading.marking import mark_questions
 from autograder.grading.reading import Reading
 from autograder.question import Part, Question, Variant
+from autograder.workflow.generation.partial_credit import partial_credit
 
 _MOST_LISTED = 8
 _MOST_VALUES = 3
@@ -52,6 +52,8 @@ class Row(NamedTuple):
     by_prompt: bool
     """Whether there are too many right answers to list, so that the part's own words decide."""
     slips: list[Slip]
+    meanings: dict[str, list[Paragraph]]
+    """For each mistake that no earlier part has, how feedback begins to explain it."""
 
 
 def marking_guide(variant: Variant) -> list[tuple[Question, list[Row]]]:
@@ -61,13 +63,26 @@ def marking_guide(variant: Variant) -> list[tuple[Question, list[Row]]]:
 def _row(question: Question, part: Part) -> Row:
     answer = part.answer
     if isinstance(answer, Function):
-        return Row(part, ["See the solution"], "", False, [])
+        return Row(part, ["See the solution"], "", False, [], {})
     right = _right(answer)
-    rules = [_rule(answer), _deductions(answer, question.points(part)), _follows(question, part)]
+    partly = partial_credit(answer, right, question.points(part), question.slot.marking)
+    rules = [_rule(answer), _rounded_too_far(question, part), partly, _follows(question, part)]
     if by_prompt := len(right) > _MOST_LISTED:
         rules.append(f"{len(right)} answers are right, and the answer sheet knows them")
     listed = [_shown(answer, value) for value in right[: 2 if by_prompt else None]]
-    return Row(part, listed, "; ".join(filter(None, rules)), by_prompt, _slips(question, part))
+    rule = "; ".join(filter(None, rules))
+    return Row(part, listed, rule, by_prompt, _slips(question, part), _meanings(question, part))
+
+
+def _meanings(question: Question, part: Part) -> dict[str, list[Paragraph]]:
+    earlier = {
+        name for other in question.parts if other.letter < part.letter for name in other.mistakes
+    }
+    return {
+        name: [block for block in mistake.explanation if isinstance(block, Paragraph)][:1]
+        for name, mistake in part.mistakes.items()
+        if name not in earlier
+    }
 
 
 def _right(answer: Answer) -> list[Any]:
@@ -95,36 +110,12 @@ def _rule(answer: Answer) -> str:
     return ""
 
 
-def _deductions(answer: Answer, points: Fraction) -> str:
-    """What one wrong entry, or one member too few or too many, costs."""
-    if isinstance(answer, NodeSet | EdgeSet) and answer.has_to:
-        return answer.has_to.rule
-    if isinstance(answer, Matrix | Assignment):
-        right: Any = answer.key_value()
-        first = right[0] + 10**6 if isinstance(answer, Matrix) else (right[0][0], "")
-        one_wrong: Any = (first, *right[1:])
-        cost = points * (1 - answer.mark(one_wrong).credit)
-        return f"each wrong entry\xa0−{trimmed(cost)}" if cost < points else ""
-    stranger: Any
-    if isinstance(answer, NodeSet):
-        stranger = ""
-    elif isinstance(answer, EdgeSet | SetOfSets):
-        stranger = ("", "")
-    elif isinstance(answer, Factorisation):
-        stranger = (answer.nodes[0], answer.nodes)
-    else:
-        return ""
-    costs = {}
-    for key in filter(None, _right(answer)):
-        alone: Any = answer if answer.is_unique() else replace(answer, key=key, alternatives=())
-        less = [key[:n] + key[n + 1 :] for n in range(len(key))]
-        losses = sorted({points * (1 - alone.mark(value).credit) for value in less})
-        missing = "\xa0to\xa0−".join(dict.fromkeys(map(trimmed, (losses[0], losses[-1]))))
-        extra = points * (1 - alone.mark((*key, stranger)).credit)
-        costs[len(key)] = f"each missing\xa0−{missing}, each extra\xa0−{trimmed(extra)}"
-    if len(costs) > 1:
-        return "; ".join(f"if the nearest has {size}: {costs[size]}" for size in sorted(costs))
-    return "".join(costs.values())
+def _rounded_too_far(question: Question, part: Part) -> str:
+    """The legend says half, which holds unless the instructor's marking makes it another score."""
+    points = question.points(part)
+    score = question.slot.marking.score(points, HALF)
+    is_rounded = isinstance(part.answer, Number | Matrix)
+    return f"too few decimals\xa0[{trimmed(score)}]" if is_rounded and score != points / 2 else ""
 
 
 def _inputs(question: Question, part: Part) -> list[Part]:
@@ -203,4 +194,5 @@ def _score(question: Question, part: Part, typed: Mapping[str, str]) -> Fraction
             readings.append(Reading(value=other.answer.read(typed[other.letter])))
         else:
             readings.append(Reading(value=other.answer.key_value() if part.follows else None))
-    return mark_question(question, readings)[question.parts.index(part)].score
+    by_name = dict(zip(map(question.name, question.parts), readings, strict=True))
+    return mark_questions([question], by_name)[0][question.parts.index(part)].score

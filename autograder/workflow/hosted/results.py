@@ -129,7 +129,7 @@ def scored(part: Part, mark: Mark) -> Test:
         lines = ["Staff have to mark this. It has not been marked wrong.", mark.remark, *given]
         return _test(f"{mark.name}: waiting for staff", lines, "after_published", passed=False)
     verdict = "" if mark.decided in ("dropped", "credited") else _VERDICTS[mark.status]
-    lines = [f"{verdict} {mark.remark}".strip(), *given]
+    lines = [f"{verdict} {mark.explanation}".strip(), *given]
     answer, is_other = part.answer, mark.carried_forward or mark.decided == "accepted"
     if (mark.status != "correct" or is_other) and not isinstance(answer, Written | Function):
         which = "The answer" if answer.is_unique() else "One right answer"

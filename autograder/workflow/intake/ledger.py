@@ -29,6 +29,8 @@ class SheetArrival(Struct, omit_defaults=True):
     beside: list[str] = []
     """The digests of earlier sheets that it does not go on from: each has cells that the other
     lacks, as two colleagues' copies do."""
+    moved: dict[str, list[str]] = {}
+    """By the digest of an earlier sheet: those of its rows that this one has under another id."""
     weights: dict[str, tuple[Fraction, ...]] = {}
     """The lists of points that questions then had, by their labels."""
 

@@ -1,6 +1,7 @@
 """Who a row's id stands for, and which variant its version code does."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,6 +24,14 @@ class Code(NamedTuple):
     problem: str = ""
     elsewhere: bool = False
     """Whether it is another assignment's."""
+
+
+class Owner(NamedTuple):
+    student: str = ""
+    """Empty if the row is nobody's."""
+    problem: Reason | None = None
+    candidates: Sequence[str] = ()
+    """The students whom its id could then mean."""
 
 
 def _name(text: str) -> str:
@@ -59,32 +68,35 @@ class Labels:
             return Code(problem=f"It has become a number. Format the cell as text. {copy}")
         return Code(problem=f"It is no code of this exam, so it is mistyped. {copy}")
 
-    def student(self, layout: Layout, row: SheetRow) -> tuple[str, Reason | None]:
-        """The row's student, if it has one, and what is wrong with that."""
+    def student(self, layout: Layout, row: SheetRow) -> Owner:
         cell, version, name = map(row.labels.get, ("id", "version", "name"))
         owner = self.code(version).owner if version and not self.has_versions else ""
         named = self._named.get(_name(name.text), []) if name else []
         found = self._candidates(cell.text) if cell else [owner] * bool(owner)
         if cell and (holder := self._contested.get(bare(cell.text).casefold())):
-            found = [student for student in {*found, holder.id} if student in [*named, owner]]
+            candidates = sorted({*found, holder.id})
+            found = [student for student in candidates if student in [*named, owner]]
             if len(found) != 1:
                 remedy = "Fill in the name, or use the e-mail address as the id."
-                return "", Advice(f"{cell}, an id that two people have had. {remedy}")
+                problem = Advice(f"{cell}, an id that two people have had. {remedy}")
+                return Owner("", problem, candidates)
         if len(found) > 1:
             found = [student for student in found if student in [*named, owner]] or found
         if len(found) == 1 and not (cell and cell.problem):
             if name and named and found[0] not in named:
-                return found[0], AnothersName(name.where, named[0], found[0])
-            return found[0], None
+                return Owner(found[0], AnothersName(name.where, named[0], found[0]))
+            return Owner(found[0])
         if not cell:
             where = layout.where("id", row.number)
-            return "", Advice(f"{where}: the row has no id. Type the student's.")
+            return Owner("", Advice(f"{where}: the row has no id. Type the student's."))
         if len(found) > 1:
             zeros = f"It could be {' or '.join(found)}, as spreadsheets drop leading zeros."
             remedy = "Fill in the name, or use the e-mail address as the id."
-            return "", Advice(f"{cell}. {zeros} {remedy}")
+            return Owner("", Advice(f"{cell}. {zeros} {remedy}"), found)
         likely = f" The row seems to be that of {owner or named[0]}." if owner or named else ""
-        return "", Advice(f"{cell}, which is no id on the roster.{likely} Type the id as text.")
+        return Owner(
+            "", Advice(f"{cell}, which is no id on the roster.{likely} Type the id as text.")
+        )
 
     def _candidates(self, typed: str) -> list[str]:
         if not (student := self._directory.find(typed)):

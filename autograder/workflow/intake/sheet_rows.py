@@ -1,9 +1,7 @@
 """The rows of the answer sheets that are held, each with its student."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 from autograder.errors import InputError
@@ -13,6 +11,7 @@ from autograder.question import Scheme
 from autograder.workflow.course.cache import digest, recall, remember
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.intake.ledger import Ledger, SheetArrival, save_ledger
+from autograder.workflow.intake.saves import Rows, compare, row_digest, typed_rows
 from autograder.workflow.intake.sheet_labels import Labels
 from autograder.workflow.intake.submissions import Submission, content_of
 from autograder.workflow.reasons import Advice, Reason
@@ -37,21 +36,9 @@ class AnswerSheet:
         return self.follows(other) and other.file.digest not in self.arrival.beside
 
     def has_moved(self, entry: "Entry") -> bool:
-        """Whether it has that row of an earlier save as another student's.
-
-        A colleague's copy may have a like paper too. But it has rows of its own, and lacks others.
-        """
-        ours, theirs = self.contents, entry.sheet.contents
-        if entry.content in ours.values() and {*ours.values()} <= {*theirs.values()}:
-            return True
-        changed = [content for student, content in ours.items() if theirs.get(student) != content]
-        lost = [content for student, content in theirs.items() if student not in ours]
-        return bool(lost) and all(any(_are_alike(old, new) for new in changed) for old in lost)
-
-    @cached_property
-    def contents(self) -> dict[str, Content]:
-        """Of each student whose row has answers or points."""
-        return {e.student: e.content for e in self.rows if e.student and e.row.cells}
+        """Whether it has that row of an earlier save under another id."""
+        moved = self.arrival.moved.get(entry.sheet.file.digest)
+        return bool(moved and row_digest(entry.row) in moved)
 
 
 class Entry(NamedTuple):
@@ -63,17 +50,12 @@ class Entry(NamedTuple):
     cells: list[Cell]
     """What assistants typed: answers and points and, with versions, the code."""
     problem: Reason | None
+    candidates: Sequence[str] = ()
+    """If it is nobody's, the students whom its id could mean."""
 
     @property
     def content(self) -> Content:
         return tuple([(cell.heading, cell.text) for cell in self.cells])
-
-
-def _are_alike(one: Content, other: Content) -> bool:
-    """Whether they may be one paper that was typed twice, with one cell different at most."""
-    differing = {heading for heading, _ in {*one} ^ {*other}}
-    shared = {heading for heading, _ in {*one} & {*other}} - {"version"}
-    return bool(shared) and len(differing) <= 1 and "version" not in differing
 
 
 def _has_name_of(one: Submission, other: Submission) -> bool:
@@ -102,33 +84,24 @@ def note_arrivals(
         return
     earlier = [sheet for sheet in sheets if sheet.digest in ledger.sheets]
     related = [old for old in earlier if any(_has_name_of(old, sheet) for sheet in new)]
-    filled = {old.digest: _filled(assignment, old) for old in related}
+    rows = {old.digest: _typed_rows(assignment, old) for old in related}
     turn = max([arrival.turn for arrival in ledger.sheets.values()], default=0) + 1
     weights = {label: own.weights for label, own in scheme.markings.items() if own.weights}
     for sheet in new:
-        own = _filled(assignment, sheet) if filled else {}
-        beside = [other for other, cells in filled.items() if _have_diverged(cells, own)]
-        arrival = SheetArrival(
-            sheet.id, turn, revision, scheme.points, beside=beside, weights=weights
-        )
+        own = _typed_rows(assignment, sheet) if related else {}
+        compared = {other: compare(theirs, own) for other, theirs in rows.items()}
+        arrival = SheetArrival(sheet.id, turn, revision, scheme.points, weights=weights)
+        arrival.beside = [other for other, found in compared.items() if found.have_diverged]
+        arrival.moved = {other: found.moved for other, found in compared.items() if found.moved}
         ledger.sheets.setdefault(sheet.digest, arrival)
     save_ledger(assignment, ledger)
 
 
-def _filled(assignment: Assignment, file: Submission) -> dict[str, set[str]]:
-    """For the id in each row, the headings under which it has an answer or points."""
-    filled: dict[str, set[str]] = {}
-    with suppress(InputError):
-        for row in [row for _, rows in _tables(assignment, file) for row in rows]:
-            label = row.labels.get("id") or row.labels.get("version")
-            id_ = label.text.lstrip("0").casefold() if label else ""
-            filled.setdefault(id_, set()).update(cell.heading for cell in row.cells)
-    return filled
-
-
-def _have_diverged(one: dict[str, set[str]], other: dict[str, set[str]]) -> bool:
-    shared = one.keys() & other.keys()
-    return any(one[id_] - other[id_] for id_ in shared) and any(other[i] - one[i] for i in shared)
+def _typed_rows(assignment: Assignment, file: Submission) -> Rows:
+    try:
+        return typed_rows(_tables(assignment, file))
+    except InputError:
+        return {}
 
 
 def read_sheet(
@@ -145,12 +118,12 @@ def read_sheet(
         version = row.labels.get("version")
         is_used = row.cells or (version and labels.has_versions)
         cells = [*row.cells, *filter(None, [version])] if is_used else []
-        student, problem = labels.student(layout, row)
+        student, problem, candidates = labels.student(layout, row)
         if row.problem:
             problem = Advice(row.problem)
         elif not cells:
             problem = None
-        sheet.rows.append(Entry(sheet, student, layout, row, cells, problem))
+        sheet.rows.append(Entry(sheet, student, layout, row, cells, problem, candidates))
     return sheet
 
 
@@ -167,13 +140,15 @@ def _likenesses(entry: Entry) -> set[object]:
     return {entry.content, *labels}
 
 
-def unused(sheet: AnswerSheet, sheets: Sequence[AnswerSheet]) -> list[Reason]:
-    """What is still wrong with the sheet, or with its rows that are nobody's."""
-    later = [other for other in sheets if other.follows(sheet)]
-    if sheet.refusal:
-        return [] if later else [Advice(sheet.refusal)]
+def refusal(sheet: AnswerSheet, sheets: Sequence[AnswerSheet]) -> str:
+    """Why the sheet cannot be read, unless a later save can."""
+    return "" if any(other.follows(sheet) for other in sheets) else sheet.refusal
+
+
+def stray_rows(sheet: AnswerSheet, sheets: Sequence[AnswerSheet]) -> list[Entry]:
+    """Those that are nobody's, and that no later save has typed again."""
     if not (strays := [entry for entry in sheet.rows if entry.problem and not entry.student]):
         return []
-    rows = [entry for other in later for entry in other.rows if entry.cells]
+    rows = [e for other in sheets if other.follows(sheet) for e in other.rows if e.cells]
     again = {likeness for entry in rows for likeness in _likenesses(entry)}
-    return [e.problem for e in strays if e.problem and again.isdisjoint(_likenesses(e))]
+    return [entry for entry in strays if again.isdisjoint(_likenesses(entry))]

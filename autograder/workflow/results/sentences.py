@@ -57,7 +57,7 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.CodeMissing: "{where}: the version is not entered. Copy its code from the paper. If "
     "each student had their own exam, `autograder settle {assignment} --sat REVISION` says which "
     "was sat.",
-    reasons.RowMoved: "A later {file} has this row empty, and its entries in another's. If it was "
+    reasons.RowMoved: "A later {file} has this row's entries in another student's. If it was "
     "typed for the wrong student, use `assign {assignment} {file} {student} --nobody`. If not, "
     "`assign` the sheet to them.",
     reasons.RowEmptied: "A later {file} has this row empty, which erases nothing. If it was not "

@@ -10,6 +10,7 @@ from autograder.errors import InputError
 from autograder.lms.archives import close_archives
 from autograder.lms.roster import Student
 from autograder.question import Cover, Scheme, Variant
+from autograder.slots import Slot
 from autograder.workflow import reasons
 from autograder.workflow.course.draws import check_name
 from autograder.workflow.course.folder import Assignment
@@ -120,13 +121,17 @@ class AssignmentState:
 
     @cached_property
     def names(self) -> QuestionNames:
-        """Once work has come in, only the printings that it is on count beside the current one."""
-        printings = [revision.slots for revision in reversed(self.record.revisions)]
-        if len({tuple(slot.id for slot in slots) for slots in printings}) > 1:
-            works = map(self.work, self.students)
-            if codes := sorted({w.variant for w in works if w.counted or w.overrides} - {""}):
-                printings[1:] = map(self.index.slots, codes)
-        return QuestionNames.of(printings)
+        orders = {tuple(slot.id for slot in r.slots) for r in self.record.revisions}
+        return QuestionNames.of(
+            self.printings() if len(orders) > 1 else [self.record.revision.slots]
+        )
+
+    def printings(self) -> list[list[Slot]]:
+        """The current one first. Once work has come in, only those that it is on follow."""
+        works = map(self.work, self.students)
+        if codes := sorted({w.variant for w in works if w.counted or w.overrides} - {""}):
+            return [self.record.revision.slots, *map(self.index.slots, codes)]
+        return [revision.slots for revision in reversed(self.record.revisions)]
 
     def drawn_for(self, student: str) -> str:
         """The student's own variant. With versions, only their work tells which they sat."""

@@ -1,5 +1,6 @@
 """Finding the question that an amendment is about."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, Literal
@@ -13,13 +14,17 @@ from autograder.workflow.course.names import PartId
 from autograder.workflow.results.state import AssignmentState
 
 Action = Literal["drop", "credit", "accept", "old key", "new key"]
+_OF_REVISION = re.compile(r" of revision (\d{1,9})\b")
 _ENOUGH_VARIANTS = 50
 """To meet each mistake of a question."""
 
 
 def amendment(state: AssignmentState, name: str, action: Action, answer: str) -> dict[str, Any]:
     """The fields of an `Amend`. To be accepted, `answer` is an answer or a mistake's name."""
-    name, _, kind = " ".join(name.lower().split()).partition(" of ")
+    name, revision = " ".join(name.lower().split()), None
+    if found_revision := _OF_REVISION.search(name):
+        name, revision = name.replace(found_revision[0], ""), int(found_revision[1])
+    name, _, kind = name.partition(" of ")
     part = state.names.read(name)
     slots = [slot for slot in state.record.slots.values() if slot.id == part.question]
     if action in ("old key", "new key"):
@@ -27,9 +32,21 @@ def amendment(state: AssignmentState, name: str, action: Action, answer: str) ->
     kinds = sorted({kind for slot in slots for kind in slot.kinds})
     if kind or (len(kinds) > 1 and (part.letter or action == "accept")):
         _check_kind(kinds, name, kind, action)
+    if revision and not part.letter:
+        raise InputError(f"Only a part is named with its revision. For the question, write {name}.")
     asked = (pair for pair in _asked(state, part) if kind in ("", pair[0].kind))
     if not (found := list(islice(asked, _ENOUGH_VARIANTS if action == "accept" else 1))):
         raise InputError(f"Nobody got {kind} as {name}.") if kind else state.names.unknown(name)
+    others, since = [], None
+    if part.letter and (revision or len(slots) > 1):
+        same = _with_same_part(state, part, kind, revision)
+        others = [slot.edit for slot in slots if slot.label not in same]
+        first = min(question.slot.edit for question in same.values())
+        since = first if any(edit < first for edit in others) else None
+        found = [pair for pair in found if pair[0].slot.label in same] or [
+            (question, [p for p in question.parts if p.letter == part.letter])
+            for question in same.values()
+        ]
     printed = _printed_options(state, part.question)
     if action == "accept" and not any(answer in options for options in printed):
         parts = [parts for _, parts in found]
@@ -39,12 +56,45 @@ def amendment(state: AssignmentState, name: str, action: Action, answer: str) ->
     return {
         "question": part.question,
         "edit": max((slot.edit for slot in slots), default=question.slot.edit),
+        "other_edits": others,
+        "since": since,
         "letter": part.letter,
         "parts": len(question.parts),
         "action": action,
         "answer": answer,
         "kind": kind,
     }
+
+
+def _with_same_part(
+    state: AssignmentState, part: PartId, kind: str, revision: int | None
+) -> dict[str, Question]:
+    """The edits in which the letter stands for the part that is meant, each with a variant's."""
+    edits = [slot.label for slot in state.record.slots.values() if slot.id == part.question]
+    having: dict[str, Question] = {}
+    for question, _ in _asked(state, part):
+        if kind in ("", question.kind):
+            having.setdefault(question.slot.label, question)
+        if len(having) == len(edits):
+            break
+    layouts = {label: repr((q.slot.layout, len(q.parts))) for label, q in having.items()}
+    meant = set(layouts.values())
+    if revision or len(meant) > 1:
+        printings = [r.slots for r in state.record.revisions if r.number == revision]
+        in_use = {
+            s.label for slots in (printings if revision else state.printings()) for s in slots
+        }
+        meant = {layouts[label] for label in in_use & layouts.keys()} or (
+            set() if revision else meant
+        )
+    if len(meant) != 1:
+        name, revisions = state.names.name(*part), state.record.revisions
+        last = {
+            layouts[s.label]: r.number for r in revisions for s in r.slots if s.label in layouts
+        }
+        choices = " or ".join(f"'{name} of revision {number}'" for number in last.values())
+        raise InputError(f"{name} has been printed on different parts. Name one: {choices}.")
+    return {label: having[label] for label, layout in layouts.items() if layout in meant}
 
 
 def _printed_options(state: AssignmentState, question: str) -> list[list[str]]:

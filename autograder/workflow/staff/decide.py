@@ -14,6 +14,7 @@ from autograder.exact import exact_sum
 from autograder.formats.templates import moment
 from autograder.lms.roster import Student
 from autograder.question import FORMAT, Part, Question
+from autograder.workflow.course.draws import drawn_as
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import paper_digest
 from autograder.workflow.course.toml_files import local_time
@@ -297,6 +298,7 @@ class Staff:
             entry |= {"student": pseudonyms.of(student.id), "check": pseudonyms.check_of(student)}
         return {
             **entry,
+            "assignment": drawn_as(self._assignment),
             "time": datetime.now(UTC),
             "author": self._author,
             "reason": reason.strip(),

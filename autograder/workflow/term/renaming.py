@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.errors import InputError
 from autograder.files import file_name, write_atomically
-from autograder.workflow.course.draws import Draws, load_draws, stored_draws, write_draws
+from autograder.workflow.course.draws import Draws, load_draws, renamed, save_draws, stored_draws
 from autograder.workflow.course.folder import REMOVED, Assignment, CourseFolder
 from autograder.workflow.course.record import load_record
 
@@ -44,11 +44,11 @@ def rename(assignment: Assignment, name: str) -> Assignment:
         )
         if is_taken or (new.file.exists() and assignment.file.exists()) or new == assignment:
             raise InputError(f"There is an assignment {name} already. Choose another name.")
-        if revisions or assignment.log.exists():
+        if revisions or assignment.log.exists() or stored_draws(assignment):
             draws = load_draws(assignment, revisions)
             names = [old for old in (*draws.former_names, assignment.name) if old != name]
             draws.assignment, draws.former_names = name, names
-            write_draws(new, draws)
+            save_draws(new, draws)
         _move(assignment, new)
     return new
 
@@ -68,11 +68,9 @@ def left_behind(course: CourseFolder) -> list[tuple[Assignment, Assignment]]:
     That happens when a renaming is interrupted, and in a clone that pulls one.
     """
     found = []
-    for path in sorted(course.root.glob("assignments/*.draws.json")):
-        new = Assignment(course, path.name.removesuffix(".draws.json"))
-        if draws := stored_draws(new):
-            former = [Assignment(course, name) for name in draws.former_names]
-            found += [(old, new) for old in former if _is_left_behind(old, new, draws)]
+    for new, draws in renamed(course):
+        former = [Assignment(course, name) for name in draws.former_names]
+        found += [(old, new) for old in former if _is_left_behind(old, new, draws)]
     return found
 
 

@@ -110,7 +110,7 @@ class Decisions(Work):
             lambda x: {*work.contents, *work.evidence.get(number + x, ())},
         )
         assignment.apply()
-        score = share * assignment.points[asked.table] * len(decisions) / len(asked.letters)
+        score = share * sum(asked.worth(d["part"][1], assignment.points) for d in decisions)
         self._decide(
             assignment, decisions, "override", self._called(student), name, score, reason="x"
         )

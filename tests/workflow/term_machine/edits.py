@@ -39,6 +39,8 @@ class Edits(Start):
     def edit_points(self):
         table = self.pick((assignment := self._editable()).tables)
         table.points = self.pick(points for points in POINTS if points != table.points)
+        if table.kind == DRAWN and self.chance(0.6):
+            table.points = [self.pick(POINTS) for _ in range(3)]
         self._edited(assignment, f"{table.id} is worth {table.points}")
 
     @step()

@@ -30,7 +30,7 @@ class Table:
     kind: str
     text: str
     key: str
-    points: int
+    points: int | list
     count: int = 1
     id: str = ""
 
@@ -50,6 +50,13 @@ class Asked(NamedTuple):
     @property
     def letters(self):
         return ["a", "b", "c"] if self.kind == DRAWN else [""]
+
+    def worth(self, letter, points):
+        """Of a part, if the tables have these points."""
+        own = points[self.table]
+        if isinstance(own, list):
+            return Fraction(own[self.letters.index(letter)])
+        return Fraction(own, len(self.letters))
 
 
 def parts(paper):
@@ -307,7 +314,7 @@ class Assignment:
             return
 
         def has_more(one, other):
-            return any(one[s].keys() - other[s].keys() - {"version"} for s in one if s in other)
+            return any(one[s].keys() - other.get(s, {}).keys() - {"version"} for s in one)
 
         diverged = [s for s in self.sheets if has_more(s.rows, rows) and has_more(rows, s.rows)]
         then = dict(self.points), list(self.printings), dict(self.papers)
@@ -357,13 +364,13 @@ class Assignment:
             evidence |= {(heading, text) for text in own.values()}
         if "version" in cells or len(sheets[0].papers[student]) == 1:
             work.paper = self.sat[student]
-            for name, asked, _ in parts(work.paper):
+            for name, asked, x in parts(work.paper):
                 work.answers[name] = set(cells.get(name, {}).values())
                 typed = cells.get(f"{name} points", {})
-                work.shares[name] = {self._share(student, sheet, name, asked) for sheet in typed}
+                work.shares[name] = {self._share(student, s, name, asked, x) for s in typed}
         return work
 
-    def _share(self, student, sheet, name, asked):
+    def _share(self, student, sheet, name, asked, letter):
         sheets, heading = self.sheets_of(student), f"{name} points"
         beside = sheet.rows[student].get(name)
         for later in sheets[sheets.index(sheet) + 1 :]:
@@ -380,8 +387,8 @@ class Assignment:
             return Fraction(score) / Fraction(stated or 1)
         first = next(s for s in sheets if s.rows[student].get(heading) == text)
         printed = [points for paper, points in first.printings if paper == self.sat[student]]
-        amounts = {points[asked.table] for points in (first.points, *printed)}
-        shares = [Fraction(score) * len(asked.letters) / amount for amount in amounts]
+        amounts = {asked.worth(letter, points) for points in (first.points, *printed)}
+        shares = [Fraction(score) / amount for amount in amounts]
         fitting = [share for share in shares if share <= 1]
         return fitting[0] if len(fitting) == 1 else None
 
@@ -432,7 +439,7 @@ class Assignment:
         return Result(status, score - penalty, most, paper, marks, is_late, penalty, bool(known))
 
     def _mark(self, asked, letter, answers, shares, decisions):
-        points = Fraction(self.points[asked.table], len(asked.letters))
+        points = asked.worth(letter, self.points)
         amendments = {
             (d.ruling, d["answer"])
             for d in decisions

@@ -65,7 +65,7 @@ class Start(Term):
         self.write_course()
         for name, due in (("hw", date(self.pick([2020, FUTURE]), 6, 15)), ("exam", None)):
             tables = [self._table(), self._table()]
-            if self.chance(0.15):
+            if self.chance(0.25):
                 tables[0] = model.Table(DRAWN, "", "right", self.pick(POINTS))
             assignment = model.Assignment(self.course, name, self._title(), due, tables)
             self.assignments.append(assignment)

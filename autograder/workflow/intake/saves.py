@@ -1,0 +1,71 @@
+"""How a sheet relates to an earlier one of the same name.
+
+The two are compared once, as they were typed, when the later one comes in. So no change to the
+roster, and no erasure, can alter the finding.
+"""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from autograder.lms.answer_sheets import SheetRow, Tables
+from autograder.workflow.course.cache import digest
+
+Content = frozenset[tuple[str, str]]
+"""The heading and the text of each cell that is filled in."""
+Rows = Mapping[str, Content]
+"""Those that have answers or points, by the id that is typed in them."""
+
+
+class Comparison(NamedTuple):
+    have_diverged: bool
+    """Whether each has cells that the other lacks, as two colleagues' copies do."""
+    moved: list[str]
+    """The digests of the earlier one's rows that the later one has under another id."""
+
+
+def _content(row: SheetRow) -> Content:
+    cells = [*row.cells, *filter(None, [row.labels.get("version")])]
+    return frozenset((cell.heading, cell.text) for cell in cells)
+
+
+def row_digest(row: SheetRow) -> str:
+    return digest(sorted(_content(row)))
+
+
+def typed_rows(tables: Tables) -> Rows:
+    rows: dict[str, Content] = {}
+    for row in [row for _, own in tables for row in own if row.cells]:
+        label = row.labels.get("id") or row.labels.get("version")
+        id_ = label.text.lstrip("0").casefold() if label else ""
+        rows[id_] = rows.get(id_, frozenset()) | _content(row)
+    return rows
+
+
+def compare(earlier: Rows, later: Rows) -> Comparison:
+    lost, gained = _with_more(earlier, later), _with_more(later, earlier)
+    changed = {id_: row for id_, row in later.items() if row != earlier.get(id_)}
+
+    def is_moved(id_: str) -> bool:
+        return any(_are_alike(earlier[id_], row) for other, row in changed.items() if other != id_)
+
+    # A colleague's copy may have a like paper too. But it has rows of its own, and lacks others.
+    has_own_rows = not {*changed.values()} <= {*earlier.values()}
+    if has_own_rows and not all(is_moved(id_) for id_ in lost if id_ not in later):
+        return Comparison(bool(gained), [])
+    moved = [digest(sorted(earlier[id_])) for id_ in lost if is_moved(id_)]
+    return Comparison(bool(lost and gained), moved)
+
+
+def _with_more(one: Rows, other: Rows) -> list[str]:
+    """The ids under which the one has answers or points that the other leaves empty."""
+    return [id_ for id_, row in one.items() if _headings(row) - _headings(other.get(id_, ()))]
+
+
+def _headings(cells: Collection[tuple[str, str]]) -> set[str]:
+    return {heading for heading, _ in cells} - {"version"}
+
+
+def _are_alike(one: Content, other: Content) -> bool:
+    """Whether they may be one paper that was typed twice, with one cell different at most."""
+    differing = {heading for heading, _ in one ^ other}
+    return bool(_headings(one & other)) and len(differing) <= 1 and "version" not in differing
