@@ -5,23 +5,25 @@ it, and for two independences in its plate diagram.
 """
 
 from fractions import Fraction
+from functools import cache
+from itertools import combinations
 from typing import Annotated, Any, Literal
 
 from autograder.authoring import (
     Ask,
+    Claim,
     Draft,
     Number,
     Plan,
     Probability,
     Rng,
-    YesNo,
     between,
     conventions,
     described,
-    mixed_truths,
+    independence_parts,
     require,
 )
-from autograder.pgm import DAG, Statement
+from autograder.pgm import DAG
 from autograder.pgm.by_hand.enumeration import smallest_gap
 from autograder.pgm.by_hand.estimation import Dirichlet
 from autograder.pgm.drawing.random_families import SPREADS, random_split
@@ -66,6 +68,7 @@ def draw(
             abs(pull) < 10 and (gaussian == "variance" or noise >= Fraction(1, 2)),
             "rounding is safe",
         )
+        names = [gaussian, "mean", "prediction"]
         follows = [f"b * ({pull})", f"({noise}) + b"]
         if gaussian == "precision":
             follows = [f"({pull}) / b", f"1 / (({noise}) + 1 / b)"]
@@ -73,6 +76,7 @@ def draw(
         shape, rate = rng.integer(2, 6), first if gamma == "rate" else 1 / first
         update = priors.gaussian_precision(shape, rate, mean, data, gamma == "scale")
         given = {"prior": {"shape": shape, gamma: first}, "mean": mean, "data": data}
+        names = ["shape", gamma, "mean"]
         follows = ["", "b / c" if gamma == "rate" else "b * c"]
     else:
         prior, face = Dirichlet({face: rng.integer(2, 7) for face in "123"}), rng.choice("123")
@@ -83,41 +87,52 @@ def draw(
             "counts": [*counts.values()],
             "outcome": int(face),
         }
+        names = ["parameter", "total", "prediction"]
         follows = ["", "b / c * (b + 1) / (c + 1)"]
     require(min(map(abs, update.right)) >= Fraction(1, 20), "no key is near zero")
 
-    parts = []
-    for n, (wording, formula) in enumerate(
-        zip(("worth", "first", "second", "prediction"), ("", "", *follows), strict=True)
-    ):
+    parts, formulas = [], ["", "", *follows]
+    minutes = [2.5, 1.5, 1 if unknown == "probabilities" else 1 + observations / 3, 1.5]
+    for n, wording in enumerate(["sample_size", *names]):
         wrong = {
             name: value for name, slip in update.slips.items() if (value := slip[n]) is not None
         }
         gap = smallest_gap(update.right[n], *wrong.values())
         require(gap > Fraction(1, 500), "the methods differ")
         form = Probability if (unknown, wording) == ("probabilities", "prediction") else Number
-        is_mean = (unknown, wording) == ("mean", "second")
+        is_mean = (unknown, wording) == ("mean", "mean")
         answer = form(update.right[n], decimals, positive=not is_mean)
-        parts.append(Ask(wording, answer, wrong, follows=formula))
+        parts.append(Ask(wording, answer, wrong, follows=formulas[n], minutes=minutes[n]))
 
     node = NODES[unknown]
-    diagram = PlateDiagram(DAG([node, "x_n", "x_new"], [(node, "x_n"), (node, "x_new")]), {"N": 3})
-    graph, statements = diagram.unrolled(), []
-    for holds in mixed_truths(rng.steady(), 2):
-        x, y, *others = rng.shuffled(graph.children[node])
-        observed = [node] * holds + others[: rng.integer(1, 2) - holds]
-        statements.append(statement := Statement.about(graph, [min(x, y)], [max(x, y)], observed))
-        slip = {} if holds else {"parameter-taken-as-known": True}
-        parts.append(Ask("statement", YesNo(holds), slip, statement=statement))
+    diagram, graph, claims = diagram_of(node)
+    structure = independence_parts(rng, graph, claims)
     return Draft(
         *parts,
-        given={"unknown": unknown, **given, "statements": [s.as_data() for s in statements]},
+        *structure.asks,
+        given={"unknown": unknown, **given, "statements": structure.given["statements"]},
         work=observations + 10,
         diagram=diagram,
         plan=Plan({"x_n": (0, 0), node: (1.3, 0), "x_new": (2.5, 0)}, diagram.plates),
         node=node,
         known=given,
         right=update.right,
-        statements=statements,
+        graph=graph,
+        verdicts=structure.verdicts,
         squared_distance=priors.squared_distance,
     )
+
+
+@cache
+def diagram_of(node: str) -> tuple[PlateDiagram, DAG, list[Claim]]:
+    """The diagram, its graph for three observations, and claims about two of the observations."""
+    diagram = PlateDiagram(DAG([node, "x_n", "x_new"], [(node, "x_n"), (node, "x_new")]), {"N": 3})
+    graph, claims = diagram.unrolled(), []
+    for x, y in combinations(graph.children[node], 2):
+        one, other = [n for n in graph.children[node] if n not in (x, y)]
+        # True and false claims observe equally many nodes.
+        for observed in ([node], [node, one]):
+            claims.append(Claim([x], [y], observed))
+        for observed in ([other], [one, other]):
+            claims.append(Claim([x], [y], observed, ["parameter-taken-as-known"]))
+    return diagram, graph, claims

@@ -2,7 +2,7 @@
 
 The question prints the density, the statistic and the base measure. The Bernoulli has three bits,
 the multinomial and the Dirichlet three categories, and the Wishart is on 2 × 2 matrices, so every
-family has the same five parts.
+family has the same parts. The optional one counts the natural parameters of a node with parents.
 """
 
 from fractions import Fraction
@@ -27,7 +27,13 @@ from autograder.pgm import DAG
 from autograder.pgm.drawing.random_families import Family, random_member
 from autograder.pgm.families.gaussians import determinant, inverse, rational
 
-OTHER_OPTIONS = ["odds-not-taken", "off-diagonal-counted-once", "other-base-measure"]
+OPTIONAL_PARTS = ("count",)
+OTHER_OPTIONS = [
+    "odds-not-taken",
+    "off-diagonal-counted-once",
+    "other-base-measure",
+    "parent-states-added",
+]
 NORMALISERS = {
     "gaussian": "-a1**2 / (4 * a2) - log(-2 * a2) / 2",
     "bernoulli": "log((1 + exp(a1)) * (1 + exp(a2)) * (1 + exp(a3)))",
@@ -69,25 +75,33 @@ def draw(
     inner = " + ".join(f"a{i + 1} * c{i + 1}" for i in range(len(natural)))
     states = rng.sample(range(2, 10), 2)
     return Draft(
-        Ask("natural", Matrix.of(natural, decimals), form.slips),
+        Ask("natural", Matrix.of(natural, decimals), form.slips, minutes=2 + len(natural)),
         Ask(
             "normaliser",
             Number(normaliser, decimals),
             {"normaliser-inverted": -normaliser},
             follows=NORMALISERS.get(family, "").format(**parameters),
+            minutes=2.5,
         ),
-        Ask("statistics", Matrix.of(sums, decimals), wrong_sums),
+        Ask(
+            "statistics",
+            Matrix.of(sums, decimals),
+            wrong_sums,
+            minutes=observations * len(natural) / 4,
+        ),
         # It multiplies the rounding errors of the other parts.
         Ask(
             "likelihood",
             Number(likelihood, decimals - 1),
             wrong,
             follows=f"{inner} - {observations} * b + ({base})",
+            minutes=2 + len(natural) / 2,
         ),
         Ask(
             "count",
             Count(prod(states) * len(natural)),
             {"parent-states-added": sum(states) * len(natural)},
+            minutes=1,
         ),
         given={"family": family, **parameters, "data": data, "parent_states": states},
         work=len(natural) * (observations + 2) + 3,

@@ -1,7 +1,8 @@
 """Compute the density, a responsibility, the mean and the variance of a mixture of Gaussians.
 
 The components overlap at the observed point. With one component it is the plain Gaussian, and asks
-for the density, the second moment and the count of parameters only.
+for the density and the second moment only. The optional part counts the parameters of a larger
+model.
 """
 
 from fractions import Fraction
@@ -25,7 +26,8 @@ from autograder.pgm.by_hand.enumeration import smallest_gap
 from autograder.pgm.drawing.random_families import SPREADS, random_shares
 from autograder.pgm.families.mixtures import Mixture, Normal, free_parameters
 
-OTHER_OPTIONS = ["precision-as-variance"]
+OPTIONAL_PARTS = ("count",)
+OTHER_OPTIONS = ["precision-as-variance", "symmetry-ignored", "minus-one-forgotten"]
 PLACES = {"pi": (0, 0), "z": (1, 0), "x": (2, 0), "mu": (3, -0.35), "sigma": (3, 0.35)}
 PLACES["lambda"] = PLACES["sigma"]
 
@@ -53,9 +55,17 @@ def draw(
     require(abs(mean) >= Fraction(1, 10), "the mean is not near zero")
     require(mixture.rounding_error(k, x, decimals + 1) * 2 * 10**decimals < 1, "rounding is safe")
 
+    minutes = {
+        "component": 3,
+        "moment": 1,
+        "density": 2 * components - 1,
+        "responsibility": 1,
+        "variance": 1 + components,
+    }
+
     def ask(wording: str, answer: Number, wrong: dict[str, Fraction], follows: str = "") -> Ask:
         require(smallest_gap(answer.key, *wrong.values()) > Fraction(1, 200), "the methods differ")
-        return Ask(wording, answer, wrong, follows=follows)
+        return Ask(wording, answer, wrong, follows=follows, minutes=minutes[wording])
 
     unhalved = [c.peak * exp(2 * c.exponent(x)) for c in mixture.components]
     slips = {confusion: misread.densities(x), "half-lost": unhalved}
@@ -82,7 +92,14 @@ def draw(
         share = Probability(terms[k] / total, decimals)
         parts.append(ask("responsibility", share, wrong, f"({weights[k]}) * a / b"))
         unweighted = [Fraction(sum(means), components), sum(means)]
-        parts.append(Ask("mean", Number(mean, decimals), {"weights-omitted": unweighted}))
+        parts.append(
+            Ask(
+                "mean",
+                Number(mean, decimals),
+                {"weights-omitted": unweighted},
+                minutes=components / 2,
+            )
+        )
         within = mixture.average([c.variance for c in mixture.components])
         wrong = {confusion: misread.variance, "mean-left-out": within}
         formula = f"({mixture.second_moment}) - d**2"
@@ -95,7 +112,7 @@ def draw(
     given = {"weights": weights, "means": means, f"{gaussian}s": spreads, "x": x}
     return Draft(
         *parts,
-        Ask("count", Count(count), miscounts),
+        Ask("count", Count(count), miscounts, minutes=2),
         given={**given, "component": k + 1, "larger_model": {"components": size, "dimensions": d}},
         work=8 * components + 5,
         graph=DAG(nodes, edges),

@@ -1,7 +1,7 @@
 """Read independences off a plate diagram, and count what it stands for.
 
-The diagram is a Bayesian mixture or regression with a new data point. One true and one false
-statement are about two parameters, which data can make dependent.
+The diagram is a Bayesian mixture or regression with a new data point. The first true and the first
+false statement drawn are about two parameters, which data can make dependent.
 """
 
 from operator import ne
@@ -52,7 +52,9 @@ def draw(
         "collider-as-chain": fallacies.collider_as_chain,
     }
     for name, trap in traps.items():
-        require(any(fallacies.fails(trap, s) for s in chosen), f"{name} fails on a statement")
+        # Statements that are all alike leave no room for both. The blanket catches the first.
+        if len(set(truths)) == 2 or name == "collider-as-chain":
+            require(any(fallacies.fails(trap, s) for s in chosen), f"{name} fails on a statement")
     routes = [ancestral_paths(small.graph, statement) for statement in chosen]
     checks = sum(len(path.nodes) - 2 for paths in routes for path in paths)
     require(statements <= checks <= 3 * statements + 2, "there is the usual amount to check")
@@ -66,8 +68,8 @@ def draw(
     require(len(set(wrong_size.values())) == len(wrong_size), "each method has its own count")
     return Draft(
         *verdicts.parts,
-        Ask("edges", Count(edges), wrong_edges),
-        Ask("blanket", Count(sum(members.values())), wrong_size),
+        Ask("edges", Count(edges), wrong_edges, minutes=3),
+        Ask("blanket", Count(sum(members.values())), wrong_size, minutes=3),
         given={
             "nodes": large.graph.nodes,
             "edges": large.graph.edges,

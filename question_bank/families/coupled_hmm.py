@@ -1,7 +1,8 @@
-"""Filter one step of a coupled HMM for audio and video, and compare its size with a flat HMM's.
+"""Filter one step of a coupled HMM for audio and video, and read independences off its graph.
 
 Each stream's state depends on both earlier states, so the picture is evidence about the sound: a
-student who keeps a separate belief for each stream gets other numbers.
+student who keeps a separate belief for each stream gets other numbers. The optional parts compare
+the size of a larger model with that of a flat HMM.
 """
 
 from fractions import Fraction
@@ -16,14 +17,14 @@ from autograder.authoring import (
     Rng,
     between,
     conventions,
-    independence_parts,
 )
-from autograder.authoring.parts.two_chain_drafts import two_chain_draft
+from autograder.authoring.parts.two_chain_drafts import COUNTS, MISCOUNTS, two_chain_draft
 from autograder.pgm import DAG, BayesianNetwork, separated
 from autograder.pgm.families.temporal import Chain, Output, Rows, Vector, in_slices, unroll
 from autograder.pgm.families.two_chains import BINARY_ROWS, EVEN
 
-OTHER_OPTIONS = ("free-parameters-counted",)
+OPTIONAL_PARTS = COUNTS
+OTHER_OPTIONS = MISCOUNTS
 
 
 def draw(
@@ -42,15 +43,15 @@ def draw(
     network, graph = coupled(audio, video, accuracy, steps=2), three_slices()
     sizes = rng.sample(range(3, 10), 2)
     plan = Plan(in_slices({"X": 0, "A": 1, "V": 2, "Y": 3}, 3, gap=1.5))
-    structure = independence_parts(rng, graph, claims(), statements)
     return two_chain_draft(
         rng,
         network,
-        structure,
+        graph=graph,
+        claims=claims(),
+        statements=statements,
         sizes=sizes,
         parameters=parameters,
         decimals=decimals,
-        graph=graph,
         plan=plan,
         accuracy=accuracy,
     )

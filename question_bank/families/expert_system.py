@@ -32,7 +32,13 @@ from autograder.pgm.drawing.fresh_tables import with_fresh_tables
 
 Story = Literal["any", "house_alarm", "fuel_gauge", "tick_disease"]
 Tables = Literal["", "own", "fresh"]
-STORIES = {name: read_model(name) for name in ("house_alarm", "fuel_gauge", "tick_disease")}
+EXEMPT = {
+    "no-edge-as-independence": "It gets only false statements wrong, "
+    "and both must sometimes be true."
+}
+BUILT_IN = {name: read_model(name) for name in ("house_alarm", "fuel_gauge", "tick_disease")}
+STORIES = BUILT_IN | {"fuel_gauge": read_model(Path(__file__).with_name("expert_system_car.toml"))}
+DESCRIPTIONS = {known.description for known in (*BUILT_IN.values(), *STORIES.values())}
 CLAUSES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
@@ -89,17 +95,19 @@ def draw(
     rest = f"(1 - {posterior}) * ({(after.total - after.joint) / (before.total - before.joint)})"
     single = {"sum-omitted": sorted({term.value for term in before.terms if term.value})}
     asked = {"query": query, "first_evidence": first, "evidence": after.evidence}
-    is_told = model.description in [known.description for known in STORIES.values()]
+    is_told = model.description in DESCRIPTIONS
 
-    def ask(name: str, belief: Belief, wrong: dict[str, Fraction], follows: str) -> Ask:
+    def ask(
+        name: str, belief: Belief, wrong: dict[str, Fraction], follows: str, minutes: float
+    ) -> Ask:
         key = Probability(belief.posterior, decimals)
-        return Ask(name, key, wrong, follows=follows, belief=belief)
+        return Ask(name, key, wrong, follows=follows, minutes=minutes, belief=belief)
 
     return Draft(
         *structure.asks,
-        Ask("evidence", Probability(before.total, decimals), single),
-        ask("before", before, wrong_before, f"({before.joint}) / {total}"),
-        ask("after", after, wrong_after, f"{held} / ({held} + {rest})"),
+        Ask("evidence", Probability(before.total, decimals), single, minutes=2 + len(before.terms)),
+        ask("before", before, wrong_before, f"({before.joint}) / {total}", 1),
+        ask("after", after, wrong_after, f"{held} / ({held} + {rest})", 1 + len(after.terms)),
         given={"variables": variables_of(network), **asked, **structure.given},
         work=sum(len(t.entries) + 1 for t in before.terms) + len(after.terms) + structure.work,
         model=model,
@@ -129,7 +137,12 @@ def claims(rng: Rng, graph: DAG) -> list[Claim]:
     require(pairs, "two variables have no edge between them, which independences = true needs")
     found = []
     for x, y in rng.sample(pairs, min(3, len(pairs))):
-        for observed in [(), graph.parents[y], *[(n,) for n in graph.nodes if n not in (x, y)]]:
+        others = [node for node in graph.nodes if node not in (x, y)]
+        near = [
+            node for node in others if node in graph.neighbours[x] or node in graph.neighbours[y]
+        ]
+        conditions = [(), graph.parents[y], *combinations(others, 1), *combinations(near[:4], 2)]
+        for observed in conditions:
             slips = [] if separated(graph, [x], [y], observed) else ["no-edge-as-independence"]
             found.append(Claim([x], [y], observed, slips))
     return found

@@ -1,6 +1,7 @@
 """In factor analysis, find the marginal covariance, the factors' posterior and the independences.
 
 With two factors, each has one loading of zero, so the graph differs from student to student.
+The optional part counts the parameters of a larger model.
 """
 
 from fractions import Fraction
@@ -20,6 +21,8 @@ from autograder.pgm.families.gaussians import (
     inverse,
     rational,
 )
+
+OPTIONAL_PARTS = ("parameters",)
 
 
 def draw(
@@ -47,7 +50,7 @@ def draw(
     require(smallest >= Fraction(1, 50), "no key is nearly zero")
     rough_gain = w.T @ linear.to_decimals(inverse(marginal.covariance), decimals + 1)
     errors = (rough_gain - prior.gain(w, psi)) @ np.column_stack([w, x - mu])
-    require(2 * 10**decimals * abs(errors).max() < 1, "the way through (a) survives rounding too")
+    require(2 * 10**decimals * abs(errors).max() < 1, "the way through p(x) survives rounding too")
     precision, swapped = identity(factors) + evidence, prior.given(x, w, inverse(psi), mu)
     covariances = {
         "prior-omitted": inverse(evidence),
@@ -64,12 +67,29 @@ def draw(
     d, k = rng.integer(8, 30), rng.integer(3, 6)
     data = {"W": w, "mu": mu, "Psi": psi, "x": x}
     return Draft(
-        Ask("marginal", Matrix.of(marginal.covariance, decimals), {"noise-omitted": w @ w.T}),
-        linear.ask("covariance", posterior.covariance, decimals, covariances, is_covariance=True),
-        linear.ask(
-            "mean", posterior.mean, decimals, means, linear.answer_to("b", precision) @ pull
+        Ask(
+            "marginal",
+            Matrix.of(marginal.covariance, decimals),
+            {"noise-omitted": w @ w.T},
+            minutes=1.5 + dimensions * (dimensions + 1) * factors / 8,
         ),
-        Ask("parameters", Count(d * k + 2 * d), {"noise-omitted": d * k + d}),
+        linear.ask(
+            "covariance",
+            posterior.covariance,
+            decimals,
+            covariances,
+            minutes=1 + dimensions * factors**2 / 2.5,
+            is_covariance=True,
+        ),
+        linear.ask(
+            "mean",
+            posterior.mean,
+            decimals,
+            means,
+            linear.answer_to("b", precision) @ pull,
+            minutes=1 + 1.5 * factors,
+        ),
+        Ask("parameters", Count(d * k + 2 * d), {"noise-omitted": d * k + d}, minutes=1.5),
         *structure.asks,
         given=linear.listed(data)
         | {"larger_model": {"dimensions": d, "factors": k}, **structure.given},

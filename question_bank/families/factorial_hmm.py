@@ -1,7 +1,8 @@
-"""Filter one step of a factorial HMM, and compare its size with that of a flat HMM.
+"""Filter one step of a factorial HMM, and read independences off its graph.
 
 The chains move independently but share an output, and seeing it makes them dependent: a student
-who keeps a separate belief for each chain gets other numbers.
+who keeps a separate belief for each chain gets other numbers. The optional parts compare the size
+of a larger model with that of a flat HMM.
 """
 
 from fractions import Fraction
@@ -16,15 +17,15 @@ from autograder.authoring import (
     Rng,
     between,
     conventions,
-    independence_parts,
     require,
 )
-from autograder.authoring.parts.two_chain_drafts import two_chain_draft
+from autograder.authoring.parts.two_chain_drafts import COUNTS, MISCOUNTS, two_chain_draft
 from autograder.pgm import DAG, BayesianNetwork, separated
 from autograder.pgm.families.temporal import Chain, Output, Rows, in_slices, unroll
 from autograder.pgm.families.two_chains import BINARY_ROWS, EVEN
 
-OTHER_OPTIONS = ("free-parameters-counted",)
+OPTIONAL_PARTS = COUNTS
+OTHER_OPTIONS = MISCOUNTS
 # With a sum of 2, the first belief is in twentieths.
 EMISSIONS = [tenths for tenths in product(range(1, 10), repeat=4) if sum(tenths) == 20]
 
@@ -46,15 +47,15 @@ def draw(
     sizes = [rng.integer(3, 6)] * rng.integer(3, 5)
     places = in_slices({"A": 0, "B": 1}, 3, gap=1.6)
     places |= {f"X{t + 1}": (1.6 * t + 0.8, 2) for t in range(3)}
-    structure = independence_parts(rng, graph, claims(), statements)
     return two_chain_draft(
         rng,
         network,
-        structure,
+        graph=graph,
+        claims=claims(),
+        statements=statements,
         sizes=sizes,
         parameters=parameters,
         decimals=decimals,
-        graph=graph,
         plan=Plan(places),
     )
 
@@ -76,6 +77,12 @@ def claims() -> list[Claim]:
     found = [
         Claim(["X1"], ["X3"], observed) for observed in (["A2"], ["B2"], ["A2", "B2"], ["A2", "X2"])
     ]
+    # Without these, observing nothing would always mean true, and observing one node false.
+    for p, q in permutations("AB"):
+        found += [
+            Claim([p + "1"], [end], seen) for end in (p + "3", "X3") for seen in ([], [p + "2"])
+        ]
+        found += [Claim([p + "1"], [q + t], [p + "2"]) for t in "123"]
     for (p, q), (s, t, u) in product(permutations("AB"), product("123", repeat=3)):
         for observed in [[], ["X" + u], *[[p + v, "X" + u] for v in "123" if v != s]]:
             misled = not separated(graph, [p + s], [q + t], observed)

@@ -29,9 +29,15 @@ from autograder.pgm.families.hidden_markov import HMM, leaders, sole_leaders, to
 from autograder.pgm.families.temporal import in_slices
 
 EXEMPT = {
-    "constant d": "Three binary steps have eight paths and right steps earn a share, "
-    "so a guess earns a quarter even if all paths are equally likely."
+    "constant d": "Three binary steps have eight paths and right steps earn a share, so no draw "
+    "holds the best guess under 23%. This one gives it 24%, and a sample may show a little more."
 }
+KEPT = {(False, False): 6, (True, True): 3, (True, False): 15, (False,) * 3: 6, (True,) * 3: 6}
+"""How many in 24 best paths are kept, by whether the state changes at each step.
+
+These are the commonest, and would pay a guess. Paths that never change may stay more common than
+the others, because guessing one state throughout earns no share for right steps.
+"""
 TABLES = DAG(["Z1", "Z2", "X1"], [("Z1", "Z2"), ("Z1", "X1")])
 
 
@@ -64,17 +70,37 @@ def draw(
         {"not-normalised": joint[1][k], "future-ignored": filtered},
         {"separate-maxima": named("Z", separate), "backtracking-omitted": named("Z", untraced)},
     ]
+    # The first state is taken to be the first output.
+    onward = [hmm.transition[xs[0]][j] * hmm.emission[j][xs[1]] for j in hmm.states]
+    wrong[0]["output-taken-for-state"] = onward[k] / total(onward)
     flipped = hmm._replace(transition=list(zip(*hmm.transition, strict=True)))
     now, later = flipped.beliefs(xs, 1)
     for part, value in enumerate([now[k], total(flipped.forward(xs)[-1]), later[k]]):
         wrong[part]["matrix-transposed"] = value
     if best not in (paths := flipped.best_paths(flipped.forward(xs, max))):
         wrong[3]["matrix-transposed"] = [named("Z", path) for path in paths]
+    step = states * (states + 1) / 2  # The minutes that one step of a recursion takes.
     asks = [
-        Ask("filter", Probability(filtered, decimals), wrong[0]),
-        Ask("likelihood", Probability(likelihood, decimals + 1), wrong[1]),
-        Ask("smooth", Probability(smoothed, decimals), wrong[2], follows=f"({joint[1][k]}) / b"),
-        Ask("path", Assignment(named("Z", best), network.states["Z1"]), wrong[3]),
+        Ask("filter", Probability(filtered, decimals), wrong[0], minutes=2.5 + step),
+        Ask(
+            "likelihood",
+            Probability(likelihood, decimals + 1),
+            wrong[1],
+            minutes=0.5 + (steps - 2) * step,
+        ),
+        Ask(
+            "smooth",
+            Probability(smoothed, decimals),
+            wrong[2],
+            follows=f"({joint[1][k]}) / b",
+            minutes=1 + (steps - 2) * step,
+        ),
+        Ask(
+            "path",
+            Assignment(named("Z", best), network.states["Z1"]),
+            wrong[3],
+            minutes=(steps - 1) * step,
+        ),
     ]
     structure = independence_parts(rng, network.graph, claims(steps), statements)
     return Draft(
@@ -108,12 +134,14 @@ def telling_outputs(rng: Rng, hmm: HMM, steps: int) -> Iterator[tuple[list[int],
     for xs in rng.shuffled(list(product((0, 1), repeat=steps))):
         delta = hmm.forward(xs, max)
         best, *tied = hmm.best_paths(delta)
-        # Most such paths never change or always do, which would pay a guess.
-        is_regular = len({one == other for one, other in pairwise(best)}) == 1
-        if tied or best == sole_leaders(delta) or (is_regular and rng.below(4)):
+        changes = tuple([one != other for one, other in pairwise(best)])
+        if tied or rng.below(24) >= KEPT.get(changes, 24):
             continue
-        separate, untraced = sole_leaders(hmm.forward_backward(xs)), sole_leaders(delta)
-        if separate and untraced and separate != best:
+        untraced = sole_leaders(delta)
+        if not untraced or untraced == best:
+            continue
+        separate = sole_leaders(hmm.forward_backward(xs))
+        if separate and separate != best:
             yield list(xs), best, separate, untraced
 
 

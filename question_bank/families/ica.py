@@ -1,6 +1,7 @@
 """In ICA with a known mixing matrix, recover the sources and find an observation's density.
 
 The inverse and the sources are short decimals. The determinant has either sign, and is never ±1.
+One entry of the matrix is zero, so the graph differs from student to student.
 """
 
 from collections.abc import Callable
@@ -30,6 +31,7 @@ def draw(
     decimals: Annotated[int, between(4, 6, "Decimals that a rounded answer needs")] = 4,
 ) -> Draft:
     mixing = rational([[rng.choice(_WEIGHTS) for _ in range(sources)] for _ in range(sources)])
+    mixing[rng.below(sources), rng.below(sources)] = Fraction(0)
     volume = abs(signed_volume := determinant(mixing))
     require(volume in _DETERMINANTS, "the inverse has short decimals")
     s = rational([rng.integer(2, 12) * rng.choice([-1, 1]) for _ in mixing]) / 10
@@ -50,13 +52,32 @@ def draw(
     densities |= {"determinant-omitted": key, "determinant-multiplied": key * volume}
     factors = [pdf_formula.format(s=term) for term in linear.answer_to("b", s)]
 
-    graph, plan, claims = layers("s", mixing)
+    graph, plan, claims = layers("s", mixing, has_noise=False)
     structure = independence_parts(rng, graph, claims, count=3)
     return Draft(
-        linear.ask("unmixing", unmixing, decimals, matrices),
-        linear.ask("sources", s, decimals, vectors, linear.answer_to("a", unmixing) @ x),
-        Ask("joint", Number(key, decimals, positive=True), joints, follows=" * ".join(factors)),
-        Ask("density", Number(key / volume, decimals), densities, follows=f"c / ({volume})"),
+        linear.ask("unmixing", unmixing, decimals, matrices, minutes=3 if sources == 2 else 9),
+        linear.ask(
+            "sources",
+            s,
+            decimals,
+            vectors,
+            linear.answer_to("a", unmixing) @ x,
+            minutes=sources**2 / 2,
+        ),
+        Ask(
+            "joint",
+            Number(key, decimals, positive=True),
+            joints,
+            follows=" * ".join(factors),
+            minutes=sources * (0.75 if density == "laplace" else 1.25),
+        ),
+        Ask(
+            "density",
+            Number(key / volume, decimals),
+            densities,
+            follows=f"c / ({volume})",
+            minutes=1,
+        ),
         *structure.asks,
         given={"A": mixing.tolist(), "x": x.tolist(), "density": density, **structure.given},
         work=structure.work + sources**3 + sources**2 + 2 * sources,

@@ -13,6 +13,8 @@ from autograder.authoring.parts.structure_parts import Claim, independence_parts
 from autograder.pgm import DAG
 from autograder.pgm.families.gaussians import Array, Gaussian, diagonal, rational
 
+_PARTS = ("prediction", "gain", "mean", "covariance")
+_MINUTES = {"scalar": (2.5, 2, 2, 1.5), "position-velocity": (6, 2, 3, 4)}
 _Z, _X = ([f"{letter}{t}" for t in range(1, 5)] for letter in "zx")
 _GRAPH = DAG(_Z + _X, [*pairwise(_Z), *zip(_Z, _X, strict=True)])
 _PLAN = Plan(
@@ -68,6 +70,7 @@ def draw(
     wrong = {
         "process-noise-omitted": step(belief.image(a, 0 * q)),
         "transition-applied-once": step(Gaussian(predicted.mean, a @ belief.covariance + q)),
+        "output-taken-for-state": step(Gaussian(predicted.mean, q)),
         "sensor-noise-omitted": step(predicted, 0 * r),
         "mean-not-predicted": step(Gaussian(belief.mean, predicted.covariance)),
     }
@@ -81,9 +84,10 @@ def draw(
             decimals,
             {m: values[n] for m, values in wrong.items() if n not in unharmed.get(m, ())},
             steps[n],
+            minutes=minutes,
             is_covariance=name in ("prediction", "covariance"),
         )
-        for n, name in enumerate(["prediction", "gain", "mean", "covariance"])
+        for n, (name, minutes) in enumerate(zip(_PARTS, _MINUTES[state], strict=True))
     ]
     structure = independence_parts(rng, _GRAPH, _CLAIMS)
     data = {"A": a, "Q": q, "C": c, "R": r, "m": belief.mean, "P": belief.covariance, "x": x}

@@ -1,6 +1,6 @@
 """Follow an input through a hierarchical mixture of experts: gates, prediction and responsibility.
 
-Three logistic gates share four linear experts with Gaussian noise. The last part counts the
+Three logistic gates share four linear experts with Gaussian noise. The optional part counts the
 parameters of a larger tree with softmax gates, whose sizes are drawn.
 """
 
@@ -25,6 +25,8 @@ from autograder.pgm.by_hand.enumeration import smallest_gap
 from autograder.pgm.families.experts import Linear, branches, path_weights, tree_parameters
 from autograder.pgm.families.mixtures import Mixture, Normal
 
+OPTIONAL_PARTS = ("count",)
+OTHER_OPTIONS = ("biases-not-counted", "one-gate-per-level")
 GATES = {"G0": ("G1", "G2"), "G1": ("E1", "E2"), "G2": ("E3", "E4")}
 EXPERTS = [*GATES["G1"], *GATES["G2"]]
 PLACES = {"G0": (1.5, 0), "G1": (0.5, 1), "G2": (2.5, 1)}
@@ -92,13 +94,28 @@ def draw(
     count = tree_parameters(upper, below, entries + 1, upper)
     share = f"a{k + 1} * ({densities[k]}) / c"
     return Draft(
-        Ask("weights", Matrix.of(weights, decimals, positive=True), wrong_weights),
-        Ask("mean", Number(mean, decimals), wrong[0], follows=mixed(means)),
         Ask(
-            "density", Number(density, decimals, positive=True), wrong[1], follows=mixed(densities)
+            "weights",
+            Matrix.of(weights, decimals, positive=True),
+            wrong_weights,
+            minutes=5 + inputs,
         ),
-        Ask("responsibility", Probability(responsibility, decimals), wrong[2], follows=share),
-        Ask("count", Count(count), wrong_count),
+        Ask("mean", Number(mean, decimals), wrong[0], follows=mixed(means), minutes=3 + inputs),
+        Ask(
+            "density",
+            Number(density, decimals, positive=True),
+            wrong[1],
+            follows=mixed(densities),
+            minutes=6 if equal_variances else 8,
+        ),
+        Ask(
+            "responsibility",
+            Probability(responsibility, decimals),
+            wrong[2],
+            follows=share,
+            minutes=1,
+        ),
+        Ask("count", Count(count), wrong_count, minutes=3),
         given=given,
         work=7 * inputs + 3 + 4 * 4 + 4,
         **given,

@@ -30,7 +30,9 @@ from autograder.pgm.families.temporal import normalised
 
 EXEMPT = {
     "shared-edge-omitted": "That edge matters only where the best labels are alike, "
-    "and they must not always be."
+    "and they must not always be.",
+    "one-path-checked": "It gets only false statements wrong, "
+    "and all three must sometimes be true.",
 }
 ROWS, COLUMNS = 3, 4
 PAIR = (2, 2), (2, 3)
@@ -76,10 +78,21 @@ def draw(
     image_data = {"z": field.grid(free.labels), "x": field.grid(free.observations)}
     model = {"patches": patches, "alpha": field.fidelity, "beta": smoothness, **image_data}
     asked = {"blanket_of": node("Z", centre), "conditional_of": target, "pair": list(pair)}
+    lookup = 1 if image == "pixels" else 2  # The minutes that one label's five potentials take.
     return Draft(
         blanket_part(field, graph, centre),
-        Ask("conditional", Matrix.of(conditional, decimals), wrong_conditional),
-        Ask("pair", Assignment(pair, network.states[target]), wrong_pair),
+        Ask(
+            "conditional",
+            Matrix.of(conditional, decimals),
+            wrong_conditional,
+            minutes=1 + labels * lookup,
+        ),
+        Ask(
+            "pair",
+            Assignment(pair, network.states[target]),
+            wrong_pair,
+            minutes=1.5 * labels * lookup + labels**2 / 4,
+        ),
         *structure.asks,
         given=model | asked | structure.given,
         work=labels * (13 + labels) + structure.work,
@@ -125,7 +138,7 @@ def blanket_part(field: ImageField, graph: Graph, site: Site) -> Ask:
     blanket = tuple(sorted(graph.neighbours[node("Z", site)]))
     corners = tuple(node("Z", corner) for corner in field.corners(site))
     wrong = {"observation-omitted": blanket[1:], "diagonals-added": (*sorted(blanket + corners),)}
-    return Ask("blanket", NodeSet(blanket, graph.nodes), wrong, corners=corners)
+    return Ask("blanket", NodeSet(blanket, graph.nodes), wrong, minutes=2.5, corners=corners)
 
 
 def claims(rng: Rng, graph: Graph) -> list[Claim]:

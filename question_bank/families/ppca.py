@@ -72,13 +72,22 @@ def draw(
         roots * (projection / kept),
     ]
     names = ["noise", "marginal", "covariance", "mean"]
+    minutes = [2.5, 2 + 1.5 * components, 1 + components / 2, 1 + 2 * components]
     graph, plan, claims = layers("z", u)
     structure = independence_parts(rng, graph, claims, count=3)
     data = {"eigenvalues": rational([*kept, *dropped]), "eigenvectors": u.T, "mu": mu, "x": x}
     pair_names = [f"x{i + 1}" for i in pair]
     return Draft(
         *[
-            linear.ask(names[n], keys[n], decimals, wrong[n], steps[n], is_covariance=n < 3)
+            linear.ask(
+                names[n],
+                keys[n],
+                decimals,
+                wrong[n],
+                steps[n],
+                minutes=minutes[n],
+                is_covariance=n < 3,
+            )
             for n in range(4)
         ],
         *structure.asks,

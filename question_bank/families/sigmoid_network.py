@@ -1,7 +1,7 @@
-"""Compute probabilities in a sigmoid belief network, and count what its weights save over tables.
+"""Compute probabilities in a sigmoid belief network, and read independences off its graph.
 
 One factor is asked for, and then a hidden unit's probability given all other units, which uses that
-factor. The counts are for a larger network of three layers, whose sizes are drawn.
+factor. The optional parts count what weights save over tables in a larger network of three layers.
 """
 
 from fractions import Fraction
@@ -30,7 +30,8 @@ from autograder.pgm.families.sigmoid_networks import (
     layered_weights,
 )
 
-OTHER_OPTIONS = ["free-parameters-counted"]
+OPTIONAL_PARTS = ("weights", "tables")
+OTHER_OPTIONS = ["entries-counted", "free-parameters-counted", "parent-states-added"]
 HALVES = [Fraction(n, 2) for n in range(-4, 5) if n]
 
 
@@ -87,11 +88,17 @@ def draw(
     asked = {"factor": child, "query": target, "evidence": seen, "layers": layers}
     follows = f"a * {rest} / (a * {rest} + ({products[0]}))"
     return Draft(
-        Ask("factor", Probability(factor, decimals), wrong_factor),
-        Ask("posterior", Probability(posterior, decimals), wrong, follows=follows),
+        Ask("factor", Probability(factor, decimals), wrong_factor, minutes=3),
+        Ask(
+            "posterior",
+            Probability(posterior, decimals),
+            wrong,
+            follows=follows,
+            minutes=1.5 + 2.5 * children,
+        ),
         *structure.asks,
-        Ask("weights", Count(edges + sum(layers)), {"bias-omitted": edges}),
-        Ask("tables", Count(rows * in_row), wrong_tables),
+        Ask("weights", Count(edges + sum(layers)), {"bias-omitted": edges}, minutes=1.5),
+        Ask("tables", Count(rows * in_row), wrong_tables, minutes=2),
         given={**structure.given, **network._asdict(), **asked, "parameters": parameters},
         work=2 * (1 + children * (parents + 1)) + structure.work + 2 * len(layers),
         network=network,
@@ -116,7 +123,7 @@ def claims(rng: Rng, graph: DAG, hidden: list[str], visible: list[str]) -> list[
     found = []
     for layer, other in [(hidden, visible), (visible, hidden)] * 4:
         x, y = rng.choice(list(combinations(layer, 2)))
-        s = Statement.about(graph, [x], [y], rng.sample(other, rng.below(len(other))))
+        s = Statement.about(graph, [x], [y], rng.sample(other, rng.integer(0, len(other))))
         found.append(
             Claim(s.x, s.y, s.observed, ["collider-as-chain"] * fails(collider_as_chain, s))
         )

@@ -45,7 +45,7 @@ EVERY_CASE = [(kind, n) for kind, cases in CASES.items() for n in range(len(case
 
 @cache
 def sample(kind, case):
-    return api.sample(kind, 8, seed="continuous", options=CASES[kind][case])
+    return api.sample(kind, 8, seed="continuous", options=CASES[kind][case] | {"parts": "all"})
 
 
 def cases_of(kind):
@@ -225,8 +225,9 @@ def test_conjugate_update(case):
     slips = {"mean": mean_slips, "precision": precision_slips, "probabilities": dirichlet_slips}
     for question in sample("conjugate_update", case):
         expected = slips[question.given["unknown"]](question.given)
-        (false,) = [part.letter for part in question.parts[4:] if not part.answer.key]
-        expected.setdefault("parameter-taken-as-known", {})[false] = True
+        for part in question.parts[4:]:
+            if not part.answer.key:
+                expected.setdefault("parameter-taken-as-known", {})[part.letter] = True
         check_mistakes(question, expected)
 
 
@@ -306,7 +307,7 @@ def test_every_case_fits_the_page(room, pdflatex):
     most = {"exponential_family": {"observations": 6}, "conjugate_update": {"observations": 8}}
     room.hw1.file.write_text(
         "".join(
-            f'[[question]]\nkind = "{kind}"\ncount = 2\n'
+            f'[[question]]\nkind = "{kind}"\ncount = 2\nparts = "all"\n'
             + "".join(
                 f"{name} = {json.dumps(value)}\n"
                 for name, value in (CASES[kind][n] | most.get(kind, {})).items()

@@ -1,5 +1,6 @@
 """Sigmoid networks, mixtures of experts and expert systems: wrong methods and follow-through."""
 
+import re
 from collections import Counter
 from copy import deepcopy
 from fractions import Fraction
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.xdist_group("experts")
 
 @cache
 def questions(kind):
-    return api.sample(kind, 60, seed="methods")
+    return api.sample(kind, 60, seed="methods", options={"parts": "all"})
 
 
 def is_stored(part, mistake, value):
@@ -162,10 +163,17 @@ def test_every_story_is_told_in_its_own_words(room):
     room.generate("html")
     page = room.hw1.handout("s1", ".html").read_text(encoding="utf-8")
     assert "The electric Gauge depends on both" in page
-    assert "You learn that the gauge reads empty" in page
+    assert re.search("You learn that the (gauge reads|lights are|dipstick is) ", page)
     roots = Counter(q.given["variables"][0]["name"] for q in questions("expert_system"))
     assert len(roots) == 3
     assert min(roots.values()) >= 12
+
+
+@pytest.mark.parametrize("story", ["house_alarm", "fuel_gauge", "tick_disease"])
+def test_students_with_one_story_get_different_statements_in_every_pattern(story):
+    drawn = api.sample("expert_system", 30, options={"story": story, "parts": ["statement"]})
+    assert len({str(q.given["statements"]) for q in drawn}) >= 24
+    assert len({tuple(part.answer.key for part in q.parts) for q in drawn}) == 4
 
 
 @pytest.mark.parametrize("tables", [None, "own", "fresh"])

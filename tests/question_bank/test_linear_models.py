@@ -21,6 +21,7 @@ from autograder.grading.reading import Reading
 def kalman(given, method, keep):
     a, q, c, r, m, p, x = floats(given, *"AQCRmPx")
     p = a @ p if method == "transition-applied-once" else a @ p @ a.T
+    p = 0 * p if method == "output-taken-for-state" else p
     p = keep(p if method == "process-noise-omitted" else p + q, "a")
     m = m if method == "mean-not-predicted" else a @ m
     gain = keep(p @ c.T / (c @ p @ c.T + r * (method != "sensor-noise-omitted")), "b")
@@ -80,7 +81,7 @@ pytestmark = [pytest.mark.parametrize("case", range(len(CASES))), pytest.mark.xd
 @cache
 def questions(case):
     solver, options = CASES[case]
-    return api.sample(solver.__name__, 25, options=options)
+    return api.sample(solver.__name__, 25, options=options | {"parts": "all"})
 
 
 def read(part, value):

@@ -7,7 +7,7 @@ from itertools import product
 import networkx as nx
 import numpy as np
 import pytest
-from oracles import network_graph
+from oracles import brute_force, network_graph
 from oracles.families import sequences_and_images as oracle
 
 from autograder import api
@@ -16,7 +16,7 @@ from autograder.grading.reading import Reading
 
 
 def questions(kind, **options):
-    return api.sample(kind, 15, seed="mistakes", options=options)
+    return api.sample(kind, 15, seed="mistakes", options=options | {"parts": "all"})
 
 
 def stored(part, name):
@@ -63,6 +63,9 @@ def test_hmm_mistakes(options):
         assert stored_states(path, "separate-maxima") == [(alpha * beta).argmax(axis=1).tolist()]
         assert stored_states(path, "backtracking-omitted") == [delta.argmax(axis=1).tolist()]
         pi, a, b = (oracle.floats(q.given[name]) for name in ("initial", "transition", "emission"))
+        first, second = q.given["outputs"][:2]
+        onward = a[first] * b[:, second]
+        assert onward[k] / onward.sum() == stored(filtered, "output-taken-for-state")
         each = [
             pi @ np.linalg.matrix_power(a, t) @ b[:, x] for t, x in enumerate(q.given["outputs"])
         ]
@@ -111,6 +114,14 @@ def test_a_filtering_step(kind):
             posterior = vector[2:] @ fit[2:] / (vector @ fit)
             first, second = statuses(q, vector.tolist(), f"{posterior:.3f}")
             assert (first == "correct", second) == (is_right, "correct")
+
+
+def test_an_update_that_ignores_the_cross_links_uses_the_audio_alone():
+    for q in questions("coupled_hmm"):
+        variables, seen = q.given["variables"], dict(q.given["evidence"])
+        del seen["Y2"]
+        posterior = brute_force(variables, seen | {"A2": "1"}) / brute_force(variables, seen)
+        assert float(posterior) == stored(q.parts[1], "cross-links-ignored")
 
 
 @pytest.mark.parametrize("parameters", ["free", "entries"])

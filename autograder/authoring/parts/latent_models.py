@@ -17,13 +17,13 @@ class Layers(NamedTuple):
     claims: list[Claim]
 
 
-def layers(letter: str, weights: Array) -> Layers:
+def layers(letter: str, weights: Array, *, has_noise: bool = True) -> Layers:
     """Causes above, x below, and an edge for each weight that is not zero."""
-    return _layers(letter, tuple([tuple(map(bool, row)) for row in weights]))
+    return _layers(letter, tuple([tuple(map(bool, row)) for row in weights]), has_noise)
 
 
 @cache
-def _layers(letter: str, linked: tuple[tuple[bool, ...], ...]) -> Layers:
+def _layers(letter: str, linked: tuple[tuple[bool, ...], ...], has_noise: bool) -> Layers:
     causes = tuple([f"{letter}{k + 1}" for k in range(len(linked[0]))])
     effects = tuple([f"x{i + 1}" for i in range(len(linked))])
     edges = [(z, x) for k, z in enumerate(causes) for i, x in enumerate(effects) if linked[i][k]]
@@ -33,12 +33,18 @@ def _layers(letter: str, linked: tuple[tuple[bool, ...], ...]) -> Layers:
         for row, layer in enumerate((causes, effects))
         for column, node in enumerate(layer)
     }
+    # Without noise, several observed nodes can fix the value of another one, which gives
+    # independences that d-separation misses. One node, or all the causes, leave no doubt.
+    conditions = [(), *combinations(graph.nodes, 1), causes]
+    if has_noise:
+        conditions += [*combinations(graph.nodes, 2), effects]
+        conditions += [causes + some for some in combinations(effects, len(effects) - 2)]
     claims = []
-    for x, y in [*combinations(causes, 2), *combinations(effects, 2)]:
+    for x, y in combinations(graph.nodes, 2):
+        if y in graph.children[x]:
+            continue
         paths = paths_between(graph, [x], [y])
-        # Without noise, several observed nodes can fix the value of another one, which gives
-        # independences that d-separation misses. One node, or all the causes, leave no doubt.
-        for observed in dict.fromkeys([(), *combinations(graph.nodes, 1), causes]):
+        for observed in dict.fromkeys(conditions):
             if x not in observed and y not in observed:
                 caught = fails(collider_as_chain, Statement((x,), (y,), observed, paths))
                 claims.append(Claim([x], [y], observed, ["collider-as-chain"] * caught))

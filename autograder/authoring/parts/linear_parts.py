@@ -58,16 +58,17 @@ def ask(
     mistakes: Mapping[str, Array],
     follows: Array | None = None,
     *,
+    minutes: float,
     is_covariance: bool = False,
 ) -> Ask:
     """A vector or a matrix, or a number if it has one entry. `follows` is built on `answer_to`."""
     formula = "" if follows is None else "; ".join(map(str, follows.flat))
     if key.size > 1:
         answer = Matrix.of(key, decimals, positive=is_covariance)
-        return Ask(wording, answer, mistakes, follows=formula)
+        return Ask(wording, answer, mistakes, follows=formula, minutes=minutes)
     numbers = {name: value.item() for name, value in mistakes.items()}
     number = Number(key.item(), decimals, positive=is_covariance or UNSET)
-    return Ask(wording, number, numbers, follows=formula)
+    return Ask(wording, number, numbers, follows=formula, minutes=minutes)
 
 
 def to_decimals(array: Array, decimals: int) -> Array:

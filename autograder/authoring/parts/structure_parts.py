@@ -1,5 +1,6 @@
 """Yes/no parts on the independences of a named model, such as an HMM, whose graph may be large."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from autograder.rng import Rng
 _MOST_PATHS_LISTED = 3
 _MOST_LOOPS_SEARCHED = 4
 _MOST_NODES_SEARCHED = 40
+_MINUTES = 1.5
 
 
 class Claim(NamedTuple):
@@ -47,29 +49,21 @@ class IndependenceParts(NamedTuple):
 def independence_parts(
     rng: Rng, graph: Graph, claims: Sequence[Claim], count: int = 2
 ) -> IndependenceParts:
-    """`count` of the claims, never all true or all false, and balanced at each position.
+    """`count` of the claims, true and false in a pattern that `mixed_truths` draws.
 
-    The graph, directed or not, decides which are true: offer `count - 1` or more of each sort.
-    Claims that catch a mistake which no other part has caught come first. In the kind:
+    The graph, directed or not, decides which are true. Offer `count` or more of each sort, or else
+    the other sort has to make up the number, and one answer can tell another. Claims that catch a
+    mistake which no other part has caught come first. In the kind:
 
         structure = independence_parts(rng, graph, [Claim(["X1"], ["X3"], ["Z2"]), ...])
         return Draft(*structure.asks, Ask(...), given={**structure.given, ...},
                      work=structure.work + ..., graph=graph, verdicts=structure.verdicts)
 
     In its wording, `# Part: statement` includes `_statement.md`, and `# Solution` includes
-    `_verdicts.md` (after `{% set first_verdict = 2 %}` if two other parts come before these).
-    A `# Mistake` section sees `statement`, and may include `_verdict.md` for the reason.
+    `_verdicts.md`. A `# Mistake` section sees `statement`, and may include `_verdict.md` for the
+    reason.
     """
-    unused, caught, chosen = rng.shuffled(claims), set[str](), []
-    for holds in mixed_truths(rng.steady(), count):
-        ranked = sorted(unused, key=lambda claim: caught.issuperset(claim.mistakes))
-        fitting = (c for c in ranked if separated(graph, c.x, c.y, c.observed) == holds)
-        claim = next(fitting, None)
-        require(claim, "there are enough true claims and enough false ones")
-        assert claim
-        unused = [other for other in unused if _meaning(other) != _meaning(claim)]
-        caught.update(claim.mistakes)
-        chosen.append(claim)
+    chosen = _choose(rng, graph, claims, count)
     verdicts = [verdict_on(graph, claim) for claim in chosen]
     statements = [verdict.statement for verdict in verdicts]
     asks = [
@@ -77,6 +71,7 @@ def independence_parts(
             "statement",
             YesNo(s.holds),
             dict.fromkeys(c.mistakes, not s.holds),
+            minutes=_MINUTES,
             statement=s,
             verdict=v,
         )
@@ -85,6 +80,51 @@ def independence_parts(
     asked = [statement.as_data() for statement in statements]
     given: dict[str, object] = {"nodes": graph.nodes, "edges": graph.edges, "statements": asked}
     return IndependenceParts(asks, given, verdicts, work=3 * count)
+
+
+def _choose(rng: Rng, graph: Graph, claims: Sequence[Claim], count: int) -> list[Claim]:
+    pool, truths = _Pool(graph, rng.shuffled(claims)), mixed_truths(rng.steady(), count)
+    # How many nodes a statement observes is drawn apart from its truth, so as not to tell it.
+    sizes = pool.sizes_of_both_sorts() or [0]
+    chosen: dict[int, Claim] = {}
+    # In a random order, so that the claim that catches a mistake is not always the first.
+    for position in rng.shuffled(range(count)):
+        taken, holds, size = list(chosen.values()), truths[position], rng.choice(sizes)
+        claim = pool.best(holds, size, taken) or pool.best(not holds, size, taken)
+        require(claim and pool.has_both_sorts, "there are enough true claims and enough false ones")
+        assert claim
+        chosen[position] = claim
+    return [chosen[position] for position in range(count)]
+
+
+class _Pool:
+    def __init__(self, graph: Graph, claims: Sequence[Claim]) -> None:
+        self._graph, self._claims = graph, claims
+        self.has_both_sorts = self._are_mixed(claims)
+
+    def sizes_of_both_sorts(self) -> list[int]:
+        """The numbers of observed nodes that some true claim and some false claim have."""
+        by_size = defaultdict[int, list[Claim]](list)
+        for claim in self._claims:
+            by_size[len(claim.observed)].append(claim)
+        return [size for size in sorted(by_size) if self._are_mixed(by_size[size])]
+
+    def best(self, holds: bool, size: int, taken: Sequence[Claim]) -> Claim | None:
+        caught = {mistake for claim in taken for mistake in claim.mistakes}
+        subjects = [(claim.x, claim.y) for claim in taken]
+        meanings = [_meaning(claim) for claim in taken]
+
+        def rank(c: Claim) -> tuple[bool, bool, bool]:
+            return caught.issuperset(c.mistakes), len(c.observed) != size, (c.x, c.y) in subjects
+
+        fitting = (c for c in sorted(self._claims, key=rank) if self._holds(c) == holds)
+        return next((claim for claim in fitting if _meaning(claim) not in meanings), None)
+
+    def _are_mixed(self, claims: Sequence[Claim]) -> bool:
+        return any(map(self._holds, claims)) and not all(map(self._holds, claims))
+
+    def _holds(self, claim: Claim) -> bool:
+        return separated(self._graph, claim.x, claim.y, claim.observed)
 
 
 def _meaning(claim: Claim) -> object:
