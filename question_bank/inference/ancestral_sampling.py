@@ -81,4 +81,7 @@ def ask(
     misread = [other for other in misread if other not in (backward, greedy)]
     wrong = {"wrong-row": misread, "states-reversed": backward, "greedy-choice": greedy}
     answer = Assignment.among({name: sample[name] for name in numbers}, network.states)
-    return Ask("sample", answer, wrong, number=number, numbers=numbers, sample=sample)
+    minutes = 0.4 * len(numbers) + (1.5 if number == 1 else 0)
+    return Ask(
+        "sample", answer, wrong, minutes=minutes, number=number, numbers=numbers, sample=sample
+    )

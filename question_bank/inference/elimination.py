@@ -78,14 +78,14 @@ def draw(
     for n, step in enumerate(steps[:-2]):
         left = tuple(node for node in graph.nodes if node not in (*seen, *order[: n + 1]))
         scope = NodeSet(key[n], graph.nodes, candidates=left)
-        parts.append(Ask("scope", scope, wrong[n], step=step))
+        parts.append(Ask("scope", scope, wrong[n], minutes=1 if n else 2.5, step=step))
     largest = LargestTable(dict(states), max(orders.factor_sizes(steps[-2:], states, after)))
     given = {"query": query, "observed": seen, "order": order, "factor_size": factor_size}
     earlier = ", ".join("abcdefgh"[: len(steps) - 2])
     return Draft(
         *parts,
-        Ask("largest", Count(key[-1], largest), wrong[-1], follows=earlier, step=None),
-        Ask("order", NodeOrder(best[0], graph.nodes, accepted=best)),
+        Ask("largest", Count(key[-1], largest), wrong[-1], follows=earlier, minutes=2, step=None),
+        Ask("order", NodeOrder(best[0], graph.nodes, accepted=best), minutes=eliminated),
         given={"variables": tableless_variables(graph, states, named), **given},
         work=2 * sum(len(step.multiplied) for step in steps),
         graph=graph,

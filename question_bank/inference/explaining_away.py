@@ -26,6 +26,7 @@ from autograder.pgm.by_hand.enumeration import (
     enumerate_terms,
     hidden_ancestors,
     mass,
+    minutes_to_multiply,
     parents_first,
     smallest_gap,
     variables_of,
@@ -71,9 +72,9 @@ def draw(
     single = {"sum-omitted": paper.failing(model, first, sorted({t.value for t in terms} - {0}))}
     asked = {"query": query, "evidence": evidence, "rival": seen}
     return Draft(
-        Ask("evidence", first, single),
-        Ask("before", Probability(before, decimals), wrong, follows=f"({joint}) / a"),
-        Ask("after", last, wrong_after),
+        Ask("evidence", first, single, minutes=2 + minutes_to_multiply(terms)),
+        Ask("before", Probability(before, decimals), wrong, follows=f"({joint}) / a", minutes=1),
+        Ask("after", last, wrong_after, minutes=1.5),
         given={"variables": variables_of(network), **asked},
         work=sum(len(term.entries) for term in terms),
         network=network,

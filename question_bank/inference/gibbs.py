@@ -21,7 +21,13 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import BayesianNetwork, random_dag, random_network
-from autograder.pgm.by_hand.enumeration import parents_first, smallest_gap, term, variables_of
+from autograder.pgm.by_hand.enumeration import (
+    minutes_to_multiply,
+    parents_first,
+    smallest_gap,
+    term,
+    variables_of,
+)
 from autograder.pgm.by_hand.sampling import possible_states, random_states
 from autograder.pgm.drawing.random_models import NAMES
 from autograder.pgm.structure.separators import markov_blanket
@@ -69,12 +75,13 @@ def draw(
     prefer(2 * conditional != 1, "the answer is not a half")
     follows = f"{ascii_lowercase[asked]} / ({' + '.join(ascii_lowercase[: len(terms)])})"
     given = {"variables": variables_of(network), "state": state, "target": target}
+    parts = []
+    for t, own in zip(terms, slips, strict=True):
+        minutes = minutes_to_multiply([t]) + (0.25 if parts else 2)
+        parts.append(Ask("product", Probability(t.value, decimals), own, minutes=minutes, term=t))
     return Draft(
-        *[
-            Ask("product", Probability(t.value, decimals), own, term=t)
-            for t, own in zip(terms, slips, strict=True)
-        ],
-        Ask("conditional", Probability(conditional, decimals), wrong, follows=follows),
+        *parts,
+        Ask("conditional", Probability(conditional, decimals), wrong, follows=follows, minutes=1),
         given={**given, "redrawn": redrawn} if model else given,
         work=len(terms) * len(family),
         network=network,

@@ -68,7 +68,7 @@ def draw(
         "marginals-multiplied": multiplied,
     }
     return Draft(
-        Ask("joint", answer, wrong),
+        Ask("joint", answer, wrong, minutes=1 + len(entries) / 3),
         given={"variables": variables_of(network), "assignment": assignment},
         work=len(entries) + len(complemented),
         network=network,

@@ -1,7 +1,8 @@
 """Estimate an entry of a table from counts: by maximum likelihood, and with a Dirichlet prior.
 
 The data are complete. The prior is on one row of the table, and its parameters are at least two, so
-the posterior's mean and mode both differ from the maximum-likelihood estimate.
+the posterior's mean and mode both differ from the maximum-likelihood estimate. The parts
+`parameter` and `total` lead to them in small steps, and are asked only if you list them.
 """
 
 from fractions import Fraction
@@ -24,6 +25,8 @@ from autograder.pgm import DAG, random_dag
 from autograder.pgm.by_hand.enumeration import count_assignments, smallest_gap, tableless_variables
 from autograder.pgm.by_hand.estimation import Dirichlet, matching_counts
 from autograder.pgm.drawing.random_models import NAMES
+
+OPTIONAL_PARTS = ("parameter", "total")
 
 
 def draw(
@@ -73,12 +76,13 @@ def draw(
         "parent_states": setting,
         "prior": list(prior.alpha.values()),
     }
+    to_mode = f"(b - 1) / (c - {states})"
     return Draft(
-        Ask("likeliest", Probability(likeliest, decimals), wrong),
-        Ask("parameter", Count(alpha), {"prior-ignored": own}),
-        Ask("total", Count(posterior.total), wrong_total),
-        Ask("mean", Probability(mean, decimals), wrong_mean, follows="b / c"),
-        Ask("mode", Probability(mode, decimals), wrong_mode, follows=f"(b - 1) / (c - {states})"),
+        Ask("maximum-likelihood", Probability(likeliest, decimals), wrong, minutes=2 + states / 3),
+        Ask("parameter", Count(alpha), {"prior-ignored": own}, minutes=0.5),
+        Ask("total", Count(posterior.total), wrong_total, minutes=0.5),
+        Ask("mean", Probability(mean, decimals), wrong_mean, follows="b / c", minutes=1.5),
+        Ask("mode", Probability(mode, decimals), wrong_mode, follows=to_mode, minutes=1),
         given=given,
         work=len(matching_counts(data, setting)) + states + 3,
         graph=graph,

@@ -24,6 +24,7 @@ from autograder.pgm import random_dag, random_network
 from autograder.pgm.by_hand.enumeration import (
     agreeing,
     mass,
+    minutes_to_multiply,
     parents_first,
     smallest_gap,
     term,
@@ -76,13 +77,20 @@ def draw(
     hits = [letter for letter, sample in letters.items() if sample[target] == query[target]]
     follows = f"({' + '.join(hits)}) / ({' + '.join(letters)})"
     parts = [
-        Ask("weight", Probability(w.value, decimals), {"sampled-nodes-in-weight": j.value}, n=n)
+        Ask(
+            "weight",
+            Probability(w.value, decimals),
+            {"sampled-nodes-in-weight": j.value},
+            minutes=minutes_to_multiply([w]) + (0.25 if n else 2),
+            n=n,
+        )
         for n, (w, j) in enumerate(zip(weights, joints, strict=True))
     ]
+    estimate = Probability(own / total, decimals)
     asked = {"query": query, "evidence": evidence, "samples": drawn}
     return Draft(
         *parts,
-        Ask("estimate", Probability(own / total, decimals), wrong, follows=follows, n=None),
+        Ask("estimate", estimate, wrong, follows=follows, minutes=1.5, n=None),
         given={"variables": variables_of(network), **asked},
         work=samples * (len(seen) + 1),
         network=network,

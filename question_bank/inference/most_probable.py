@@ -25,6 +25,7 @@ from autograder.pgm.by_hand.enumeration import (
     count_assignments,
     enumerate_terms,
     mass,
+    minutes_to_multiply,
     parents_first,
     sole_best,
     variables_of,
@@ -52,8 +53,9 @@ def draw(
         require(fitting, "some evidence makes every wrong method fail")
         evidence, terms = rng.choice(fitting)
     best, wrong = answers(network, evidence, terms)
+    minutes = 1.5 + minutes_to_multiply(terms)
     return Draft(
-        Ask("assignment", Assignment.among(best, network.states), wrong),
+        Ask("assignment", Assignment.among(best, network.states), wrong, minutes=minutes),
         given={"variables": variables_of(network), "evidence": evidence},
         work=sum(len(term.entries) for term in terms),
         network=network,

@@ -14,7 +14,8 @@ from autograder.answers.arithmetic import evaluate
 
 
 def questions(kind, **options):
-    return [(q.given, q.parts) for q in api.sample(kind, 30, seed="mistakes", options=options)]
+    sampled = api.sample(kind, 30, seed="mistakes", options={**options, "parts": "all"})
+    return [(q.given, q.parts) for q in sampled]
 
 
 def stored(part, read=Fraction):

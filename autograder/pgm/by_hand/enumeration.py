@@ -10,6 +10,9 @@ from autograder.pgm.graphs import DAG
 from autograder.pgm.networks import Assignment, BayesianNetwork
 from autograder.pgm.separation import separated
 
+MINUTES_PER_ENTRY = 0.25
+"""To look an entry up in a table and multiply by it, by hand."""
+
 
 class Term(NamedTuple):
     assignment: dict[str, str]
@@ -37,8 +40,7 @@ def enumerate_terms(
 
 
 def minutes_to_multiply(terms: Iterable[Term]) -> float:
-    """By hand, looking up an entry and multiplying by it takes about a quarter of a minute."""
-    return sum(len(t.entries) for t in terms) / 4
+    return MINUTES_PER_ENTRY * sum(len(t.entries) for t in terms)
 
 
 def agreeing(terms: Iterable[Term], event: Assignment) -> list[Fraction]:
