@@ -17,13 +17,17 @@ from autograder.authoring import (
 )
 from autograder.authoring.parts.structure_parts import Claim, has_few_paths, verdict_on
 from autograder.pgm import DAG, Model, Statement, fallacies
-from autograder.pgm.by_hand.worked_elimination import worked_elimination
+from autograder.pgm.by_hand.enumeration import MINUTES_PER_ENTRY
+from autograder.pgm.by_hand.worked_elimination import Worked, worked_elimination
 from autograder.pgm.queries import (
     DistributionQuery,
     IndependenceQuery,
     ProbabilityQuery,
     parse_query,
 )
+
+MINUTES_BY_COMPUTER = 10
+"""For a calculation that is too long to do by hand."""
 
 
 def draw(
@@ -54,7 +58,7 @@ def draw(
     )
     given = {**printed, "queries": [q._asdict() for q in queries]}
     return Draft(
-        *parts, given=given, work=len(parts), same_for_all=True, asks=parts, graph=model.graph
+        *parts, given=given, work=len(parts), same_for_all=True, drawn=parts, graph=model.graph
     )
 
 
@@ -65,7 +69,8 @@ def _statement(model: Model, query: IndependenceQuery) -> Ask:
         statement = Statement.about(graph, *query)
         methods = fallacies.D_SEPARATION.items() if statement.paths else ()
         wrong = {name: not statement.holds for name, f in methods if fallacies.fails(f, statement)}
-    return Ask("statement", YesNo(statement.holds), wrong, statement=statement, verdict=verdict)
+    answer = YesNo(statement.holds)
+    return Ask("statement", answer, wrong, minutes=1.5, statement=statement, verdict=verdict)
 
 
 def _probability(
@@ -77,9 +82,8 @@ def _probability(
     if isinstance(asked, str):
         values = list(network.distribution(asked, evidence).values())
         vector = Matrix.of(values, decimals or max(map(decimals_for, values)))
-        return Ask(
-            "distribution", vector, **context, worked=worked_elimination(network, [asked], evidence)
-        )
+        worked = worked_elimination(network, [asked], evidence)
+        return Ask("distribution", vector, minutes=_minutes(worked), **context, worked=worked)
     posterior, prior = network.p(asked, evidence), network.p(asked)
     answer = Probability(posterior, decimals or decimals_for(posterior))
     joint = network.p(asked | evidence)
@@ -92,4 +96,12 @@ def _probability(
         name: value for name, value in wrong.items() if evidence and answer.clearly_wrong(value)
     }
     worked = worked_elimination(network, list(asked), evidence)
-    return Ask("probability", answer, wrong, **context, joint=joint, worked=worked)
+    context |= {"joint": joint, "worked": worked}
+    return Ask("probability", answer, wrong, minutes=_minutes(worked), **context)
+
+
+def _minutes(worked: Worked) -> float:
+    if not worked.last.sums:
+        return MINUTES_BY_COMPUTER
+    sums = [own for step in (*worked.steps, worked.last) for own in step.sums]
+    return 1.5 + MINUTES_PER_ENTRY * sum(len(term) for own in sums for term in own.terms)

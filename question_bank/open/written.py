@@ -19,6 +19,9 @@ from autograder.authoring import (
 )
 from autograder.pgm import Statement, random_dag
 
+MINUTES = 12
+"""To plan an argument and write half a page."""
+
 
 def draw(
     rng: Rng,
@@ -31,8 +34,8 @@ def draw(
     listed = rubric if isinstance(rubric, str) else "\n".join(f"- {item}" for item in rubric)
     if text:
         check_options(listed, 'add a rubric, such as rubric = ["States the rule", "Applies it"].')
-        answer = Written(prose(listed))
-        return Draft(Ask("own", answer), given=models.as_data(model), work=1, same_for_all=True)
+        own = Ask("own", Written(prose(listed)), minutes=MINUTES)
+        return Draft(own, given=models.as_data(model), work=1, same_for_all=True)
     check_options(not solution, "a solution needs the text of its question.")
     graph = model.dag if model else random_dag(rng, 6, edges=7, max_parents=2)
     x, y = rng.sample(graph.nodes, 2)
@@ -42,7 +45,7 @@ def draw(
     require(model or len(kept) < len(graph.nodes), "some node has to be summed out")
     statement = Statement((x,), (y,), parents, paths=())
     return Draft(
-        Ask("proof", Written(prose(listed or _RUBRIC))),
+        Ask("proof", Written(prose(listed or _RUBRIC)), minutes=MINUTES),
         given={"nodes": graph.nodes, "edges": graph.edges, **statement.as_data()},
         work=len(graph.nodes),
         graph=graph,

@@ -13,6 +13,7 @@ from autograder.authoring.literals import python_literal
 from autograder.exact import rounded
 
 _LIBRARIES = ("pgmpy", "pyagrum")
+_MINUTES_TO_READ_AND_TEST = 10
 
 
 class Trial:
@@ -61,8 +62,10 @@ def function_draft(
     answer = Function(name, stub, cases, [right, *wrong.values()], modules)
     alike = [a for a in answer.methods for b in wrong.values() if answer.same(a, b)]
     require(len(alike) == len(wrong), "the cases tell the methods apart")
+    lines_to_write = source.count("\n") - stub.count("\n") + 1
+    minutes = _MINUTES_TO_READ_AND_TEST + lines_to_write
     return Draft(
-        Ask("function", answer, wrong, cases=[trial.context for trial in hidden]),
+        Ask("function", answer, wrong, cases=[trial.context for trial in hidden], minutes=minutes),
         given={"function": name, "examples": [trial.example() for trial in examples]},
         work=len(cases),
         examples=examples,
