@@ -78,13 +78,12 @@ def draw(
     if largest > 2 and any(len(clique) == 2 for clique in maximal):
         mistakes["pairs-omitted"] += [tuple(clique for clique in maximal if len(clique) > 2)]
     answer = SetOfSets(tuple(maximal), graph.nodes)
-    parts = [
-        Ask("cliques", answer, {m: paper.failing(model, answer, v) for m, v in mistakes.items()})
-    ]
+    wrong = {name: paper.failing(model, answer, values) for name, values in mistakes.items()}
+    parts = [Ask("cliques", answer, wrong, minutes=1 + len(graph.edges) / 4)]
     if x and y:
         union = tuple(sorted({*named[x], *named[y]}))
         overlap = NodeSet(separator, graph.nodes, candidates=union)
-        parts.append(Ask("separator", overlap, {"union-for-intersection": union}))
+        parts.append(Ask("separator", overlap, {"union-for-intersection": union}, minutes=1))
     return Draft(
         *parts,
         given={"nodes": graph.nodes, "edges": graph.edges, "cliques": cliques, "x": x, "y": y},

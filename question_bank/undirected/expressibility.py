@@ -1,8 +1,8 @@
 """Decide which graphs have a perfect map of the other type, and say what prevents one.
 
 All graphs have equally many edges. Those with a perfect map have a shielded collider or a chord.
-The others have exactly one v-structure or chordless cycle. The last part does not say which graph
-it means.
+The others have exactly one v-structure or chordless cycle. The last part has a graph of its own,
+so it tells nothing about the others.
 """
 
 from typing import Annotated
@@ -20,7 +20,7 @@ from autograder.authoring import (
     require,
 )
 from autograder.authoring.draft import RedrawError
-from autograder.pgm import DAG, Graph, UndirectedGraph
+from autograder.pgm import DAG, Graph, Path, UndirectedGraph
 from autograder.pgm.drawing.excerpts import connected_part
 from autograder.pgm.drawing.random_undirected import (
     nearby_graph,
@@ -32,6 +32,11 @@ from autograder.pgm.structure import triangulation as chordal
 from autograder.pgm.structure.equivalence import colliders, v_structures
 
 MOST_SKELETONS = 50
+EXEMPT = dict.fromkeys(
+    ("every-graph-converts", "chord-overlooked"),
+    "It gives every graph the same answer. With two or three graphs that must sometimes be right, "
+    "if no answer is to tell another.",
+)
 
 
 def draw(
@@ -43,45 +48,62 @@ def draw(
 ) -> Draft:
     truths, first = mixed_truths(rng.steady(), graphs), rng.coin()
     types = rng.shuffled([n % 2 == first for n in range(graphs)])
+    plans = [*zip(types, truths, strict=True), (rng.coin(), False)]
     base = connected_part(rng, model, 8, nodes).graph if model else None
     require(not base or len(base.nodes) > 3, "four nodes are connected, as a chordless cycle needs")
-    shown = [example(rng, base or nodes, *plan) for plan in zip(types, truths, strict=True)]
+    drawn = [example(rng, base or nodes, *plan) for plan in plans]
     if base:
-        shown[rng.choice([n for n in range(graphs) if truths[n] != bool(obstacles(base))])] = base
-        require(len({(g.directed, *sorted(g.edges)) for g in shown}) == graphs, "the graphs differ")
+        if places := [n for n, (_, holds) in enumerate(plans) if holds != bool(reasons(base))]:
+            drawn[rng.choice(places)] = base
+        different = {(g.directed, *sorted(g.edges)) for g in drawn}
+        require(len(different) == len(drawn), "the graphs differ")
+    *shown, last = drawn
     parts = [
         Ask(
             "decide",
             YesNo(holds),
             mistakes(graph, holds),
+            minutes=2.5 if number == 1 else 1.5,
             number=number,
             own=graph,
         )
         for number, (graph, holds) in enumerate(zip(shown, truths, strict=True), start=1)
     ]
-    stuck = truths.index(False)
-    obstacle, *others = obstacles(shown[stuck])
-    as_small = tuple(other for other in others if len(other) == len(obstacle))
-    listed = [{"directed": g.directed, "edges": g.edges} for g in shown]
+    reason, *others = reasons(last)
+    as_small = tuple(other for other in others if len(other) == len(reason))
+    *listed, listed_last = [{"directed": g.directed, "edges": g.edges} for g in drawn]
     return Draft(
         *parts,
-        Ask("obstacle", NodeSet(obstacle, shown[0].nodes, as_small, has_to=Exactly())),
-        given={"nodes": shown[0].nodes, "graphs": listed},
-        work=sum(len(graph.edges) for graph in shown),
+        Ask("reason", NodeSet(reason, last.nodes, as_small, has_to=Exactly()), minutes=1.5),
+        given={"nodes": last.nodes, "graphs": listed, "last_graph": listed_last},
+        work=sum(len(graph.edges) for graph in drawn),
         shown=shown,
-        stuck=stuck,
+        graph=last,
         as_small=as_small,
-        obstacles=obstacles,
+        reasons=reasons,
+        path_through=path_through,
+        other_type=other_type,
         colliders=colliders,
         chordal=chordal,
     )
 
 
-def obstacles(graph: Graph) -> list[Nodes]:
+def reasons(graph: Graph) -> list[Nodes]:
     """Unmarried parents around their child, or chordless cycles, smallest first."""
     if isinstance(graph, DAG):
         return [*v_structures(graph)]
-    return sorted(chordal.chordless_cycles(UndirectedGraph(graph.nodes, graph.edges)), key=len)
+    assert isinstance(graph, UndirectedGraph)
+    return sorted(chordal.chordless_cycles(graph), key=len)
+
+
+def path_through(graph: Graph, reason: Nodes) -> Path:
+    if isinstance(graph, UndirectedGraph):
+        return chordal.round_trip(graph, reason)
+    return Path(graph, reason)
+
+
+def other_type(graph: Graph) -> str:
+    return "undirected" if graph.directed else "directed"
 
 
 def mistakes(graph: Graph, converts: bool) -> dict[str, bool]:
@@ -89,8 +111,8 @@ def mistakes(graph: Graph, converts: bool) -> dict[str, bool]:
         return {"every-graph-converts": True}
     if isinstance(graph, DAG):
         return {"chord-overlooked": False} if colliders(graph) else {}
-    squares = chordal.chorded_squares(UndirectedGraph(graph.nodes, graph.edges))
-    return {"chord-overlooked": False} if squares else {}
+    assert isinstance(graph, UndirectedGraph)
+    return {"chord-overlooked": False} if chordal.chorded_squares(graph) else {}
 
 
 def example(rng: Rng, like: Graph | int, directed: bool, converts: bool) -> Graph:
@@ -99,7 +121,7 @@ def example(rng: Rng, like: Graph | int, directed: bool, converts: bool) -> Grap
     cycles = 0 if directed or converts else 1
 
     def wanted(g: UndirectedGraph) -> object:
-        return len(obstacles(g)) == cycles and (cycles or chordal.chorded_squares(g))
+        return len(reasons(g)) == cycles and (cycles or chordal.chorded_squares(g))
 
     for _ in range(MOST_SKELETONS):
         if isinstance(like, int):
@@ -112,6 +134,6 @@ def example(rng: Rng, like: Graph | int, directed: bool, converts: bool) -> Grap
             return skeleton
         for _ in range(30):
             graph = random_orientation(rng, skeleton, moved=0 if converts else 2)
-            if len(obstacles(graph)) == (0 if converts else 1):
+            if len(reasons(graph)) == (0 if converts else 1):
                 return graph
     raise RedrawError("some graph has each type and each answer")

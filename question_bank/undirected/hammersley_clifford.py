@@ -1,7 +1,7 @@
 """Find the graph of a positive distribution, and decide which factorisations it must have.
 
 One stated independence removes no edge. The proposed factors all have three variables, so they do
-not show the graph, and one proposal covers every edge but splits a triangle.
+not show the graph. If any proposal is false, one covers every edge but splits a triangle.
 """
 
 from itertools import combinations
@@ -29,6 +29,13 @@ from autograder.pgm.structure.cliques import (
     uncovered,
 )
 
+EXEMPT = {
+    "only-edges-checked": "It accepts every true factorisation, so it is right when all are true, "
+    "as must sometimes happen if no answer is to tell another.",
+    "scopes-taken-for-cliques": "It rejects every factorisation that does not show the graph, so "
+    "it is right when all are false, as must sometimes happen if no answer is to tell another.",
+}
+
 
 def draw(
     rng: Rng,
@@ -55,7 +62,8 @@ def draw(
         extra = x, y, rest, tip
 
     truths = mixed_truths(rng.steady(), forms)
-    trap = rng.choice([n for n, holds in enumerate(truths) if not holds])
+    false = [n for n, holds in enumerate(truths) if not holds]
+    trap = rng.choice(false) if false else None
     proposals, parts, large = [], [], [clique for clique in cliques if len(clique) == 3]
     for n, holds in enumerate(truths):
         lost = () if holds else rng.choice((large or cliques) if n == trap else cliques)
@@ -70,11 +78,11 @@ def draw(
         mistakes = {"scopes-taken-for-cliques": False} if holds and joined & {*absent} else {}
         if not holds and not uncovered(graph.edges, scopes):
             mistakes["only-edges-checked"] = True
-        parts.append(Ask("form", YesNo(holds), mistakes, scopes=scopes, lost=lost))
+        parts.append(Ask("form", YesNo(holds), mistakes, minutes=1.5, scopes=scopes, lost=lost))
         proposals.append((scopes, lost))
     prefer(len({tuple(scopes) for scopes, _ in proposals}) == forms, "the proposals differ")
     return Draft(
-        Ask("graph", EdgeSet(graph.edges, graph.nodes), wrong),
+        Ask("graph", EdgeSet(graph.edges, graph.nodes), wrong, minutes=1 + len(graph.nodes) / 2),
         *parts,
         given={"nodes": graph.nodes, **stated, "forms": [scopes for scopes, _ in proposals]},
         work=len(graph.edges) + len(absent) + forms * len(cliques),

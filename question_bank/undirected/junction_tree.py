@@ -1,7 +1,7 @@
-"""Link the cliques of a triangulated graph into any junction tree, and use a calibrated one.
+"""Link the cliques of a triangulated graph into any junction tree.
 
-Some trees of overlapping cliques are not junction trees. The probability comes from a second model,
-since separator tables would show the tree.
+Some trees of overlapping cliques are not junction trees. The part `probability` is asked only if
+you list it. It is about a calibrated tree of its own, since separator tables would show the tree.
 """
 
 from fractions import Fraction
@@ -35,12 +35,15 @@ from autograder.pgm.structure.junction_trees import (
     separators,
 )
 
+OPTIONAL_PARTS = ("probability",)
+OTHER_OPTIONS = ("separator-not-divided", "separator-multiplied")
+
 
 def draw(
     rng: Rng,
     *,
     size: Annotated[int, between(4, 6, "Cliques to link")] = 5,
-    chain: Annotated[int, between(2, 3, "Cliques in the calibrated tree")] = 3,
+    chain: Annotated[int, between(2, 3, "Cliques in the tree of the part probability")] = 3,
     decimals: Annotated[int, between(3, 6, "Decimals that a rounded answer needs")] = 3,
     model: models.Undirected = None,
 ) -> Draft:
@@ -81,8 +84,8 @@ def draw(
     joins = JoinsCliques(numbered)
     answer = EdgeSet(right[0], tuple(numbered), alternatives=tuple(right[1:]), has_to=joins)
     return Draft(
-        Ask("tree", answer, wrong_tree),
-        Ask("probability", Probability(value, decimals), wrong),
+        Ask("tree", answer, wrong_tree, minutes=2 + len(shared) / 3),
+        Ask("probability", Probability(value, decimals), wrong, minutes=1 + len(entries) / 3),
         given={
             "nodes": graph.nodes,
             "edges": graph.edges,

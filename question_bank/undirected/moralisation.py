@@ -1,7 +1,7 @@
 """Moralise a DAG, and decide independences in the moral graph of the smallest ancestral set.
 
-Some node has three unmarried parents. One statement needs a marriage, and one holds only because
-pruning takes a marriage away.
+Some node has three unmarried parents. If any statement is false, one is false only because of a
+marriage. If any is true, one is true only because pruning takes a marriage away.
 """
 
 from itertools import combinations
@@ -31,6 +31,10 @@ MISTAKES = {
     "no-marriages": moral.no_marriages,
 }
 TRAPS = {True: [moral.moralised_before_pruning], False: [moral.no_marriages]}
+EXEMPT = {
+    "moralised-before-pruning": "It only adds paths, so it is right when every statement is false, "
+    "as must sometimes happen if no answer is to tell another."
+}
 
 
 def draw(
@@ -71,7 +75,7 @@ def draw(
     verdicts = statement_draft(graph, chosen, MISTAKES)
     pruned = [moral.pruned(graph, statement) for statement in chosen]
     return Draft(
-        Ask("marriages", EdgeSet(added, graph.nodes), wrong, statement=None),
+        Ask("marriages", EdgeSet(added, graph.nodes), wrong, minutes=2.5, statement=None),
         *verdicts.parts,
         given=verdicts.given,
         work=len(added) + len(graph.nodes) + sum(len(part.nodes) for part in pruned),

@@ -24,7 +24,7 @@ from autograder.authoring import (
     require,
 )
 from autograder.pgm import MarkovNetwork, Model, Potential
-from autograder.pgm.by_hand.enumeration import count_assignments
+from autograder.pgm.by_hand.enumeration import MINUTES_PER_ENTRY, count_assignments
 from autograder.pgm.drawing.excerpts import part_where
 from autograder.pgm.drawing.random_undirected import random_graph_where
 from autograder.pgm.structure.cliques import complete_sets
@@ -73,12 +73,12 @@ def draw(
     wrong_sum = {MISREAD: paper.failing(model, share, local), "not-normalised": sum(own)}
     whole = all(value.denominator == 1 for p in potentials for value in p.values)
     factors = [{"scope": p.scope, "values": list(p.values)} for p in potentials]
+    total = Count(int(z)) if whole else Number(z, decimals, positive=True)
+    single = Probability(joint, decimals)
     return Draft(
-        Ask("z", Count(int(z)) if whole else Number(z, decimals, positive=True), wrong_z),
-        Ask(
-            "joint", Probability(joint, decimals), wrong_joint, follows=f"{weight} / a", single=True
-        ),
-        Ask("marginal", share, wrong_sum, follows=f"{sum(own)} / a", single=False),
+        Ask("z", total, wrong_z, minutes=1.5 + len(rows) * len(potentials) * MINUTES_PER_ENTRY),
+        Ask("joint", single, wrong_joint, follows=f"{weight} / a", minutes=0.5, single=True),
+        Ask("marginal", share, wrong_sum, follows=f"{sum(own)} / a", minutes=1, single=False),
         given={"states": states, "factors": factors, "assignment": world, "query": query},
         work=len(rows) * len(potentials),
         graph=network.graph,

@@ -1,7 +1,7 @@
 """Decide which graphs are triangulated, and give any minimal set of chords for another.
 
-The graphs to decide have equally many edges, and one seems to be made of triangles but is not
-triangulated. The last graph has a cycle that one chord cannot mend.
+The graphs to decide have equally many edges. If any is not triangulated, one seems to be made of
+triangles. The last graph has a cycle that one chord cannot mend.
 """
 
 from collections.abc import Callable
@@ -31,6 +31,13 @@ from autograder.pgm.drawing.random_undirected import (
 from autograder.pgm.structure import triangulation as chordal
 from autograder.pgm.structure.cliques import missing_edges
 
+EXEMPT = {
+    "triangles-taken-as-enough": "It accepts every triangulated graph, so it is right when all are "
+    "triangulated, as must sometimes happen if no answer is to tell another.",
+    "chord-overlooked": "It rejects every graph with a long cycle, so it is right when none is "
+    "triangulated, as must sometimes happen if no answer is to tell another.",
+}
+
 
 def draw(
     rng: Rng,
@@ -43,7 +50,8 @@ def draw(
     base = connected_part(rng, model, 8, nodes).undirected if model else None
     require(not base or len(base.nodes) > 3, "four nodes are connected, as a chordless cycle needs")
     truths = mixed_truths(rng.steady(), graphs)
-    trap = rng.choice([n for n, holds in enumerate(truths) if not holds])
+    false = [n for n, holds in enumerate(truths) if not holds]
+    trap = rng.choice(false) if false else None
     shown, parts = list[UndirectedGraph](), []
     for n, holds in enumerate(truths):
         wanted = chordal.is_triangulated if holds else deceives if n == trap else needs_chords
@@ -54,7 +62,10 @@ def draw(
         mistakes = {"chord-overlooked": False} if holds else {}
         if deceives(graph):
             mistakes["triangles-taken-as-enough"] = True
-        parts.append(Ask("decide", YesNo(holds), mistakes, number=n + 1, own=graph))
+        minutes = 1.5 if n else 2
+        parts.append(
+            Ask("decide", YesNo(holds), mistakes, minutes=minutes, number=n + 1, own=graph)
+        )
         shown.append(graph)
 
     if base:
@@ -75,7 +86,7 @@ def draw(
     answer = EdgeSet(key, graph.nodes, alternatives=tuple(others), has_to=triangulates)
     return Draft(
         *parts,
-        Ask("chords", answer, wrong),
+        Ask("chords", answer, wrong, minutes=1 + len(key)),
         given={
             "graphs": [{"nodes": g.nodes, "edges": g.edges} for g in shown],
             "nodes": graph.nodes,

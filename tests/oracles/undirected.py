@@ -120,7 +120,7 @@ def moralisation(given):
     ]
 
 
-def has_counterpart(graph):
+def has_perfect_map(graph):
     if graph.is_directed():
         return nx.moral_graph(graph).number_of_edges() == graph.number_of_edges()
     return nx.is_chordal(graph)
@@ -134,9 +134,10 @@ def typed_graphs(given):
 
 def expressibility(given):
     graphs = typed_graphs(given)
-    first = next(graph for graph in graphs if not has_counterpart(graph))
-    for size in range(3, len(first) + 1):
-        parts = combinations(first, size)
-        if smallest := [list(s) for s in parts if not has_counterpart(first.subgraph(s).copy())]:
+    (last,) = typed_graphs(given | {"graphs": [given["last_graph"]]})
+    assert not has_perfect_map(last)
+    for size in range(3, len(last) + 1):
+        parts = combinations(last, size)
+        if smallest := [list(s) for s in parts if not has_perfect_map(last.subgraph(s).copy())]:
             break
-    return [[has_counterpart(graph)] for graph in graphs] + [smallest]
+    return [[has_perfect_map(graph)] for graph in graphs] + [smallest]

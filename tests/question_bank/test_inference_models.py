@@ -92,7 +92,7 @@ def school(tmp_path_factory):
 def questions(school):
     @cache
     def sample(kind, model, **options):
-        options["model"] = reference(model)
+        options |= {"model": reference(model), "parts": "all"}
         return api.sample(kind, 4, seed="models", options=options, course=school.course)
 
     return sample
@@ -182,6 +182,17 @@ def test_a_table_too_wide_for_the_page_is_cut_and_loses_no_entry():
     pieces = [item for item in row.items if isinstance(item, Table)]
     assert len(pieces) > 2
     assert sum(len(piece.rows[0]) for piece in pieces) == len(states)
+
+
+def test_the_network_that_is_shown_is_the_one_that_the_key_is_for():
+    """A model with too many assignments to add up by hand is cut down."""
+    model = {"edges": "A - B - C - D - E - F - G"}
+    for question in api.sample("partition_function", 5, options={"model": model}):
+        (row,) = [block for block in question.prompt if isinstance(block, Row)]
+        picture, *tables = row.items
+        assert len(picture.vertices) == len(question.given["states"]) == 5
+        shown = [[Fraction(line[-1][0].tex) for line in table.rows] for table in tables]
+        assert shown == [list(map(Fraction, f["values"])) for f in question.given["factors"]]
 
 
 def test_long_names_fit_the_page(school, pdflatex):

@@ -6,14 +6,17 @@ from itertools import combinations
 from math import prod
 
 import networkx as nx
+import pytest
 from oracles import network_graph
 from oracles import undirected as oracle
 
 from autograder import api
+from autograder.answers import YesNo
 
 
 def sample(kind, count=40):
-    return [(q.given, q.parts) for q in api.sample(kind, count, seed="methods")]
+    questions = api.sample(kind, count, seed="methods", options={"parts": "all"})
+    return [(q.given, q.parts) for q in questions]
 
 
 def groups(sets):
@@ -137,3 +140,23 @@ def test_expressibility():
             else:
                 plain = all(len(cycle) == 3 for cycle in nx.simple_cycles(graph))
             check_verdicts(part, {"every-graph-converts": True, "chord-overlooked": plain})
+        assert len({name for part in parts for name in part.mistakes}) == 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "option"),
+    [
+        ("expressibility", "graphs"),
+        ("triangulation", "graphs"),
+        ("hammersley_clifford", "forms"),
+        ("moralisation", "statements"),
+    ],
+)
+def test_two_statements_have_every_pattern_and_a_mixed_one_catches_both_methods(kind, option):
+    patterns = set()
+    for question in api.sample(kind, 24, seed="patterns", options={option: 2}):
+        decided = [part for part in question.parts if isinstance(part.answer, YesNo)]
+        pattern = tuple(part.answer.key for part in decided)
+        patterns.add(pattern)
+        assert len({name for part in decided for name in part.mistakes}) == len(set(pattern))
+    assert len(patterns) == 4

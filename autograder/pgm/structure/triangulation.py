@@ -7,6 +7,7 @@ triangulations can be exponentially many, so listing them is for small graphs.
 from collections.abc import Iterable, Iterator
 
 from autograder.pgm.graphs import Edge, Nodes, UndirectedGraph
+from autograder.pgm.paths import Path
 from autograder.pgm.structure.cliques import common_neighbours, missing_edges
 
 Chords = tuple[Edge, ...]
@@ -54,6 +55,11 @@ def _chordless_cycles(graph: UndirectedGraph) -> Iterator[Nodes]:
 def chordless_cycles(graph: UndirectedGraph) -> list[Nodes]:
     """Those of four or more nodes, each once, with its nodes in order round the cycle."""
     return sorted(_chordless_cycles(graph))
+
+
+def round_trip(graph: UndirectedGraph, cycle: Nodes) -> Path:
+    """The cycle as a path that ends where it starts."""
+    return Path(graph, (*cycle, cycle[0]))
 
 
 def chorded_squares(graph: UndirectedGraph) -> list[Nodes]:
