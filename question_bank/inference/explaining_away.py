@@ -66,8 +66,8 @@ def draw(
     gap = smallest_gap(before, *wrong.values())
     require(model or gap >= Fraction(1, 40), "the methods differ")
     first, last = Probability(total, decimals), Probability(after, decimals)
-    apart = separated(network.graph, [cause], [rival], [])
-    unmoved = paper.failing(model, last, [before, prior]) if apart else []
+    are_independent = separated(network.graph, [cause], [rival], [])
+    unmoved = paper.failing(model, last, [before, prior]) if are_independent else []
     wrong_after = {"causes-still-independent": unmoved}
     single = {"sum-omitted": paper.failing(model, first, sorted({t.value for t in terms} - {0}))}
     asked = {"query": query, "evidence": evidence, "rival": seen}
@@ -89,7 +89,7 @@ def draw(
         prior=prior,
         before=before,
         after=after,
-        apart=apart,
+        are_independent=are_independent,
         decimals=decimals,
     )
 
