@@ -51,9 +51,9 @@ def draw(
         "parameters-still-independent": small.parameters_still_independent,
         "collider-as-chain": fallacies.collider_as_chain,
     }
-    for name, trap in traps.items():
-        # Statements that are all alike leave no room for both. The blanket catches the first.
-        if len(set(truths)) == 2 or name == "collider-as-chain":
+    for (name, trap), caught_by in zip(traps.items(), (False, True), strict=True):
+        # Two or three statements may be all true or all false.
+        if caught_by in truths:
             require(any(fallacies.fails(trap, s) for s in chosen), f"{name} fails on a statement")
     routes = [ancestral_paths(small.graph, statement) for statement in chosen]
     checks = sum(len(path.nodes) - 2 for paths in routes for path in paths)

@@ -32,7 +32,7 @@ EXEMPT = {
     "constant d": "Three binary steps have eight paths and right steps earn a share, so no draw "
     "holds the best guess under 23%. This one gives it 24%, and a sample may show a little more."
 }
-KEPT = {(False, False): 6, (True, True): 3, (True, False): 15, (False,) * 3: 6, (True,) * 3: 6}
+KEPT = {(False, False): 5, (True, True): 3, (True, False): 15, (False,) * 3: 6, (True,) * 3: 6}
 """How many in 24 best paths are kept, by whether the state changes at each step.
 
 These are the commonest, and would pay a guess. Paths that never change may stay more common than
