@@ -26,6 +26,12 @@ from autograder.pgm.drawing.random_models import NAMES
 from autograder.pgm.graphs import Nodes
 from autograder.pgm.paths import random_route
 
+EXEMPT = {
+    f"guide {letter}": "Neighbours on a path share an edge, so both cannot be converging or both "
+    "diverging. With three equally likely answers, that lets one predict the other half the time."
+    for letter in "abcd"
+}
+
 
 class Instance(NamedTuple):
     graph: DAG
@@ -53,7 +59,10 @@ def draw(
     name_of = dict(zip(conventions.CONNECTION_NAMES["serial"], names, strict=True))
     keys = {node: name_of[kinds[node]] for node in inner}
     wrong = {lookalike: {"collider-on-every-path": name_of["converging"]}}
-    parts = [Ask("connection", Choice(keys[n], names), wrong.get(n), node=n) for n in inner]
+    parts = []
+    for node in inner:
+        answer, minutes = Choice(keys[node], names), 0.3 if parts else 1
+        parts.append(Ask("connection", answer, wrong.get(node), minutes=minutes, node=node))
     parts += [blockers(graph, route, observed, lookalike) for observed in cases]
     prefer(len({name for part in parts for name in part.mistakes}) == 3, "each method fails")
     prefer(parts[-1].answer != parts[-2].answer, "the two observations have different effects")
@@ -114,4 +123,4 @@ def blockers(graph: DAG, route: Path, observed: Nodes, lookalike: str | None) ->
     wrong = {name: tuple(sorted(nodes)) for name, nodes in believed.items() if nodes != key}
     prefer(len(set(wrong.values())) == len(wrong), "the wrong methods give different answers")
     answer = NodeSet(tuple(sorted(key)), tuple(graph.nodes), candidates=route.nodes[1:-1])
-    return Ask("blockers", answer, wrong, observed=observed, node=lookalike)
+    return Ask("blockers", answer, wrong, minutes=len(steps) / 3, observed=observed, node=lookalike)

@@ -52,13 +52,14 @@ def draw(
     wrong = {
         "shielded-collider-counted": tuple(markov.compelled_edges(graph, colliders(graph))),
         "forced-arrows-missed": obvious,
+        "skeleton-only": (),
     }
     answer = EdgeSet(
         tuple(sorted(compelled)), graph.nodes, directed=True, candidates=len(graph.edges)
     )
     return Draft(
         *parts,
-        Ask("edges", answer, wrong, shielded=[*fickle, None][0]),
+        Ask("edges", answer, wrong, minutes=len(graph.edges) / 3, shielded=[*fickle, None][0]),
         given={"nodes": graph.nodes, "edges": graph.edges, "graphs": [o.edges for o in others]},
         work=sum(len(each.edges) for each in (graph, *others)),
         graph=graph,
@@ -126,4 +127,6 @@ def comparison(graph: DAG, other: DAG, number: int) -> Ask:
     wrong = {"shielded-collider-counted": False} if holds and lost else {}
     if not holds and skeleton(graph) == skeleton(other):
         wrong = {"skeleton-only": True}
-    return Ask("graph", YesNo(holds), wrong, number=number, other=other, shielded=[*lost, None][0])
+    context = {"number": number, "other": other, "shielded": [*lost, None][0]}
+    minutes = len(graph.edges) / 6 + (1.5 if number == 1 else 0)
+    return Ask("graph", YesNo(holds), wrong, minutes=minutes, **context)

@@ -56,8 +56,9 @@ def draw(
     else:
         require(len(set(wrong.values())) == len(wrong), "each method gives its own set")
     candidates = tuple(node for node in graph.nodes if node != x)
+    answer = NodeSet(key, graph.nodes, candidates=candidates)
     return Draft(
-        Ask("blanket", NodeSet(key, graph.nodes, candidates=candidates), wrong),
+        Ask("blanket", answer, wrong, minutes=2 if directed else 1),
         given={"nodes": graph.nodes, "edges": graph.edges, "directed": directed, "x": x},
         work=size,
         graph=graph,

@@ -44,8 +44,9 @@ def draw(
         wrong["descendant-on-path"] = []
     accepted = tuple(path.nodes for path in statement.open_paths)
     given = {"nodes": graph.nodes, "edges": graph.edges, "x": x, "y": y}
+    answer = NodePath(accepted, graph.nodes, graph.edges)
     return Draft(
-        Ask("path", NodePath(accepted, graph.nodes, graph.edges), wrong),
+        Ask("path", answer, wrong, minutes=1.5 + statement.inner_nodes / 5),
         given=given | {"observed": statement.observed},
         work=statement.inner_nodes,
         graph=graph,

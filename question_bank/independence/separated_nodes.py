@@ -62,7 +62,7 @@ def draw(
     }
     answer = NodeSet(key, graph.nodes, candidates=tuple(sorted(s.y[0] for s in statements)))
     return Draft(
-        Ask("nodes", answer, wrong, misjudged=misjudged),
+        Ask("nodes", answer, wrong, minutes=1 + work / 3, misjudged=misjudged),
         given={"nodes": graph.nodes, "edges": graph.edges, "x": x, "observed": seen},
         work=work,
         graph=graph,

@@ -75,8 +75,9 @@ def draw(
     separates = Separates((x, y), tuple(map(route, sorted(paths, key=lambda p: len(p.nodes)))))
     answer = NodeSet(right[0], graph.nodes, tuple(right[1:]), has_to=separates)
     given = {"nodes": graph.nodes, "edges": graph.edges, "x": x, "y": y}
+    minutes, overlooked = 2 + statement.inner_nodes / 3, list(map(leak, hasty))
     return Draft(
-        Ask("set", answer, wrong, opened=opened, overlooked=list(map(leak, hasty))),
+        Ask("set", answer, wrong, minutes=minutes, opened=opened, overlooked=overlooked),
         given=given | {"separating_sets": separating_sets},
         work=statement.inner_nodes,
         graph=graph,

@@ -16,6 +16,7 @@ STORIES = {
     "factory": ("casting", "is cracked"),
     "wells": ("well", "is polluted"),
 }
+MINUTES = {"evidence": 2.5, "posterior": 1, "retest": 2.5}
 
 
 def draw(
@@ -38,7 +39,10 @@ def draw(
         require(apart >= Fraction(1, 250), "no rounding confuses two methods")
         hit, alarm = f"({test.sensitivity})", f"({false_rate})"
         follows = ["", f"({test.joint()}) / a", f"b * {hit} / (b * {hit} + (1 - b) * {alarm})"]
-        return Ask(wording, Probability(key, decimals), wrong, follows=follows[n], positives=n)
+        answer = Probability(key, decimals)
+        return Ask(
+            wording, answer, wrong, follows=follows[n], minutes=MINUTES[wording], positives=n
+        )
 
     wrong = {
         "base-rate-ignored": [even.evidence(), test.sensitivity + false_rate],
@@ -46,7 +50,7 @@ def draw(
         "sum-omitted": [test.joint()],
     }
     parts = [ask("evidence", test.evidence(), wrong)]
-    for n in range(1, tests + 1):
+    for n, wording in enumerate(["posterior", "retest"][:tests], start=1):
         wrong = {
             "reversed": [test.likelihood(n)],
             "base-rate-ignored": [even.posterior(n)],
@@ -54,7 +58,7 @@ def draw(
             "ignored-evidence": [test.posterior(n - 1)],
             "not-normalised": [test.joint(n)],
         }
-        parts.append(ask("posterior", test.posterior(n), wrong, n))
+        parts.append(ask(wording, test.posterior(n), wrong, n))
     require(test.likelihood() - test.posterior() >= Fraction(1, 10), "the base rate matters")
     setting = rng.choice(sorted(STORIES)) if story == "any" else story
     return Draft(

@@ -2,7 +2,8 @@
 
 The statements come from concepts.toml, each with its reason or counterexample. Unless one subject
 is chosen, each has a different subject, and one is on whether a graph can prove dependence.
-The statements are model-labelled; the tests also check 67 of the 80 by computation.
+Everyone gets the same mix of easy, middling and hard statements. Their truth and difficulty are
+model-labelled; the tests also check the truth of 67 of the 80 by computation.
 """
 
 import tomllib
@@ -19,6 +20,7 @@ from autograder.authoring import (
     check_options,
     described,
     mixed_truths,
+    require,
 )
 from autograder.pgm import DAG, Graph, UndirectedGraph
 
@@ -39,6 +41,7 @@ TRAP = "faithfulness"
 class Concept(NamedTuple):
     text: str
     holds: bool
+    difficulty: int
     reason: str
     arrows: Sequence[str] = ()
     links: Sequence[str] = ()
@@ -66,11 +69,23 @@ def draw(
         subjects = rng.shuffled([TRAP, *rng.sample(sorted(POOL.keys() - {TRAP}), statements - 1)])
     chosen: list[Concept] = []
     parts = []
-    for name, holds in zip(subjects, mixed_truths(rng.steady(), statements), strict=True):
-        chosen.append(rng.choice([c for c in POOL[name] if c.holds == holds and c not in chosen]))
+    truths, levels = mixed_truths(rng.steady(), statements), rng.shuffled(mix(subject, statements))
+    for name, holds, level in zip(subjects, truths, levels, strict=True):
+        unused = [concept for concept in POOL[name] if concept not in chosen]
+        fitting = [c for c in unused if c.holds == holds and c.difficulty == level]
+        require(fitting, "each subject has a statement of the difficulty that it was given")
+        chosen.append(rng.choice(fitting))
         wrong = {"open-path-as-dependence": not holds} if name == TRAP else {}
-        parts.append(Ask("statement", YesNo(holds), wrong, concept=chosen[-1]))
+        minutes = (1 + level) / 2 + (0 if parts else 1)
+        parts.append(Ask("statement", YesNo(holds), wrong, minutes=minutes, concept=chosen[-1]))
     texts = [concept.text for concept in chosen]
     definitions = [meaning for term, meaning in DEFINITIONS.items() if term in " ".join(texts)]
     given = {"statements": texts, "definitions": definitions}
-    return Draft(*parts, given=given, work=statements, concepts=chosen, definitions=definitions)
+    return Draft(*parts, given=given, work=sum(levels), concepts=chosen, definitions=definitions)
+
+
+def mix(subject: Subject, statements: int) -> list[int]:
+    """The difficulties that everyone gets: evenly spaced among those of the subject's pool."""
+    names = POOL if subject == "all" else [subject]
+    levels = sorted(c.difficulty for name in names for c in POOL[name] if c.holds)
+    return [levels[(2 * n + 1) * len(levels) // (2 * statements)] for n in range(statements)]

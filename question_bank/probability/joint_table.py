@@ -32,10 +32,12 @@ def draw(
     wrong_both = {"marginals-multiplied": [joint.p(x) * joint.p(y)]}
     if third:
         wrong_both["sum-omitted"] = sorted(set(joint.entries(both)))
-    parts = [
-        Ask("marginal", Probability(joint.p(y), decimals), wrong_total, event=y),
-        Ask("marginal", Probability(joint.p(both), decimals), wrong_both, event=both),
-    ]
+
+    def marginal(event: dict[str, str], wrong: dict[str, list[Fraction]], reading: float) -> Ask:
+        answer, minutes = Probability(joint.p(event), decimals), len(joint.entries(event)) / 4
+        return Ask("marginal", answer, wrong, minutes=reading + minutes, event=event)
+
+    parts = [marginal(y, wrong_total, reading=1), marginal(both, wrong_both, reading=0.5)]
     ratios = [joint.conditional(x, y), *[joint.conditional(z, both) for z in third]]
     for ratio, follows in zip(ratios, ["b / a", f"({ratios[-1].joint}) / b"], strict=False):
         prior, key = joint.p(ratio.query), ratio.value
@@ -48,7 +50,7 @@ def draw(
         require(apart >= Fraction(1, 50), "no rounding confuses two methods")
         require(key != Fraction(1, 2), "the answer is not a half")
         answer = Probability(key, decimals)
-        parts.append(Ask("conditional", answer, wrong, follows=follows, ratio=ratio))
+        parts.append(Ask("conditional", answer, wrong, follows=follows, minutes=1, ratio=ratio))
 
     asked = [(y, {}), (both, {}), *[(ratio.query, ratio.given) for ratio in ratios]]
     queries = [{"query": query, "evidence": evidence} for query, evidence in asked]

@@ -1,13 +1,12 @@
 """Decide which independences hold in a joint table, whether or not its graph guarantees them.
 
-Each table has a marginal and a conditional statement about one pair. There are two tables by
-default, because the truths within a single small table constrain each other too much.
+Each table has a marginal statement about one pair and a conditional statement about another, so
+that neither tells the other. Testing the second without its condition gives the wrong answer.
 """
 
-from itertools import product
 from typing import Annotated
 
-from autograder.authoring import Ask, Draft, Rng, YesNo, between, conventions, require
+from autograder.authoring import Ask, Draft, Rng, YesNo, between, conventions, mixed_truths, require
 from autograder.pgm import Statement
 from autograder.pgm.by_hand.joint_tables import planted_table, random_i_map
 from autograder.pgm.drawing.random_models import NAMES
@@ -21,9 +20,9 @@ def draw(
     open_paths: conventions.OpenPaths = "open",
 ) -> Draft:
     plan = rng.steady()
-    patterns = product([False, True], repeat=2 * distributions)
-    truths = plan.choice([pattern for pattern in patterns if pattern[::2] != pattern[1::2]])
-    host, near_miss = divmod(plan.choice([n for n, holds in enumerate(truths) if not holds]), 2)
+    truths = mixed_truths(plan, 2 * distributions)
+    near_misses = [divmod(n, 2) for n, holds in enumerate(truths) if not holds]
+    host, near_miss = plan.choice(near_misses) if near_misses else (None, None)
 
     models, statements, parts = [], [], []
     for n in range(distributions):
@@ -32,18 +31,22 @@ def draw(
         joint = planted_table(rng, names, states, pair, near_miss if n == host else None)
         graph = random_i_map(rng, joint)
         models.append((joint, graph))
-        for holds, observed in zip(pair, [[], [z]], strict=True):
-            statement = Statement.about(graph, [x], [y], observed)
+        for holds, left, observed in zip(pair, [z, x], [[], [z]], strict=True):
+            statement = Statement.about(graph, [left], [y], observed)
             statements.append(statement)
             verdicts = {
-                "one-cell-checked": joint.factorised_cells(x, y, observed)[0],
-                "marginal-for-conditional": pair[0],
+                "one-cell-checked": joint.factorised_cells(left, y, observed)[0],
+                "marginal-for-conditional": joint.independent(left, y),
                 "open-path-as-dependence": statement.holds,
             }
             wrong = {name: verdict for name, verdict in verdicts.items() if verdict != holds}
-            parts.append(Ask("statement", YesNo(holds), wrong, s=statement, joint=joint))
+            minutes = states * (0.75 if observed else 0.5) + (0 if parts else 1)
+            parts.append(
+                Ask("statement", YesNo(holds), wrong, minutes=minutes, s=statement, joint=joint)
+            )
     guaranteed = sum(s.holds for s in statements)
-    require(guaranteed < min(2, sum(truths)), "the graphs settle little, and miss an independence")
+    most = 1 if sum(truths) > 1 else 0
+    require(guaranteed <= most, "the graphs settle little, and miss an independence")
 
     tables = [{"states": j.states, "values": j.values, "edges": g.edges} for j, g in models]
     asked = [s.as_data() for s in statements]

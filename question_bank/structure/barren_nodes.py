@@ -54,8 +54,9 @@ def draw(
         "evidence-ancestors-removed": (*removed, *supporting),
     }
     candidates = tuple(node for node in graph.nodes if node not in (query, *evidence))
+    answer = NodeSet(removed, graph.nodes, candidates=candidates)
     return Draft(
-        Ask("removed", NodeSet(removed, graph.nodes, candidates=candidates), mistakes),
+        Ask("removed", answer, mistakes, minutes=1 + len(graph.nodes) / 6),
         given={"nodes": graph.nodes, "edges": graph.edges, "query": query, "observed": evidence},
         work=len(graph.nodes) + len(graph.edges),
         graph=graph,

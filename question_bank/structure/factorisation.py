@@ -49,7 +49,8 @@ def draw(
         "arrows-reversed": tuple(graph.children.items()),
         "one-factor-per-arrow": (*[(root, ()) for root in roots], *per_arrow),
     }
-    parts = [Ask("factors", Factorisation(key, graph.nodes), mistakes)]
+    minutes = 0.5 + len(graph.nodes) / 4
+    parts = [Ask("factors", Factorisation(key, graph.nodes), mistakes, minutes=minutes)]
     given, kept = {"nodes": graph.nodes, "edges": graph.edges}, []
     if model:
         # Its product is the same for everyone, so each student also gets a marginal of their own.
@@ -57,7 +58,7 @@ def draw(
         kept = order[: max(2, len(order) - rng.integer(1, 3))]
         given["marginal_of"] = tuple(sorted(kept))
         marginal = tuple(factor for factor in key if factor[0] in kept)
-        parts.append(Ask("marginal", Factorisation(marginal, graph.nodes)))
+        parts.append(Ask("marginal", Factorisation(marginal, graph.nodes), minutes=minutes))
     return Draft(
         *parts,
         given=given,

@@ -48,7 +48,7 @@ def draw(
     listed = [s.as_data() for s in stated]
     answer = EdgeSet(graph.edges, graph.nodes, directed=True, candidates=len(complete))
     return Draft(
-        Ask("edges", answer, mistakes),
+        Ask("edges", answer, mistakes, minutes=1 + len(order) / 2),
         given={"nodes": graph.nodes, "order": order, "assumptions": listed},
         work=len(complete),
         graph=graph,

@@ -70,9 +70,10 @@ def draw(
     given = {"nodes": graph.nodes, "edges": graph.edges, "states": states, "order": order}
     kept = tuple(edge for edge in new.edges if edge not in extra)
     answer = EdgeSet(new.edges, graph.nodes, directed=True, candidates=len(tests), shown=kept)
+    size = Count(sum(sizes.values()), TableSizes(dict(states), free))
     return Draft(
-        Ask("edges", answer, wrong_edges),
-        Ask("size", Count(sum(sizes.values()), TableSizes(dict(states), free)), costs, follows="a"),
+        Ask("edges", answer, wrong_edges, minutes=1 + len(tests) / 2),
+        Ask("size", size, costs, follows="a", minutes=0.4 * len(order)),
         given={**given, "parameters": parameters},
         work=len(tests) + len(order) + len(new.edges),
         graph=graph,

@@ -63,11 +63,12 @@ def draw(
         wrong_table = {"minus-one-forgotten": entries, "one-less-each": prod(less_one)}
     else:
         wrong_table = {other: entries - 1}
+    wrong_empty = {other: all_states if free else sum(less_one)}
     return Draft(
-        Ask("network", Count(size), mistakes),
-        Ask("table", Count(entries - free), wrong_table),
-        Ask("empty", Count(sum(in_row.values())), {other: all_states if free else sum(less_one)}),
-        *[Ask("changed", Count(sum(after.values())))] * bool(changed),
+        Ask("network", Count(size), mistakes, minutes=1 + 0.4 * len(states)),
+        Ask("table", Count(entries - free), wrong_table, minutes=len(states) / 5),
+        Ask("empty", Count(sum(in_row.values())), wrong_empty, minutes=len(states) / 10),
+        *[Ask("changed", Count(sum(after.values())), minutes=1.5)] * bool(changed),
         given=given if free else {**given, "parameters": parameters},
         work=len(graph.nodes) + len(graph.edges),
         graph=graph,

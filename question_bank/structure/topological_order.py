@@ -65,9 +65,10 @@ def draw(
     loops = [path.nodes[::way] for path in paths if not path.is_directed for way in (1, -1)]
     wrong_cycle = {"directions-ignored": loops, "arrows-reversed": route.nodes[::-1]}
     changed = {"change": "reversed" if reverse else "added", "new_edge": (last, first)}
+    ordered = NodeOrder(order, graph.nodes, before=graph.edges)
     return Draft(
-        Ask("order", NodeOrder(order, graph.nodes, before=graph.edges), wrong_order),
-        Ask("cycle", NodeCycle(route.nodes, graph.nodes, edges), wrong_cycle),
+        Ask("order", ordered, wrong_order, minutes=0.5 + len(order) / 5),
+        Ask("cycle", NodeCycle(route.nodes, graph.nodes, edges), wrong_cycle, minutes=1.5),
         given={"nodes": graph.nodes, "edges": graph.edges, **changed},
         work=len(graph.nodes) + len(graph.edges) + len(route.nodes),
         graph=graph,

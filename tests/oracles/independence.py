@@ -103,8 +103,9 @@ def graph_filter(given):
         new.add_edge(*given["added_to_first"])
     else:
         new.remove_edge(*given["removed_from_first"])
-    before, after = guarantees(graphs[0]), guarantees(new)
-    effects = ["more"] * (after > before) + ["fewer"] * (after < before)
+    x, y, observed = (set(given["statement"][side]) for side in ("x", "y", "observed"))
+    before, after = (nx.is_d_separator(graph, x, y, observed) for graph in (graphs[0], new))
+    effects = [[["neither", "new"], ["old", "both"]][before][after]]
     fixed = given["parameters"] == "free"
     count = sum((states[n] - fixed) * prod(states[p] for p in new.pred[n]) for n in new)
     return [*[[guarantees(graph) <= facts] for graph in graphs], effects, [count]]

@@ -55,8 +55,9 @@ def test_a_planted_table_is_as_planned_and_factorises_over_its_graph(states, hol
         rng = Rng("planted", str(seed))
         table = planted_table(rng, "ZXY", states, holds, near_miss)
         data = vars(table)
-        cells = [list(cells_that_factorise(data, "X", "Y", z)) for z in ([], ["Z"])]
+        cells = [list(cells_that_factorise(data, x, "Y", z)) for x, z in (("Z", ""), ("X", "Z"))]
         assert tuple(map(all, cells)) == holds
+        assert all(cells_that_factorise(data, "X", "Y", [])) == (all(holds) or not holds[1])
         assert near_miss is None or cells[near_miss][0]
         graph = random_i_map(rng, table)
         for world in table.assignments("ZXY"):

@@ -126,6 +126,7 @@ def test_equivalence():
         wrong = stored_sets(last)
         arrows = {(p, c) for a, c, b in nx.dag.v_structures(graph) for p in (a, b)}
         assert wrong["forced-arrows-missed"] == arrows
+        assert wrong["skeleton-only"] == set()
         into_colliders = {(p, c) for p, c in graph.edges if graph.in_degree(c) > 1}
         assert wrong["shielded-collider-counted"] >= into_colliders
 
@@ -142,6 +143,20 @@ def test_graph_filter():
                 "skeleton-only": {c[:2] for c in claims} <= {f[:2] for f in facts},
             }
             assert stored(part) == {n: [v] for n, v in believed.items() if v != part.answer.key}
+
+
+@pytest.mark.xdist_group("graph_filter")
+def test_the_effect_of_an_edge_has_to_be_read_from_the_graphs():
+    keys = {"old": set(), "new": set()}
+    for question in questions("graph_filter"):
+        given, part = question.given, question.parts[-2]
+        denser = "new" if "added_to_first" in given else "old"
+        edges = [*given["graphs"][0], given.get("added_to_first", ())]
+        assert {*given["statement"]["x"], *given["statement"]["y"]} not in map(set, edges)
+        believed = {"more-edges-more-assumptions": denser, "skeleton-only": "both"}
+        assert stored(part) == {n: [v] for n, v in believed.items() if v != part.answer.key}
+        keys[denser].add(part.answer.key)
+    assert keys == {"old": {"new", "both", "neither"}, "new": {"old", "both", "neither"}}
 
 
 @pytest.mark.parametrize(

@@ -105,4 +105,5 @@ def test_table_independence(distributions):
             assert {name for name, v in verdicts.items() if v != part.answer.key} == {
                 *part.mistakes
             }
-        assert {name for part in question.parts for name in part.mistakes} == {*verdicts}
+        if len({part.answer for part in question.parts}) == 2:
+            assert {name for part in question.parts for name in part.mistakes} == {*verdicts}

@@ -37,6 +37,24 @@ def test_each_subject_is_half_true_and_fills_a_question(subject):
         assert len(own.intersection(question.given["statements"])) == 6
 
 
+@pytest.mark.parametrize("subject", ["all", *SUBJECTS])
+@pytest.mark.parametrize("statements", [2, 5, 6])
+def test_everyone_gets_the_same_mix_of_difficulties(subject, statements):
+    difficulty = {entry["text"]: entry["difficulty"] for entry in POOL.values()}
+    drawn = api.sample("concepts", 12, options={"subject": subject, "statements": statements})
+    (mix,) = {tuple(sorted(map(difficulty.get, q.given["statements"]))) for q in drawn}
+    assert mix[0] < mix[-1]
+
+
+@pytest.mark.parametrize("subject", SUBJECTS)
+def test_the_difficulty_does_not_predict_the_answer(subject):
+    true, false = (
+        sorted(e["difficulty"] for e in SUBJECTS[subject].values() if e["holds"] == holds)
+        for holds in (True, False)
+    )
+    assert true == false
+
+
 def test_no_word_and_no_length_predicts_the_answer():
     truths = [entry["holds"] for entry in POOL.values()]
     texts = [entry["text"].lower() for entry in POOL.values()]

@@ -88,6 +88,7 @@ def test_relatives(convention):
                 "node-itself-miscounted": ({node} - own) | nx.descendants(along, node),
             }
             check(part, wrong)
+        assert nx.ancestors(graph, given["ancestors_of"]) - set(ancestral.answer.key)
         check(
             ancestral,
             parents_only={*pair, *graph.pred[pair[0]], *graph.pred[pair[1]]},

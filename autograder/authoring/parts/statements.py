@@ -159,17 +159,23 @@ def _fitting(graph: Graph, ends: Ends, goal: _Goal) -> Iterator[Statement]:
 def statement_draft(
     graph: Graph, statements: Sequence[Statement], fallacies: Mapping[str, Fallacy]
 ) -> Draft:
-    """One yes/no part for each statement."""
+    """One yes/no part for each statement. The first one's minutes include reading the stem."""
     parts = [
         Ask(
             "statement",
             YesNo(statement.holds),
             {name: not statement.holds for name, f in fallacies.items() if fails(f, statement)},
+            minutes=_minutes_to_decide(graph, statement) + (0.5 if number == 0 else 0),
             statement=statement,
         )
-        for statement in statements
+        for number, statement in enumerate(statements)
     ]
     asked = [s.as_data() for s in statements]
     given = {"nodes": graph.nodes, "edges": graph.edges, "statements": asked}
     work = sum(statement.inner_nodes for statement in statements)
     return Draft(*parts, given=given, work=work, graph=graph, statements=statements)
+
+
+def _minutes_to_decide(graph: Graph, statement: Statement) -> float:
+    """In a DAG each node of each path is checked. An undirected graph is searched just once."""
+    return 0.5 + statement.inner_nodes / 5 if graph.directed else 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from math import prod
 from typing import Any, NamedTuple
 
@@ -78,7 +78,10 @@ def _numbered(sizes: Mapping[str, int]) -> dict[str, list[str]]:
 
 
 def _composition(rng: Rng, total: int, parts: int) -> list[int]:
-    cuts = sorted(rng.sample(range(1, total), parts - 1))
+    return _gaps(sorted(rng.sample(range(1, total), parts - 1)), total)
+
+
+def _gaps(cuts: Sequence[int], total: int) -> list[int]:
     return [high - low for low, high in pairwise([0, *cuts, total])]
 
 
@@ -93,30 +96,41 @@ def planted_table(
 ) -> JointTable:
     """A table in hundredths over `names` = Z, X, Y. Y has three or four `states`, the others two.
 
-    `holds` says whether X ⊥ Y and whether X ⊥ Y | Z. `near_miss` is the position in `holds` of a
-    false one whose first cell has to factorise all the same.
+    `holds` says whether Z ⊥ Y and whether X ⊥ Y | Z. `near_miss` is the position in `holds` of a
+    false one whose first cell has to factorise all the same. Just one of X ⊥ Y and X ⊥ Y | Z
+    holds, except that Z ⊥ Y and X ⊥ Y | Z together imply X ⊥ Y.
     """
     if states not in (3, 4) or (near_miss is not None and holds[near_miss]):
         raise InputError("Y needs three or four states, and only a dependence can be a near miss.")
+    marginal, conditional = holds
     for _ in range(_MOST_TABLES):
-        counts = _planted_counts(rng, states, *holds)
-        cells = [_factorised(counts.sum(0)), _factorised(counts)]
-        if (near_miss is None or cells[near_miss].flat[0]) and [c.all() for c in cells] == [*holds]:
+        counts = _planted_counts(rng, _halves(rng, states, marginal, near_miss == 0), conditional)
+        cells = _factorised(counts)
+        if cells.all() == conditional and (near_miss != 1 or cells.flat[0]):
             sizes = dict(zip(names, counts.shape, strict=True))
             return JointTable(_numbered(sizes), [Fraction(int(n), 100) for n in counts.flat])
     raise InputError(f"None of {_MOST_TABLES} tables had these independences. Ask for others.")
 
 
-def _planted_counts(rng: Rng, states: int, marginal: bool, conditional: bool) -> NDArray[Any]:
-    """p(Z, Y) p(X | Z, Y), each in tenths."""
-    weights = np.array(_composition(rng, 10, 2 * states)).reshape(2, states)
+def _halves(rng: Rng, states: int, independent: bool, near_miss: bool) -> NDArray[Any]:
+    """p(Z, Y) in tenths. Z is a fair coin, as no other can be independent of Y in tenths."""
+    rows = [_gaps(cuts, 5) for cuts in combinations(range(1, 5), states - 1)]
+    pairs = [
+        (one, other)
+        for one, other in product(rows, repeat=2)
+        if (one == other) == independent and (one[0] == other[0] or not near_miss)
+    ]
+    return np.array(rng.choice(pairs))
+
+
+def _planted_counts(rng: Rng, weights: NDArray[Any], conditional: bool) -> NDArray[Any]:
+    """p(Z, Y) p(X | Z, Y), each in tenths, with X ⊥ Y | Z if `conditional` and else X ⊥ Y."""
     if conditional:
-        columns = [(rng.integer(1, 9), rng.integer(1, 9))] * states
-    elif marginal:
+        one, other = rng.sample(range(1, 10), 2)
+        columns = [(one, other)] * weights.shape[1]
+    else:
         mean = rng.integer(2, 8)
         columns = [rng.choice(_pairs_with_mean(mean, *pair)) for pair in weights.T.tolist()]
-    else:
-        columns = [(rng.integer(1, 9), rng.integer(1, 9)) for _ in range(states)]
     first = np.array(columns).T
     return np.stack([weights * first, weights * (10 - first)], axis=1)
 

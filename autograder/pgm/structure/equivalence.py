@@ -4,7 +4,7 @@ Two DAGs are Markov equivalent, or have the same I(G), exactly when they have th
 the same v-structures. An edge is compelled if it points the same way in all of them.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -37,14 +37,16 @@ def skeleton(graph: Graph) -> list[Edge]:
 
 def independences(graph: Graph) -> list[Independence]:
     """The members of I(G) with one node on each side. They determine all the others."""
-    found = []
-    for x, y in missing_edges(graph, graph.nodes):
-        others = sorted(set(graph.nodes) - {x, y})
-        for size in range(len(others) + 1):
-            for observed in combinations(others, size):
-                if separated(graph, [x], [y], observed):
-                    found.append(Independence((x,), (y,), observed))
-    return found
+    claims = (c for x, y in missing_edges(graph, graph.nodes) for c in claims_about(graph, x, y))
+    return [claim for claim in claims if separated(graph, *claim)]
+
+
+def claims_about(graph: Graph, x: str, y: str) -> Iterator[Independence]:
+    """That the two nodes are independent, given each set of the other nodes."""
+    others = sorted(set(graph.nodes) - {x, y})
+    for size in range(len(others) + 1):
+        for observed in combinations(others, size):
+            yield Independence((x,), (y,), observed)
 
 
 def colliders(graph: DAG) -> list[Triple]:
