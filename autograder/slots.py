@@ -9,11 +9,17 @@ from typing import Any, Literal
 from msgspec import Struct, json
 
 
-class Room(Struct, frozen=True, gc=False):
+class Room(Struct, frozen=True, gc=False, omit_defaults=True):
     """The heights, in points, that a paper exam keeps for a question and for working on it."""
 
     question: int
     working: int
+    excess: int = 0
+    """How much taller than `question` the tallest trial draw was."""
+    minutes: float = 0
+    """The estimate that every copy prints. Version 0.1.0 kept none."""
+    has_columns: bool = False
+    """Whether the parts stand beside the graph."""
 
 
 class Worth(Struct, frozen=True, gc=False, array_like=True):

@@ -1,11 +1,15 @@
 """LaTeX that stands alone and compiles with pdflatex. Figures are PDF paths: TikZ is slow."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
+
+from jinja2 import pass_context
+from jinja2.runtime import Context
 
 from autograder.document import (
     Block,
@@ -38,11 +42,9 @@ from autograder.document.figure import (
 from autograder.document.symbols import symbol
 from autograder.document.tex import escape
 from autograder.formats.letters import with_letters
+from autograder.formats.sizes import WIDTH, Grid, figure_unit, grid_for
 from autograder.formats.templates import Templates
 
-_WIDEST_FIGURE = 440
-_WIDEST_ASIDE = 190
-_TALLEST_FIGURE = 560
 _UNBROKEN = 30
 _BEZIER_ARC = 0.5523
 _LONG_WORD = re.compile(r"(?<=\S{22})(?=\S{3})")
@@ -60,7 +62,7 @@ def source(template: str, overrides: Path | None, **context: Any) -> str:
 def _templates(overrides: Path | None) -> Templates:
     return Templates(
         overrides,
-        {"document": latex, "node": _node},
+        {"document": _document, "node": _node},
         {"shade": f"{SHADE / 255:.3f}"},
         finalize=lambda value: value if isinstance(value, _Tex) else _plain(str(value)),
         # Braces are TeX's own.
@@ -83,7 +85,12 @@ def _node(name: str) -> str:
     return _Tex(f"${sign.tex}$" if (sign := symbol(name)) else escape(name))
 
 
-def latex(document: Document) -> str:
+@pass_context
+def _document(context: Context, document: Document) -> str:
+    return latex(document, is_large=bool(context.get("large")))
+
+
+def latex(document: Document, is_large: bool = False) -> str:
     pieces: list[str] = []
     aside = False
     for block in document:
@@ -91,7 +98,8 @@ def latex(document: Document) -> str:
         if aside and (opens or isinstance(block, Heading)):
             pieces.append(r"\end{beside}")
         aside = opens or (aside and not isinstance(block, Heading))
-        pieces.append(_block(block))
+        grid = grid_for(block.items, WIDTH) if isinstance(block, Row) and not is_large else None
+        pieces.append(_grid(grid) if grid else _block(block))
     return _Tex("\n\n".join([*pieces, r"\end{beside}"] if aside else pieces))
 
 
@@ -115,11 +123,20 @@ def _block(block: Block) -> str:
         case Figure() | Table():
             return _block(Row([block]))
         case Row(items):
-            # An empty line keeps what has no caption level with what has one.
-            blank = " " if any(item.caption for item in items) else ""
-            boxes = [_exhibit(item, item.caption or blank) for item in items]
-            entries = "".join([f"\\exhibit{{{box}}}\n" for box in boxes])
-            return f"\\begin{{exhibits}}\n{entries}\\end{{exhibits}}"
+            return f"\\begin{{exhibits}}\n{_level(items)}\\end{{exhibits}}"
+
+
+def _level(exhibits: Sequence[Figure | Table], between: str = "") -> str:
+    """An empty line keeps what has no caption level with what has one."""
+    blank = " " if any(exhibit.caption for exhibit in exhibits) else ""
+    return between.join([f"\\exhibit{{{_exhibit(e, e.caption or blank)}}}\n" for e in exhibits])
+
+
+def _grid(grid: Grid) -> str:
+    cell = r"\hfil#\unskip\hfil" if isinstance(grid.lines[0][0], Figure) else r"#\hfil"
+    lines = "".join([f"{_level(line, '&')}\\cr\n" for line in grid.lines])
+    whole = f"{_level(grid.beside)}\\vtop{{\\kern0pt\\halign{{&{cell}\\cr\n{lines}}}}}"
+    return f"\\begin{{exhibits}}\n\\fitted{{{whole}}}\n\\end{{exhibits}}"
 
 
 def _exhibit(exhibit: Figure | Table, caption: str) -> str:
@@ -133,12 +150,6 @@ def _table(table: Table) -> str:
         f"\\begin{{tabular}}{{{'c' * len(table.header)}}}\\toprule\n"
         f"{header}\\midrule\n{''.join(rows)}\\bottomrule\\end{{tabular}}"
     )
-
-
-def figure_unit(figure: Figure) -> float:
-    """The points on paper for one unit of the figure."""
-    natural, widest = (0.7, _WIDEST_ASIDE) if figure.small else (0.85, _WIDEST_FIGURE)
-    return min(natural / POINT, widest / figure.width, _TALLEST_FIGURE / figure.height)
 
 
 def _picture(figure: Figure) -> str:

@@ -45,7 +45,7 @@ def notebook(cover: Cover, variant: Variant, overrides: Path | None) -> bytes:
         for part in question.parts:
             name = question.name(part)
             prompt = render("part.md", question=question, part=part)
-            answer = render("answer.py", name=name, part=part)
+            answer = render("answer.py", name=name, question=question, part=part)
             answer_cell = _code_cell(f"{name}-answer", answer, variant.code)
             if part.answer.shape == "written":
                 # The placeholder has no marker, as the student deletes it.

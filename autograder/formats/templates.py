@@ -19,6 +19,7 @@ from jinja2 import (
 
 from autograder.errors import InputError
 from autograder.exact import trimmed
+from autograder.formats import labels
 
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
@@ -79,6 +80,7 @@ class Templates:
             loader=ChoiceLoader([*own, PackageLoader("autograder.templates", ".")]),
             **settings,
         )
+        self._environment.filters.update(labels.FILTERS)
         self._environment.filters.update(filters, points=points, number=trimmed, moment=moment)
         self._environment.globals.update(constants or {})
         _in_use.add(self)

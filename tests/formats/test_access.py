@@ -107,13 +107,14 @@ def test_an_exam_has_its_version_instructions_points_and_fields(browser, axe, ro
     assert "Version B" in shown.get_by_role("banner").inner_text()
     assert "No calculators." in shown.get_by_role("main").inner_text()
     rows = [row.split("\t") for row in shown.locator(".points tr").all_inner_texts()]
-    assert [(row[0], row[2]) for row in rows[1:]] == [
+    assert [(row[0].partition(":")[0], row[2]) for row in rows[1:]] == [
         ("Question 1", "6"),
         ("Question 2", "1"),
         ("Total", "7"),
     ]
-    assert shown.get_by_role("textbox").count() == 1 + int(rows[-1][1])
-    shown.get_by_label("Answer to question 1, part b").fill("maybe")
+    assert shown.get_by_label("Answer to question").count() == int(rows[-1][1])
+    shown.get_by_label("Answer to question 1, part b").get_by_label("False").check()
+    shown.get_by_role("textbox", name="Answer to question 2").fill("maybe")
     assert overflow(shown) == 0
     assert axe(shown) == []
     printed = [sheet.extract_text() for sheet in PdfReader(BytesIO(shown.pdf())).pages]

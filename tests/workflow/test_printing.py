@@ -39,7 +39,7 @@ def pages(path):
 
 
 def pagination(path):
-    return [re.findall(r"Question (\d+) 6 points", page) for page in pages(path)]
+    return [re.findall(r"Question (\d+)(?::.*?)? 6 points", page) for page in pages(path)]
 
 
 def codes(room):
@@ -97,6 +97,79 @@ def test_a_make_up_changes_no_other_version(versions, tmp_path):
     assert pagination(room.hw1.handout("D", ".pdf")) == pagination(room.hw1.handout("A", ".pdf"))
 
 
+@pytest.mark.parametrize("paper", ["a4", "letter"])
+def test_the_sample_midterm_takes_two_sheets(room, paper, pdflatex):
+    (room.root / "course.toml").write_text(f'paper = "{paper}"')
+    written = api.generate(room.course.assignment("midterm"), ["pdf"], keys=False)
+    assert written.notes == []
+    assert len(PdfReader(written.for_printing[0]).pages) == 4 * len(written.students)
+
+
+def planned(room):
+    """The numbers of the questions on each page of version A, from the cover on."""
+    assert room.generate("latex").notes == []
+    body = room.hw1.handout("A", ".tex").read_text().partition(r"\begin{document}")[2]
+    turns = re.split(r"\\clearpage|\\end\{exampage\}", body)[:-1]
+    return [re.findall(r"\\begin\{question\}\{(\d+)", page) for page in turns]
+
+
+def test_a_question_stands_on_the_cover_only_to_save_a_sheet(room):
+    ask(room, "versions = 1", "open_path", "open_path")
+    assert planned(room) == [[], ["1", "2"]]
+    room.hw1.file.write_text(room.hw1.file.read_text() + "working_cm = 12\n")
+    assert planned(room) == [["1"], ["2"]]
+
+
+def test_minutes_and_working_cm_change_the_room_and_no_question(room):
+    ask(room, "versions = 2", "open_path", "bayes_rule", "open_path")
+    before, drawn = planned(room), codes(room)
+    text = room.hw1.file.read_text()
+    for setting in ("minutes = 30", "working_cm = 15"):
+        room.hw1.file.write_text(text.replace('"bayes_rule"', f'"bayes_rule"\n{setting}'))
+        assert ["2"] in planned(room) != before
+    room.hw1.file.write_text(text)
+    assert (planned(room), codes(room)) == (before, drawn)
+
+
+def test_working_cm_is_measured_on_the_page(room, pdflatex):
+    def second_heading():
+        assert room.generate("pdf", keys=False).notes == []
+        found = []
+
+        def visit(text, matrix, text_matrix, font, size):
+            found.extend([text_matrix[5]] if "Question 2" in text else [])
+
+        for page in PdfReader(room.hw1.handout("A", ".pdf")).pages:
+            page.extract_text(visitor_text=visit)
+        return found[0] * 2.54 / 72
+
+    ask(room, "versions = 1", "open_path", "open_path")
+    room.edit("points = 6", "points = 6\nworking_cm = 1")
+    before = second_heading()
+    room.edit("working_cm = 1", "working_cm = 3.5")
+    assert before - second_heading() == pytest.approx(2.5, abs=0.05)
+
+
+def test_the_cover_has_the_duration_and_the_same_estimates_on_every_copy(room, pdflatex):
+    ask(room, "versions = 2\nduration = 45", "posterior", "open_path")
+    room.edit('"open_path"', '"open_path"\nminutes = 7.5')
+    assert room.generate("pdf", keys=False).notes == []
+    covers = [pages(room.hw1.handout(letter, ".pdf"))[0] for letter in "AB"]
+    assert all("45 minutes" in cover for cover in covers)
+    ((first, total),) = {re.search(r"about (\d+) 7.5 (\S+) Points", c).groups() for c in covers}
+    assert float(total) == int(first) + 7.5
+
+
+@pytest.mark.parametrize("head", ["versions = 1", ""])
+def test_too_short_a_duration_is_noted(room, head):
+    ask(room, f"{head}\nduration = 30", "open_path")
+    room.edit("points = 6", "minutes = 32")
+    assert room.generate("latex").notes == []
+    room.edit("minutes = 32", "minutes = 40")
+    (note,) = room.generate("latex").notes
+    assert "40 minutes, but the duration is 30 minutes" in note
+
+
 def test_the_tex_stands_alone_and_gives_the_same_pages(individual, tmp_path, pdflatex):
     shutil.copy(individual.hw1.handout("s2", ".tex"), tmp_path)
     command = [pdflatex, "-interaction=batchmode", "-halt-on-error", "hw1.tex"]
@@ -107,7 +180,7 @@ def test_the_tex_stands_alone_and_gives_the_same_pages(individual, tmp_path, pdf
     )
     assert alone == together
     assert PdfReader(batched).pages[0].mediabox[2:] == [612, 792]
-    assert "No calculators." in pages(batched)[0]
+    assert re.search("Answer every question.*No calculators", pages(batched)[0])
 
 
 def test_every_font_holds_the_outlines_of_its_characters(versions):

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import zipfile
 from fractions import Fraction
-from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -16,7 +15,9 @@ from served import Portal, running
 from support import Classroom, autograder, read_only, tree
 
 from autograder import api
-from autograder.workflow.course.record import load_variant
+from autograder.document.tex import escape
+from autograder.formats.latex import latex
+from autograder.workflow.course.record import load_record, load_variant
 from autograder.workflow.online.regrades import regrades
 
 FORMATS = Path(__file__).with_name("formats")
@@ -137,9 +138,27 @@ def test_every_printing_of_an_exam_can_be_had_again(course, expected, name, tmp_
         api.reprint(course, code, ["latex"], out=tmp_path / code)
         written = tree(tmp_path / code, ".")
         assert written.keys() == digests.keys()
-        # The markers' key states the rules by which marks are given today.
+        # The templates have changed since. What is asked and what is right have not.
+        variant = load_variant(course.assignment(name), code)
+        parts = [part for question in variant.questions for part in question.parts]
+        texts = [latex([block]) for own in (*variant.questions, *parts) for block in own.prompt]
+        keys = [escape(p.answer.display_key()) for p in parts if p.answer.shape != "written"]
         for path in [path for path in written if not path.endswith("-marking.tex")]:
-            assert sha256(written[path]).hexdigest() == digests[path], path
+            source = written[path].decode()
+            assert [text for text in [code, *texts] if text not in source] == [], path
+            if path.endswith("-key.tex"):
+                printed = re.findall(r"\\raggedleft\\bfseries\\boldmath (.*?)}+\n", source)
+                assert printed == [key.rstrip("}") for key in keys]
+
+
+def test_an_old_exam_keeps_its_rooms_and_gets_estimates_with_a_duration(course):
+    final = course.assignment("final")
+    before = [slot.room for slot in load_record(final).revision.slots]
+    final.file.write_text(f"duration = 90\n{final.file.read_text()}")
+    assert api.generate(final, ["latex"]).drawn == []
+    after = [slot.room for slot in load_record(final).revision.slots]
+    assert [(r.question, r.working) for r in after] == [(r.question, r.working) for r in before]
+    assert all(room.minutes for room in after)
 
 
 def test_no_original_is_lost(old):

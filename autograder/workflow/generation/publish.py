@@ -14,6 +14,7 @@ from autograder.workflow.course.cache import Journal, digest, folder_digest, sta
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import Record, variant_path
 from autograder.workflow.generation.edits import note_written, put_aside_if_edited
+from autograder.workflow.generation.paper import notes_on_time
 from autograder.workflow.generation.print_shop import withdraw_print_files
 from autograder.workflow.generation.writing import Job, Published, write_batch
 from autograder.workflow.parallel.workers import BatchFiles, Workers
@@ -89,7 +90,7 @@ def publish_changes(
     shared = digest(record.revision, formats, keys, folder_digest([course.templates]))
     inputs = {c: digest(shared, names.get(c), stamp(f"{variants}/{c}.json")) for c in codes}
     journal = Journal(assignment.cache("written"), course.root, list[str])
-    notes, extra_notes = journal.done(inputs), list[str]()
+    notes, extra_notes = journal.done(inputs), notes_on_time(assignment, record.revision, codes)
     stale = [code for code in codes if code not in notes]
     # One student may have a format to themselves, such as large print.
     owners = {code: student for student, code in record.variants.items()} if stale else {}

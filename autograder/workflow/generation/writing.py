@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from autograder.files import write_atomically
 from autograder.formats import html, latex
+from autograder.formats.columns import in_columns
 from autograder.formats.letters import missing_letters
 from autograder.formats.notebook import notebook
 from autograder.formats.pagination import spreads
@@ -124,7 +125,9 @@ def _for_screens(job: Job, drawn: Variant) -> Iterator[tuple[Path, bytes | str]]
 def _sheets(job: Job, variant: Variant) -> Iterator[_Sheet]:
     assignment, cover, student = job.assignment, job.revision.cover, variant.student
     title = "exam" if cover.exam else "handout"
-    plan = {"spreads": spreads(variant.questions, cover.paper)} if cover.exam else {}
+    plan: dict[str, Any] = {}
+    if cover.exam:
+        plan = {"spreads": spreads(variant.questions, cover), "in_columns": in_columns}
     if "latex" in job.formats or "pdf" in job.formats:
         yield _Sheet(title, f"{title}.tex", assignment.handout(student, ".tex"), plan)
         if job.keys:
