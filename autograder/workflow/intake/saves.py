@@ -42,7 +42,7 @@ def typed_rows(tables: Tables) -> Rows:
 
 
 def compare(earlier: Rows, later: Rows) -> Comparison:
-    lost, gained = _with_more(earlier, later), _with_more(later, earlier)
+    lost, have_diverged = _with_more(earlier, later), _have_diverged(earlier, later)
     changed = {id_: row for id_, row in later.items() if row != earlier.get(id_)}
 
     def is_moved(id_: str) -> bool:
@@ -51,9 +51,18 @@ def compare(earlier: Rows, later: Rows) -> Comparison:
     # A colleague's copy may have a like paper too. But it has rows of its own, and lacks others.
     has_own_rows = not {*changed.values()} <= {*earlier.values()}
     if has_own_rows and not all(is_moved(id_) for id_ in lost if id_ not in later):
-        return Comparison(bool(gained), [])
+        return Comparison(have_diverged, [])
     moved = [digest(sorted(earlier[id_])) for id_ in lost if is_moved(id_)]
-    return Comparison(bool(lost and gained), moved)
+    return Comparison(have_diverged, moved)
+
+
+def _have_diverged(earlier: Rows, later: Rows) -> bool:
+    def has_more(one: Rows, other: Rows) -> bool:
+        """A row that only has another id now, such as a corrected one, is nothing more."""
+        renamed = {row for id_, row in other.items() if id_ not in one}
+        return any(id_ in other or one[id_] not in renamed for id_ in _with_more(one, other))
+
+    return has_more(earlier, later) and has_more(later, earlier)
 
 
 def _with_more(one: Rows, other: Rows) -> list[str]:
