@@ -186,8 +186,8 @@ def test_changes_during_a_term(demo):
 
     outputs = "".join(follow(page))
 
-    assert "hw1: an edit to its points, keys or dates has changed" in text(page)
-    assert "hw1: an edit to its points, keys or dates has changed" in outputs
+    assert "hw1: an edit to its points, keys, marking or dates has changed" in text(page)
+    assert "hw1: an edit to its points, keys, marking or dates has changed" in outputs
     assert "s01: 0 of 5 (review) → 5 of 5 (graded)" in outputs
     assert "s01: 5 of 5 (graded) → 0 of 5 (graded)" in outputs
     assert "s03 is s33" in outputs

@@ -1,6 +1,7 @@
 """What every kind in the bank must meet. A new kind is tested by being there."""
 
 import json
+import re
 from fractions import Fraction
 from hashlib import sha256
 from itertools import product
@@ -142,3 +143,22 @@ def test_the_notebook_and_check_accept_every_key(kind, room, capsys):
     checked = api.check(room.hand_in(notebook))
     assert checked.passed
     assert [part.name for part in checked.parts if part.status != "blank"] == list(room.parts())
+
+
+def test_each_part_can_be_asked_alone(kind):
+    (whole,) = api.sample(kind, options={"parts": "all"})
+    assert whole.title and whole.revise
+    assert {part.name for part in whole.parts} <= {*KINDS[kind].parts}
+    for name in dict.fromkeys(part.name for part in whole.parts):
+        (question,) = api.sample(kind, options={"parts": [name]})
+        own = [part.answer.key_text() for part in whole.parts if part.name == name]
+        assert [part.answer.key_text() for part in question.parts] == own
+        texts = [question.prompt, question.solution]
+        texts += [
+            t
+            for p in question.parts
+            for t in (p.prompt, *[m.explanation for m in p.mistakes.values()])
+        ]
+        words = re.sub(r"Formula\(tex=.*?'\)|(Equation|Listing)\(.*?'\)", "", repr(texts))
+        letters = set(re.findall(r"(?<![\w)])\(([a-z]?)\)", words))
+        assert letters <= {part.letter for part in question.parts} - {""}, name

@@ -42,11 +42,11 @@ def _to_revise(questions: Sequence[Marked]) -> list[Topic]:
     """Where the most points were lost comes first. Questions of one kind are one topic."""
     topics: dict[str, Topic] = {}
     for question, _, _, pairs in questions:
-        lost = [mark for _, mark in pairs if mark.status in ("wrong", "partial", "blank")]
-        if points := worth(lost) - total(lost):
+        settled = [mark for _, mark in pairs if mark.status != "review"]
+        if points := worth(settled) - total(settled):
             topic = topics.setdefault(question.revise or question.id, Topic(question.revise))
             topic.lost += points
             topic.questions.append(question)
-            named = [m.mistakes[0] for m in lost if len(m.mistakes) == 1]
+            named = [m.mistakes[0] for m in settled if len(m.mistakes) == 1]
             topic.mistakes = list(dict.fromkeys([*topic.mistakes, *named]))
     return sorted(topics.values(), key=lambda topic: -topic.lost)

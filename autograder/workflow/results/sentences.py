@@ -87,7 +87,7 @@ _SENTENCES: dict[type[Reason], str] = {
 
 
 _CAUSES = {
-    "edit": "an edit to its points, keys or dates",
+    "edit": "an edit to its points, keys, marking or dates",
     "log": "a change to its log of decisions",
     "upgrade": "marking it again after the upgrade",
     "files": "the loss of files from submissions/",
