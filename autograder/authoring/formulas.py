@@ -95,10 +95,13 @@ def tolerance(decimals: int) -> Fraction:
 
 
 def brief(value: Any) -> Any:
-    """A number, or each of several, cut short as in 0.12345… if it has too many digits."""
+    """A number, or each of several, cut short as in 0.12345… if it has too many digits.
+
+    Only a short fraction, such as 2/15, stays a fraction.
+    """
     if not isinstance(value, Fraction | int):
         return [brief(item) for item in value]
-    if 10**8 % value.denominator == 0 or value.denominator < 1000:
+    if 10**8 % value.denominator == 0 or value.denominator < 100:
         return value
     places = 5 + leading_zeros(Fraction(value))
     cut = Fraction(int(value * 10**places), 10**places)

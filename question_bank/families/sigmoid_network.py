@@ -121,9 +121,15 @@ def draw(
 def claims(rng: Rng, graph: DAG, hidden: list[str], visible: list[str]) -> list[Claim]:
     """About two units of one layer, given some of the other."""
     found = []
-    for layer, other in [(hidden, visible), (visible, hidden)] * 4:
+    # Colliders decide the first two, of which one is true and one false.
+    sizes = [(hidden, 0), (hidden, len(visible)), (visible, len(hidden) - 1)]
+    sizes += [(hidden, rng.integer(1, len(visible) - 1)) for _ in range(2)]
+    sizes += [(visible, rng.below(len(hidden))) for _ in range(3)]
+    for layer, size in sizes:
         x, y = rng.choice(list(combinations(layer, 2)))
-        s = Statement.about(graph, [x], [y], rng.sample(other, rng.integer(0, len(other))))
+        s = Statement.about(
+            graph, [x], [y], rng.sample(visible if layer is hidden else hidden, size)
+        )
         found.append(
             Claim(s.x, s.y, s.observed, ["collider-as-chain"] * fails(collider_as_chain, s))
         )

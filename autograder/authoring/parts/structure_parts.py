@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from autograder.answers import YesNo
@@ -15,6 +16,9 @@ _MOST_PATHS_LISTED = 3
 _MOST_LOOPS_SEARCHED = 4
 _MOST_NODES_SEARCHED = 40
 _MINUTES = 1.5
+
+# Most kinds offer every student the same claims about the same graph.
+_separated = lru_cache(maxsize=2048)(separated)
 
 
 class Claim(NamedTuple):
@@ -53,7 +57,7 @@ def independence_parts(
 
     The graph, directed or not, decides which are true. Offer `count` or more of each sort, or else
     the other sort has to make up the number, and one answer can tell another. Claims that catch a
-    mistake which no other part has caught come first. In the kind:
+    mistake which no other part has caught come first, then those about other nodes. In the kind:
 
         structure = independence_parts(rng, graph, [Claim(["X1"], ["X3"], ["Z2"]), ...])
         return Draft(*structure.asks, Ask(...), given={**structure.given, ...},
@@ -115,7 +119,7 @@ class _Pool:
         meanings = [_meaning(claim) for claim in taken]
 
         def rank(c: Claim) -> tuple[bool, bool, bool]:
-            return caught.issuperset(c.mistakes), len(c.observed) != size, (c.x, c.y) in subjects
+            return caught.issuperset(c.mistakes), (c.x, c.y) in subjects, len(c.observed) != size
 
         fitting = (c for c in sorted(self._claims, key=rank) if self._holds(c) == holds)
         return next((claim for claim in fitting if _meaning(claim) not in meanings), None)
@@ -124,7 +128,7 @@ class _Pool:
         return any(map(self._holds, claims)) and not all(map(self._holds, claims))
 
     def _holds(self, claim: Claim) -> bool:
-        return separated(self._graph, claim.x, claim.y, claim.observed)
+        return _separated(self._graph, tuple(claim.x), tuple(claim.y), tuple(claim.observed))
 
 
 def _meaning(claim: Claim) -> object:
