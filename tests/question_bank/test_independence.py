@@ -167,3 +167,18 @@ def test_the_wording_keeps_to_the_vocabulary_of_the_course(kind):
     text = encode(api.sample(kind, 10, options=options)).decode()
     assert "inactive" in text and "fork" in text
     assert not any(word in text for word in ("serial", "diverging", "converging", " is open"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "patterns"),
+    [
+        ("independence", {"statements": 2}, 4),
+        ("independence", {"statements": 2, "model": "house_alarm"}, 4),
+        ("separation", {"statements": 3}, 8),
+        ("equivalence", {"parts": ["graph"]}, 8),
+        ("graph_filter", {"parts": ["graph"]}, 8),
+    ],
+)
+def test_two_or_three_statements_have_every_pattern_of_answers(kind, options, patterns):
+    drawn = api.sample(kind, 5 * patterns, options=options)
+    assert len({tuple(part.answer.key for part in q.parts) for q in drawn}) == patterns
