@@ -59,7 +59,7 @@ def draw(
     name_of = dict(zip(conventions.CONNECTION_NAMES["serial"], names, strict=True))
     keys = {node: name_of[kinds[node]] for node in inner}
     wrong = {lookalike: {"collider-on-every-path": name_of["converging"]}}
-    parts = []
+    parts: list[Ask] = []
     for node in inner:
         answer, minutes = Choice(keys[node], names), 0.3 if parts else 1
         parts.append(Ask("connection", answer, wrong.get(node), minutes=minutes, node=node))

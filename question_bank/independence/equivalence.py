@@ -127,6 +127,7 @@ def comparison(graph: DAG, other: DAG, number: int) -> Ask:
     wrong = {"shielded-collider-counted": False} if holds and lost else {}
     if not holds and skeleton(graph) == skeleton(other):
         wrong = {"skeleton-only": True}
-    context = {"number": number, "other": other, "shielded": [*lost, None][0]}
-    minutes = len(graph.edges) / 6 + (1.5 if number == 1 else 0)
-    return Ask("graph", YesNo(holds), wrong, minutes=minutes, **context)
+    minutes, shielded = len(graph.edges) / 6 + (1.5 if number == 1 else 0), [*lost, None][0]
+    return Ask(
+        "graph", YesNo(holds), wrong, minutes=minutes, number=number, other=other, shielded=shielded
+    )

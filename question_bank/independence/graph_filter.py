@@ -94,7 +94,10 @@ def draw(
     require(len(candidates) == graphs, "there are graphs enough of each sort")
     claims = [independences(graph) for graph in candidates]
     parts = [verdict(claimed, facts, number) for number, claimed in enumerate(claims, start=1)]
-    require({part.answer.key for part in parts} >= {*truths}, "there are graphs of each sort")
+    verdicts = {part.answer for part in parts}
+    require(
+        verdicts.issuperset(map(YesNo, truths)), "there are graphs of each sort that is planned"
+    )
 
     old = candidates[0]
     edge, new, claim = change = changed(rng, old, adding, wanted)

@@ -68,7 +68,7 @@ def draw(
     if subject == "all":
         subjects = rng.shuffled([TRAP, *rng.sample(sorted(POOL.keys() - {TRAP}), statements - 1)])
     chosen: list[Concept] = []
-    parts = []
+    parts: list[Ask] = []
     truths, levels = mixed_truths(rng.steady(), statements), rng.shuffled(mix(subject, statements))
     for name, holds, level in zip(subjects, truths, levels, strict=True):
         unused = [concept for concept in POOL[name] if concept not in chosen]

@@ -24,7 +24,7 @@ def draw(
     near_misses = [divmod(n, 2) for n, holds in enumerate(truths) if not holds]
     host, near_miss = plan.choice(near_misses) if near_misses else (None, None)
 
-    models, statements, parts = [], [], []
+    models, statements, parts = [], [], list[Ask]()
     for n in range(distributions):
         z, x, y = names = rng.shuffled(NAMES[3 * n : 3 * n + 3])
         pair = truths[2 * n : 2 * n + 2]

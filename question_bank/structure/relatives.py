@@ -38,7 +38,7 @@ def draw(
     graph = dag_of(model) if model else random_dag(rng, nodes, edges=nodes + 2)
     x, y, pair = (starts_on_model if model else starts_that_fit)(rng, graph, found)
 
-    parts = []
+    parts: list[Ask] = []
     searches: dict[str, tuple[str | Nodes, list[Nodes], Nodes]] = {}
     for wording, node, following, first_only, opposite in (
         ("descendants", x, graph.children, "children-only", ancestors(graph, x)),
