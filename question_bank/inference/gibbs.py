@@ -75,7 +75,7 @@ def draw(
     prefer(2 * conditional != 1, "the answer is not a half")
     follows = f"{ascii_lowercase[asked]} / ({' + '.join(ascii_lowercase[: len(terms)])})"
     given = {"variables": variables_of(network), "state": state, "target": target}
-    parts = []
+    parts: list[Ask] = []
     for t, own in zip(terms, slips, strict=True):
         minutes = minutes_to_multiply([t]) + (0.25 if parts else 2)
         parts.append(Ask("product", Probability(t.value, decimals), own, minutes=minutes, term=t))
