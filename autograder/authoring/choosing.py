@@ -51,11 +51,29 @@ class ChosenParts:
         letters = [letter for ask, letter in self.asked.items() if ask.wording == name and letter]
         return f"({letters[repeat]})" if letters[repeat:] else ""
 
+    def minutes(self, ask: Ask) -> float:
+        """With those of the parts that are not asked, where this is the first to need them."""
+        if len(self.asked) == len(self._drawn):
+            return ask.minutes
+        earlier = [other for other in self.asked if self.asked[other] < self.asked[ask]]
+        done = {step for other in earlier for step in self._steps(other)}
+        return sum(step.minutes for step in self._steps(ask) if step not in done)
+
+    def _steps(self, ask: Ask) -> list[Ask]:
+        """The part, and all that it follows from."""
+        steps = [ask]
+        for step in steps:
+            steps += [used for used in dict.fromkeys(self._inputs(step)) if used not in steps]
+        return steps
+
+    def _inputs(self, ask: Ask) -> list[Ask]:
+        return [self._input(found) for found in PART_IN_FORMULA.finditer(ask.follows)]
+
     def follows(self, ask: Ask) -> str:
         """The part's formula in the printed letters, with the key for a part that is not asked."""
         if not ask.follows:
             return ""
-        inputs = [self._input(found) for found in PART_IN_FORMULA.finditer(ask.follows)]
+        inputs = self._inputs(ask)
         asked = [used for used in inputs if used in self.asked]
         if later := [used for used in asked if self.asked[used] > self.asked[ask]]:
             raise InputError(

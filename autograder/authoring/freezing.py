@@ -57,5 +57,5 @@ def _part(ask: Ask, chosen: ChosenParts, render: Render) -> Part:
         chosen.follows(ask),
         exhibits,
         name=ask.wording,
-        minutes=round(float(ask.minutes), 1),
+        minutes=round(float(chosen.minutes(ask)), 1),
     )

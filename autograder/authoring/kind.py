@@ -118,9 +118,9 @@ class Kind:
             return [Paragraph([story]), *document] if story and section == "Question" else document
 
         with self._blamed():
-            return replace(
-                freeze(draft, chosen, slot, number, render),
-                chosen=self.name if self.name != slot.kind else "",
-                kind_title=self.wording.line("Title"),
-                revise=self.wording.line("Revise"),
-            )
+            question = freeze(draft, chosen, slot, number, render)
+        question = replace(question, chosen=self.name if self.name != slot.kind else "")
+        if draft.same_for_all and not self._is_own:  # Only its author knows what it is about.
+            return question
+        title, revise = self.wording.line("Title"), self.wording.line("Revise")
+        return replace(question, kind_title=title, revise=revise)

@@ -216,3 +216,11 @@ def test_feedback_says_in_which_step_an_unnamed_error_is(room):
     too_high = Fraction(room.keys()["q1c"]) + Fraction(7, 1000)
     mark = room.marks(room.notebook(q1c=str(too_high)))["q1c"]
     assert "(a), (b), so the error is in this last step" in mark.explanation
+
+
+def test_a_part_alone_takes_the_minutes_of_the_steps_that_it_needs():
+    (whole,), (alone,) = (
+        api.sample("posterior", options={"parts": p}) for p in ("all", "posterior")
+    )
+    assert alone.minutes == pytest.approx(whole.minutes, abs=0.2)
+    assert alone.minutes > whole.parts[-1].minutes

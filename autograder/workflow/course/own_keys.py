@@ -64,10 +64,10 @@ def _has_new_key(scheme: Scheme, slot: Slot, typed: Mapping[str, Any]) -> bool:
 
 def _has_same_files(slot: Slot, course: Path) -> bool:
     """The model and the wording that the question shows are part of its text."""
-    from autograder.authoring.bank import Bank
+    from autograder.authoring.material import Material
 
     try:
-        return Bank(course).digest(slot) == slot.material
+        return Material(course).digest(slot) == slot.material
     except (InputError, OSError):
         return False
 
