@@ -150,6 +150,15 @@ def test_working_cm_is_measured_on_the_page(room, pdflatex):
     assert before - second_heading() == pytest.approx(2.5, abs=0.05)
 
 
+def test_homework_breaks_its_pages_around_the_room_for_working(room, pdflatex):
+    ask(room, "", "posterior", "expressibility", "posterior")
+    room.edit("points = 6", "points = 6\nworking_cm = 4")
+    room.hw1.file.write_text(room.hw1.file.read_text() + "working_cm = 100\n")
+    room.enrol("s1")
+    assert room.generate("pdf", keys=False).notes == []
+    assert pagination(room.hw1.handout("s1", ".pdf")) == [["1"], ["2"], ["3"], []]
+
+
 def test_the_cover_has_the_duration_and_the_same_estimates_on_every_copy(room, pdflatex):
     ask(room, "versions = 2\nduration = 45", "posterior", "open_path")
     room.edit('"open_path"', '"open_path"\nminutes = 7.5')
@@ -233,9 +242,12 @@ def test_a_class_shares_one_run_and_who_left_is_not_printed(individual, tmp_path
     assert re.findall(r"Name (\w+) Student ID", " ".join(pages(pile))) == ["Ann", "Bob", "Cy"]
 
 
-def test_the_markers_key_is_one_page_and_gives_what_grading_gives(versions):
+def test_the_markers_table_is_one_page_and_gives_what_grading_gives(versions):
     variant = versions.variant("A")
-    (text,) = pages(versions.root / "keys/hw1/A/hw1-marking.pdf")
+    text, explained, _ = pages(versions.root / "keys/hw1/A/hw1-marking.pdf")[0].partition(
+        "The mistakes, as feedback explains them"
+    )
+    assert explained
     assert variant.code in text
     rows = {q.name(row.part): row for q, own in marking_guide(variant) for row in own}
     for name, row in rows.items():
@@ -335,7 +347,7 @@ def test_a_latex_error_names_its_student_and_question(individual, tmp_path, tex)
 
 def test_a_question_that_is_taller_than_planned_loses_nothing(individual, tmp_path):
     room = copy_of(individual, tmp_path)
-    for student, lines in (("s1", 16), ("s2", 45)):
+    for student, lines in (("s1", 11), ("s2", 45)):
         edit_prompt(room, student, 1, [["paragraph", ["Filler."]]] * lines)
     notes = api.regenerate(room.hw1, ["pdf"], keys=False).notes
     assert [note.split()[1] for note in notes if "Pagination" in note] == ["s2"]
