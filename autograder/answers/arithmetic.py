@@ -26,6 +26,7 @@ _PLAIN = re.compile(r"(-?\d{1,30})(?:/([1-9]\d{0,30})|\.(\d{1,30}))?", re.ASCII)
 _CONSTANTS = {"pi": reals.PI, "π": reals.PI}
 _WITHOUT_BRACKETS = ("ln", "log")
 _MOST_ARRAY_STEPS = 12
+_LARGEST_LONE_FACTORIAL = 12
 _TRANSPOSES = (("^", "{", "T", "}"), ("^", "T"), (".", "T"), ("T",), ("′",), ('"',))
 _CONVENTIONS = ((False, False), (False, True), (True, False), (True, True))
 
@@ -231,6 +232,8 @@ class _Arithmetic(Parser):
             value = self.atom()
             if isinstance(value, tuple):
                 value = self.transposed(value)
+                if self.accept("%"):
+                    value = self.times(value, Fraction(1, 100))
             elif self.next.kind == "^":
                 value = operations.power(value, self.exponent())
         self.depth -= 1
@@ -296,23 +299,28 @@ class _Arithmetic(Parser):
 
     def number(self, token: Token) -> Fraction:
         value = bounded(numeral(token.text)[0])
-        if self.next.kind == "%" or self.next.text == "percent":
+        if self.next.kind == "%":
             self.take()
             return value / 100
         if self.next.kind == "!" and token.text.isdigit():
             self.take()
+            if self.next.kind == "end" and value > _LARGEST_LONE_FACTORIAL:
+                raise UnreadableError("Its ! may be a factorial or an exclamation mark.")
             return scalar(operations.called("factorial", value))
         return value
 
     def call(self, function: str) -> Value:
         if self.next.kind in ("(", "{"):
             argument = self.nested_atom()
+        elif function in _WITHOUT_BRACKETS and self.next.kind == "frac":
+            argument = self.nested_atom()
+            self.power_end = self.position
         elif function in _WITHOUT_BRACKETS and self.next.kind == "number":
             argument = numeral(self.take().text)[0]
             if self.next.kind not in ("+", "-", ")", "]", "}", ",", ";", "end"):
                 raise UnreadableError("Put the argument of a function in brackets.")
         else:
             raise UnreadableError(EXPECTED)
-        if function == "diag":
+        if function in ("diag", "sum"):
             self.count_array_step()
         return operations.called(function, argument)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import UNSET, UnsetType
 
@@ -16,10 +17,12 @@ from autograder.answers.base import (
     AnswerType,
     UnreadableError,
     Verdict,
+    unquoted,
 )
 from autograder.answers.names import spelled
+from autograder.answers.remarks import Remark
 from autograder.answers.sentences import is_label, outside_brackets, sides
-from autograder.answers.tokens import CLOSING, Token, Tokens, check_brackets, tokenise
+from autograder.answers.tokens import CLOSING, END, Token, Tokens, check_brackets, tokenise
 
 Pairs = tuple[tuple[str, str], ...]
 
@@ -27,8 +30,17 @@ _PAIR = r'(?:"\w+"|\w+) ?[:=] ?(?:"\w+"|\w+)'
 _PLAIN = re.compile(rf"\{{{_PAIR}(?:, {_PAIR})*\}}|{_PAIR}(?:, {_PAIR})*")
 _WORD = re.compile(r"\w+")
 _WRAPPERS = {"dict", "list", "tuple", "array", "str_", "int8", "int16", "int32", "int64"}
-_PUNCTUATION = {'"', ",", ";", "&", *CLOSING, *CLOSING.values()}
+_PUNCTUATION = {'"', ",", ";", "&", "∧", *CLOSING, *CLOSING.values()}
 _TRUTHS = {"true": "1", "false": "0", "true_": "1", "false_": "0"}
+_TRUTHS |= {"t": "1", "f": "0", "yes": "1", "no": "0", "on": "1", "off": "0"}
+_TRUTHS |= {"one": "1", "zero": "0"}
+_WITH_PROBABILITY = re.compile(
+    r",? \(?(?:with )?(?:a )?prob(?:ability|\.)?(?: of)?[ =≈:]+0?\.\d+\)?\.?$"
+)
+_FOR_VARIABLES = re.compile(r"^(\([^()]+\)) for (\([^()]+\))$")
+_LITERAL = r"(¬ ?|[~!]|not )?([^\W\d]\w*+)"
+_LITERALS = rf"[({{]?{_LITERAL}(?:(?:, ?| ?[∧&] ?){_LITERAL})*[)}}]?"
+_SMALL_DIGITS = str.maketrans("⁰¹²³₀₁₂₃", "01230123")
 
 
 class Assignment(AnswerType, frozen=True, tag="assignment"):
@@ -73,12 +85,38 @@ class Assignment(AnswerType, frozen=True, tag="assignment"):
                 return tuple(
                     [(n, self._state(n, s)) for n, s in zip(names, words[1::2], strict=True)]
                 )
-        tokens = tokenise(text, _pattern((*names, *self.states)))
+        tokens = tokenise(self._with_signs(text), _pattern((*names, *self.states)))
         check_brackets(tokens)
         pairs = self._pairs(sides(tokens, _is_label))
         if sorted(name for name, _ in pairs) != sorted(names):
             raise UnreadableError(f"Expected one state for each of {', '.join(names)}.")
         return tuple((name, self._state(name, dict(pairs)[name])) for name in names)
+
+    def _with_signs(self, text: str) -> str:
+        """`A0`, `a^0`, `A* = 0` and `¬A` become `A = 0`, where all states are digits."""
+        if not all(name.isalnum() and name[0].isalpha() for name in self.key):
+            return text
+        text = _FOR_VARIABLES.sub(r"\2 = \1", _WITH_PROBABILITY.sub("", text))
+        variable = rf"(?i:\b({'|'.join(self.key)}))"
+        text = re.sub(rf"\b[xX]_(?=(?:{'|'.join(self.key)})\b)", "", text)
+        text = re.sub(rf"{variable}\^?\*(?= ?[=,)])", r"\1", text)
+        if not "".join(self.states).isdigit():
+            return text
+        if self.states == ("0", "1") and re.fullmatch(_LITERALS, unquoted(text)):
+            literals = re.findall(_LITERAL, text)
+            if any(negation for negation, _ in literals):
+                return ", ".join(f"{name} = {int(not negation)}" for negation, name in literals)
+        if any(name[-1].isdigit() for name in self.key):
+            return text
+        text = re.sub(rf"(?<=\d) ?[/|] ?(?={variable})", ", ", text.translate(_SMALL_DIGITS))
+        return re.sub(rf"{variable}(?:[_^]| - |-)?(\d)(?![\d.]| ?[=:])", r"\1=\2 ", text)
+
+    def names(self) -> tuple[str, ...]:
+        return (*self.key, *self.states)
+
+    def allows(self, value: Pairs, remark: Remark) -> bool:
+        named = {name.casefold() for name in self.names()}
+        return all(word[0].isalpha() and word.casefold() not in named for word in remark.words)
 
     def _pairs(self, written: list[Tokens]) -> list[tuple[str, str]]:
         """From `A=1, B=0`, `[(A, 1), (B, 0)]`, `(A, B) = (1, 0)`, `1 -> 0` or `10`."""
@@ -96,10 +134,28 @@ class Assignment(AnswerType, frozen=True, tag="assignment"):
         elif not signs or (kinds <= {"->", "-"} and signs == list(range(1, len(items) - 1, 2))):
             states = list(words[0]) if len(words) == 1 and len(words[0]) == len(names) else words
             return list(zip(names, states, strict=True)) if len(states) == len(names) else []
+        elif kinds == {"="} and (shared := self._sharing(items)):
+            return shared
         else:
             raise UnreadableError("Expected only variables with their states.")
         named = [_meant(word, names, "The answer has no variable") for word in variables]
         return list(zip(named, states, strict=True))
+
+    def _sharing(self, items: Tokens) -> list[tuple[str, str]]:
+        """From `A = 0, B = C = 1` and `B and C are 1, A is 0`."""
+        variables = {name.casefold(): name for name in self.key}
+        if len(variables) < len(self.key) or variables.keys() & map(str.casefold, self.states):
+            return []
+        pairs, waiting = [], []
+        for before, item in pairwise([END, *items]):
+            if item.text.casefold() in variables:
+                waiting.append(variables[item.text.casefold()])
+            elif item.kind != "=":
+                if not waiting or before.kind != "=":
+                    return []
+                pairs += [(name, item.text) for name in waiting]
+                waiting = []
+        return [] if waiting else pairs
 
     def _state(self, name: str, word: str) -> str:
         if self.states == ("0", "1"):
@@ -157,7 +213,7 @@ def _items(tokens: Tokens) -> list[Token]:
     items = []
     for token in tokens:
         word = token.text if token.kind == "word" else ""
-        if word == "is" or token.kind == "==":
+        if word in ("is", "are") or token.kind == "==":
             items.append(Token("=", token.text))
         elif token.kind not in _PUNCTUATION and word != "and" and word not in _WRAPPERS:
             items.append(token)

@@ -8,13 +8,17 @@ from typing import Any, ClassVar, NamedTuple, Self
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
+from autograder.answers.remarks import Remark, cuts, respelled
+
 LONGEST_ANSWER = 2000
+_LONGEST_WITH_REMARKS = 500
+"""Such a text is parsed several times over."""
 
 _FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 TYPOGRAPHY = str.maketrans(
     _FULL_WIDTH
     | dict.fromkeys("“”„«»‘’‚`´'＇", '"')
-    | dict.fromkeys("−–—‐‑‒―─", "-")
+    | dict.fromkeys("−–—‐‑‒―─⎯━", "-")
     | dict.fromkeys("\u200b\ufeff\ufe0f")
 )
 
@@ -54,6 +58,8 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
     """How to write one on paper or in a web form: a sentence of plain text, if one is needed."""
     wide: ClassVar[bool] = False
     """Whether it needs more room on paper than a number does."""
+    may_be_negative: ClassVar[bool] = False
+    """If so, the dash of `Answer - 3` has two readings."""
     for_partial_credit: ClassVar[tuple[str, ...]] = ()
     """The fields that bear only on what a wrong answer earns. Each may be unset."""
 
@@ -61,7 +67,35 @@ class AnswerType(Struct, frozen=True, gc=False, tag_field="type"):
         """The value that the text spells. No code is run."""
         if len(typed) > LONGEST_ANSWER:
             raise UnreadableError(f"It is longer than {LONGEST_ANSWER} characters.")
-        return self.parse(tidied(typed))
+        text = tidied(typed)
+        try:
+            return self.parse(text)
+        except RefusedError:
+            raise
+        except UnreadableError:
+            if len(text) > _LONGEST_WITH_REMARKS or len(values := self._among_remarks(text)) != 1:
+                raise
+        return values.pop()
+
+    def _among_remarks(self, text: str) -> set[Any]:
+        """The value of each way to part the text into an answer and remarks on it."""
+        values = set()
+        plain = unquoted(respelled(unquoted(text)))
+        for answer, remarks in cuts(plain, self.names(), may_be_negative=self.may_be_negative):
+            with suppress(UnreadableError):
+                if answer != text:
+                    value = self.parse(answer)
+                    if all(self.allows(value, remark) for remark in remarks):
+                        values.add(value)
+        return values
+
+    def names(self) -> tuple[str, ...]:
+        """Of the nodes or states, if an answer is a list of them."""
+        return ()
+
+    def allows(self, value: Any, remark: Remark) -> bool:
+        """Whether the remark neither adds to the value nor contradicts it."""
+        return False
 
     def reading(self, typed: str) -> Any:
         """None if it cannot be read."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from autograder.answers import slips
-from autograder.exact import trimmed
+from autograder.exact import exact_sum, trimmed
 
 Same = Callable[[Fraction, Fraction], bool]
 """Whether a student who gave the first number meant the second."""
@@ -110,7 +110,7 @@ def _about_sums(
     if not all(_is_distribution(key[row]) for row in rows):
         return ""
     for number, row in enumerate(rows, start=1):
-        total = Fraction(sum(value[row]))
+        total = exact_sum(value[row])
         if abs(total - 1) * 10**decimals > width:
             which = f"The entries of row {number}" if columns > 1 else "Your entries"
             return f"{which} sum to {trimmed(total, decimals)}, but they should sum to 1."
@@ -119,7 +119,7 @@ def _about_sums(
 
 def _is_distribution(entries: Sequence[Fraction]) -> bool:
     """Keys that stand for irrational numbers sum to 1 only nearly."""
-    return min(entries) >= 0 and abs(sum(entries) - 1) * 10**12 < 1
+    return min(entries) >= 0 and abs(exact_sum(entries) - 1) * 10**12 < 1
 
 
 def _entry(position: int, columns: int) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import UNSET, UnsetType
 
+from autograder.answers.adjacency import edges_by_node, with_arrows
 from autograder.answers.base import UnreadableError, Verdict
-from autograder.answers.groups import Group, grouped
+from autograder.answers.groups import Group, grouped, spaces_as_semicolons
 from autograder.answers.members import is_near, mark_members
 from autograder.answers.names import Nodes
 from autograder.answers.nodes import OfNodes, python_list
@@ -48,7 +49,11 @@ class EdgeSet(OfNodes, frozen=True, tag="edge set"):
         return f"Write {links} like {x} {link} {y}, {y} {link} {z}, or “none” if there are none."
 
     def parse(self, text: str) -> Groups:
-        return self._ordered(edges_of(grouped(text, self.nodes), directed=self.directed))
+        listed = edges_by_node(text, self.nodes, directed=self.directed)
+        if listed is None:
+            text = spaces_as_semicolons(with_arrows(text), self.nodes)
+            listed = list(edges_of(grouped(text, self.nodes, ("+",)), directed=self.directed))
+        return self._ordered(listed)
 
     def _ordered(self, edges: Iterable[Sequence[str]]) -> Groups:
         return tuple(sorted({tuple(edge if self.directed else sorted(edge)) for edge in edges}))
@@ -90,7 +95,9 @@ class SetOfSets(OfNodes, frozen=True, tag="set of sets"):
     hint = "Put each set in braces, like {X, Y}, {Y, Z}."
 
     def parse(self, text: str) -> Groups:
-        group = grouped(text, self.nodes, ("/", "|"))
+        group = grouped(
+            spaces_as_semicolons(text, self.nodes), self.nodes, ("/", "|", "+", "*", "·")
+        )
         if group.is_flat():
             nodes = group.nodes()
             # `A, B, C` may be one set or three, and `A B A C` has lost what parted two sets.
@@ -116,12 +123,15 @@ def _sets(group: Group) -> Iterator[Nodes]:
     if group.is_flat():
         yield group.nodes()
         return
+    if group.joint == "∪":
+        raise UnreadableError("A union is one set. Put commas between the sets.")
     if group.arrows and not all(isinstance(m, Group) and m.bracket for m in group.members):
         raise UnreadableError(_OWN_BRACKETS)
-    # Beside `{B, C}` or `B and C`, a bare node may belong to another set.
+    # Beside `{B, C}`, `B and C` or `B C`, a bare node may belong to another set.
     is_marked = any(
         inner.bracket not in ("", '"') or inner.joint == "and" for inner in group.inner()
     )
+    is_marked |= group.joint == "," and any(inner.joint == " " for inner in group.inner())
     for member in group.members:
         if isinstance(member, str):
             if is_marked:

@@ -11,26 +11,23 @@ from typing import NamedTuple
 
 from autograder.answers.base import RefusedError, unquoted
 from autograder.answers.numerals import joined, numeral, with_raised_points
-from autograder.answers.sentences import is_label, sides
+from autograder.answers.sentences import is_label, outside_brackets, sides
+from autograder.answers.spoken import in_signs
 from autograder.answers.tokens import Token, Tokens, split, tokenise, words
+from autograder.answers.vocabulary import APPROXIMATELY, UNITS
 
 Entries = tuple[Fraction, ...]
 """Row after row."""
 
-_ABOUT = {"about", "approx", "approximately", "roughly", "around", "circa", "ca", "exactly"}
-_UNITS = {
-    *("parameter", "parameters", "params", "free", "independent", "entries", "entry", "numbers"),
-    *("edge", "edges", "node", "nodes", "states", "values", "weights", "biases", "and", "nats"),
-    *("observations", "samples", "multiplications", "additions", "operations", "in", "total"),
-    *("all", "altogether", "rounded", "approx", "approximately", "exactly"),
-}
-_PRECISION = re.compile(
-    r",? \(?(?:(?:rounded )?(?:to )?(?:\d|two|three|four) ?"
-    r"(?:d\.? ?p|s\.? ?f|decimals?(?: places)?)|rounded|approx|exact)\.?\)?$"
+_SAYS_AGAIN = re.compile(
+    r"(?<=[\d()\]%]),? ?(?:(?:or|so|which is|that is|gives|round(?:s|ed) to) "
+    r"|i\.?e\.?,?|==|=>|-+>|[→⇒⟹])"
 )
-_SAYS_AGAIN = re.compile(r"(?<=[\d)\]%]),? ?(?:or |i\.e\.,?|=>|->|[→⇒])")
-_SIGNS = {"minus": Token("-", "-"), "<": Token("[", "<"), ">": Token("]", ">")}
+_ASSIGNS = re.compile(r"^([^\W\d][^-+*/^<>]*?) ?(?:==|<-(?= )|->|=>|[→⇒])(?![^()]*\))")
+_SIGNS = {"<": Token("[", "<"), ">": Token("]", ">")}
 _FUNCTIONS = {"exp", "log", "ln", "sqrt", "diag", "Fraction", "round", "array", "e", "pi", "π"}
+_FUNCTIONS |= {"sum", "pow"}
+_AFTER_NUMBER = UNITS | {"and"}
 _IN_NUMERALS = {"number", "%", "-", ",", ";", "&", "[", "]", "(", ")"}
 
 
@@ -42,9 +39,10 @@ class _Side(NamedTuple):
 
 def equation(text: str, *, is_whole: bool = False) -> list[Tokens]:
     """The sides that hold a value."""
-    text = _SAYS_AGAIN.sub(" = ", _PRECISION.sub("", unquoted(text)))
+    text = _SAYS_AGAIN.sub(" = ", _ASSIGNS.sub(r"\1 =", in_signs(unquoted(text))))
     tokens = [_SIGNS.get(token.text, token) for token in tokenise(text)]
-    found = sides(tokens, _is_symbolic)
+    first, *later = sides(tokens, _is_symbolic)
+    found = [first, *[side for side in later if not _is_formula(side)]]
     return [with_raised_points(_bare(side), is_whole=is_whole) for side in found]
 
 
@@ -54,11 +52,19 @@ def _is_symbolic(tokens: Tokens) -> bool:
     return is_label(tokens) and (len(tokens) == 1 or not _FUNCTIONS.issuperset(names))
 
 
+def _is_formula(tokens: Tokens) -> bool:
+    """Later sides may name the quantity too, as `p` and `P(A | B)` do, but `more` does not."""
+    outside = outside_brackets(tokens)
+    return _is_symbolic(tokens) and all(len(t.text) == 1 and t.text != "e" for t in outside)
+
+
 def _bare(side: Tokens) -> Tokens:
     start, end = 0, len(side)
-    if side and side[0].text.lower() in _ABOUT:
+    if side and side[0].text.lower() in APPROXIMATELY:
         start = 2 if side[1:2] and side[1].kind == "." else 1
-    while end > start and (side[end - 1].text.lower() in _UNITS or side[end - 1].kind == "..."):
+    while end > start and (
+        side[end - 1].text.lower() in _AFTER_NUMBER or side[end - 1].kind == "..."
+    ):
         end -= 1
     return side[start:end]
 
@@ -74,7 +80,7 @@ def with_restatement(side: Tokens) -> list[Tokens]:
             before, inside = side[:start], side[start + 1 : -1]
             is_set_off = side[start].gap and before[-1].kind in ("number", "%", ")")
             if is_set_off and words(before) != words(inside):  # 0.5 (0.5) may be a product.
-                return [before, *filter(None, split(inside, "="))]
+                return [before, *filter(None, [_bare(piece) for piece in split(inside, "=")])]
             break
     return [side]
 

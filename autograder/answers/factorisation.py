@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate, islice
 
 from autograder.answers.base import UnreadableError, Verdict
 from autograder.answers.groups import group_of
@@ -17,11 +18,19 @@ from autograder.answers.tokens import CLOSING, Token, Tokens, check_brackets, sp
 Factor = tuple[str, Nodes]
 Factors = tuple[Factor, ...]
 
-_EXPECTED = "Expected a product such as p(X) p(Y | X)."
+_EXPECTED = "Expected a product of probabilities."
 _PLAIN = re.compile(r'("?)(?:[pP]\(\w+(?: ?\| ?\w+(?:, ?\w+)*)?\) ?\*? ?)+\1')
 _WORD = re.compile(r"\w+")
-_PROBABILITY = ("p", "pr", "prob", "ℙ")
-_SIGNS = {"given": Token("|", "given"), "∩": Token(",", "∩")}
+_PROBABILITY = ("p", "pr", "prob", "ℙ", "f")
+_SIGNS = dict.fromkeys(("given", "l", "I"), Token("|", "|"))
+_SIGNS |= dict.fromkeys(("∩", "∧", "cap", "land", ":"), Token(",", ","))
+# `A = a` and `x_A` are A, and `[A][B|A]` is how bnlearn prints a network.
+_RESPELLINGS = (
+    (r"\b([pP])_(?:\w+|\{[^{}]*\})(?=\()", r"\1"),
+    (r"(?i)\b(\w+) ?= ?\1(?= ?[,|)\]\\])", r"\1"),
+    (r"(?<=[(|, ])[xX]_\{?([A-Z])\b\}?", r"\1"),
+    (r'(?:^|(?<=[\]"]))\[(?=\w+(?:\|[\w:,]+)?\])', "p["),
+)
 _BETWEEN_FACTORS = {"*", "·", "•", ".", ",", '"', "[", "]", "(", ")"}
 
 
@@ -32,20 +41,21 @@ def _factors(tokens: Tokens) -> Iterator[Tokens]:
         token, bracket = tokens[position], tokens[position + 1 : position + 2]
         position += 1
         if token.text.lower() in _PROBABILITY and bracket and bracket[0].kind in CLOSING:
-            closing = CLOSING[bracket[0].kind]
-            ends = (n for n in range(position, len(tokens)) if tokens[n].kind == closing)
-            if not (end := next(ends, 0)):
-                raise UnreadableError(_EXPECTED)
+            depths = accumulate(
+                (later.kind in CLOSING) - (later.kind in CLOSING.values())
+                for later in islice(tokens, position, None)
+            )
+            end = next(n for n, depth in enumerate(depths, start=position) if not depth)
             yield tokens[position + 1 : end]
             position = end + 1
-        elif token.kind not in _BETWEEN_FACTORS and token.text not in ("x", "X"):
+        elif token.kind not in _BETWEEN_FACTORS and token.text not in ("x", "X", "times", "and"):
             raise UnreadableError(_EXPECTED)
 
 
 def _listed(tokens: Tokens, nodes: Nodes) -> Nodes:
     if not tokens:
         return ()
-    group = group_of(tokens, nodes)
+    group = group_of(tokens, nodes, small_runs=True)
     if arrows_of(group):
         raise UnreadableError(_EXPECTED)
     return one_list(group)
@@ -71,6 +81,9 @@ def _plain(text: str, nodes: Nodes) -> list[Factor]:
 
 
 def _parsed(text: str, nodes: Nodes) -> list[Factor]:
+    if not any("_" in node for node in nodes):
+        for spelling, plain in _RESPELLINGS:
+            text = re.sub(spelling, plain, text)
     product, *others = sides(tokenise(text, pattern(nodes)), is_label)
     check_brackets(product)
     factors = []

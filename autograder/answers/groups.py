@@ -14,8 +14,10 @@ from typing import NamedTuple
 
 from autograder.answers.base import UnreadableError, unquoted
 from autograder.answers.names import JOINING_WORDS, Nodes, is_compound, pattern, spelled
+from autograder.answers.numbering import without_numbering
 from autograder.answers.sentences import is_label, outside_brackets, sides
 from autograder.answers.tokens import CLOSING, END, Parser, Token, Tokens, tokenise, words
+from autograder.answers.vocabulary import is_english
 
 
 class Group(NamedTuple):
@@ -50,17 +52,31 @@ FORWARD = ("->", ">")
 BACKWARD = ("<-", "<", "<=")
 _ARROWS = {*FORWARD, *BACKWARD, "<->", "-", "≺"}
 _JOINTS = ("∪", ";", ",", "and", " ")
-_SIGNS_AS_WORDS = {"to": "->", "and": "and", "&": "and", "then": ","}
+_SIGNS_AS_WORDS = {"to": "->", "and": "and", "&": "and", "then": ",", "next": ",", "u": "∪"}
+_SIGNS_AS_WORDS |= {"before": "≺", "causes": "->", "with": "-", "plus": ","}
+_PHRASES = {
+    ("points", "to"): "->",
+    ("leads", "to"): "->",
+    ("followed", "by"): ",",
+    ("comes", "before"): "≺",
+}
 _CONSTRUCTORS = {"set", "frozenset", "list", "tuple", "array"}
+_BEFORE_NODES = {"of", "for", "from", "to", "between", "and", "given"}
 _SCALARS = {"str_", "int64"}
 _NOUNS = {"the", "only", "just", "node", "nodes", "edge", "edges", "path", "order", "cycle", "from"}
-_NOUNS |= {"first", "finally", "cliques", "add"}
+_NOUNS |= {"first", "finally", "lastly", "cliques", "add", "between", "connect", "join", "marry"}
+_NOUNS |= {"an", "triangle", "arrow", "arrows", "link", "links", "chord", "chords", "clique"}
+_POTENTIAL = re.compile(r"(?:[ψφϕΨΦ]|psi|phi)(?:_\w+|[\d₀-₉]*)")
 _NOTHING = re.compile(
-    r"none|nothing|ø|∅|(?:the )?empty(?: set| list)?"
-    r"|(?:there (?:is|are) )?(?:none|no (?:such |open |active )?"
-    r"(?:path|cycle|edge|arrow|node|chord)s?(?: exists| needed)?)"
+    r"nothing|nil|null|[ø∅φϕ]|phi|(?:the |an )?(?:empty|null)(?: set| list)?|emptyset"
+    r"|(?:there (?:is|are|exists) )?(?:none(?: of them| at all)?|(?:no|zero) "
+    r"(?:such |open |active |new |extra |directed )*"
+    r"(?:path|cycle|edge|arrow|node|chord|variable)s?)(?: exists?)?"
 )
-_NUMBERED_NAME = re.compile(r"[A-Za-z]_?\d+")
+_EMPTY = r"(?:\{ ?\}|\\\{ ?\\\}|\[ ?\]|set\(\)|[∅Ø]|(?:the )?empty(?: set)?|none|no nodes)"
+_EMPTY_TWICE = re.compile(rf'(?i)"?{_EMPTY}[ ,=(-]+(?:i\.e\.,? )?{_EMPTY}\)?\.?"?')
+_TIGHT_LISTS = re.compile(r"\w+(?:,\w+)+(?: \w+(?:,\w+)+)+")
+_SLASHED = re.compile(r'"?\w+ ?([/|]) ?\w+(?: ?\1 ?\w+)+"?')
 _RUN = re.compile(r"[A-Z]\d+|.")
 _LIST = r'(?:"\w+"|\w+)(?:, ?(?:"\w+"|\w+))*'
 _GROUP = rf"(?:\[{_LIST}\]|\({_LIST}\)|\{{{_LIST}\}})"
@@ -77,18 +93,16 @@ def grouped(text: str, nodes: Nodes, separators: tuple[str, ...] = ()) -> Group:
     """
     if plain := _plain(text, nodes):
         return plain
-    if text == "[]" or not unquoted(text):
+    if text == "[]" or not unquoted(text) or _EMPTY_TWICE.fullmatch(text):
         return Group(())
-    tokens = [
-        token._replace(kind=";") if token.kind in separators else token
-        for token in tokenise(text, pattern(nodes))
-    ]
+    tokens = _with_semicolons(_with_phrases(tokenise(text, pattern(nodes))), separators)
     if len(tokens) == 1 and "name" in tokens[0].kind and _NOTHING.fullmatch(words(tokens)):
         raise UnreadableError(f'Write ["{tokens[0].text}"] for that node, or [] for no nodes.')
-    listed, *others = sides(_without_numbering(tokens), _is_label)
+    listed, *others = sides(without_numbering(tokens), _is_label)
     if others:
         raise UnreadableError("Expected only nodes, but found '='.")
-    group = group_of(listed, nodes)
+    # A lone word in small letters may be a variable that has lost its value.
+    group = group_of(_closed(listed), nodes, small_runs=len(tokens) > 1 and text.islower())
     if _count(tokens, "name") > _count(listed, "name"):
         return group._replace(is_about_a_node=True)
     if tokens[0].kind == '"' and not group.bracket:
@@ -119,45 +133,64 @@ def _is_label(tokens: Tokens) -> bool:
     named = [n for n, token in enumerate(outside) if token.kind == "name"]
     is_function = len(outside) == 1 and len(tokens) > 1
     return is_label(tokens) and (
-        is_function or all(n and outside[n - 1].text in ("of", "for") for n in named)
+        is_function or all(n and outside[n - 1].text in _BEFORE_NODES for n in named)
     )
 
 
-def _without_numbering(tokens: list[Token]) -> list[Token]:
-    """Without the bullets of a list, and names for its sets as in `C1 = {A, B}, C2 = {B, C}`."""
-    bullet = tokens[0].kind if tokens and tokens[0].kind in ("-", "*", "•", "number") else ""
-    padded, kept, position = [*tokens, END, END], [], 0
-    while (token := padded[position]) is not END:
-        if skipped := _numbering(padded[position : position + 3], bullet, is_first=not position):
-            position += skipped
-            if padded[position] is not END:
-                padded[position] = padded[position]._replace(gap=token.gap)
+def _with_semicolons(tokens: Tokens, separators: tuple[str, ...]) -> list[Token]:
+    outside = outside_brackets(tokens) if separators else ()
+    is_tight = any(token.kind in separators and not token.gap for token in outside)
+    if is_tight and any(token.kind in (",", ";") for token in outside):
+        # `A/B, C/D` and `A,B/C,D` are the same two sets.
+        raise UnreadableError("Part the nodes in one way, and put each set in brackets.")
+    return [token._replace(kind=";") if token.kind in separators else token for token in tokens]
+
+
+def spaces_as_semicolons(text: str, nodes: Nodes) -> str:
+    """In `A,B C,D` the space parts more than the commas do."""
+    listed = unquoted(text)
+    if _TIGHT_LISTS.fullmatch(listed) and set(re.split("[, ]", listed)).issubset(nodes):
+        return listed.replace(" ", ";")
+    return text
+
+
+def slashes_as_commas(text: str) -> str:
+    """For nodes in order, as in `A/B/C` and `A | B | C`."""
+    return re.sub("[/|]", ",", text) if _SLASHED.fullmatch(text) else text
+
+
+def _with_phrases(tokens: Tokens) -> list[Token]:
+    """With one sign for `points to` and the like, and for a `~` between two nodes."""
+    found: list[Token] = []
+    for token in tokens:
+        before = found[-1] if found else END
+        if before.kind == "word" and (kind := _PHRASES.get((before.text, token.text))):
+            found[-1] = before._replace(kind=kind)
+        elif token.text in ("~", "\\sim") and before.kind == "name":
+            found.append(token._replace(kind="-"))
         else:
-            kept.append(token)
-            position += 1
-    return kept
+            found.append(token)
+    return found
 
 
-def _numbering(ahead: Tokens, bullet: str, *, is_first: bool) -> int:
-    """How many of these tokens only number or name what follows."""
-    first, second, third = ahead
-    if second.kind in ("=", ":") and third.kind in CLOSING:
-        is_numbered = first.kind == "word" and _NUMBERED_NAME.fullmatch(first.text)
-        is_letter = is_first and first.kind == "name" and second.kind == "="
-        return 2 if is_numbered or is_letter else 0
-    if first.kind != bullet:
-        return 0
-    if bullet == "number":
-        return 2 if second.kind == ")" else int(first.text[-1] == ".")
-    return 1 if (is_first or first.gap == "\n") and second.gap else 0
+def _closed(tokens: Tokens) -> Tokens:
+    """A plain list whose last bracket is missing or of another kind, as in `{A, B)`, is clear."""
+    brackets = [n for n, token in enumerate(tokens) if token.kind in "()[]{}"]
+    if brackets not in ([0], [0, len(tokens) - 1]) or tokens[0].kind not in CLOSING:
+        return tokens
+    inside = tokens[1:-1] if len(brackets) == 2 else tokens[1:]
+    if not inside or "name" not in inside[-1].kind or tokens[-1].kind in CLOSING:
+        return tokens
+    closing = CLOSING[tokens[0].kind]
+    return [tokens[0], *inside, Token(closing, closing)]
 
 
-def group_of(tokens: Tokens, nodes: Nodes) -> Group:
+def group_of(tokens: Tokens, nodes: Nodes, *, small_runs: bool = False) -> Group:
     if _count(tokens, '"') == 1:
         tokens = [token for token in tokens if token.kind != '"']  # Its partner was forgotten.
     if all(token.kind in _JOINTS for token in tokens):
         raise UnreadableError("Expected a list of nodes.")
-    parser = _Nodes(tokens, nodes)
+    parser = _Nodes(tokens, nodes, small_runs)
     found = parser.contents("end")
     return found if isinstance(found, Group) else Group((found,))
 
@@ -171,7 +204,8 @@ def resembles_nodes(line: str, nodes: Nodes) -> bool:
     has_nodes = any("name" in token.kind or _run(token.text, nodes) for token in tokens)
     has_arrows = any(token.kind in _ARROWS for token in tokens)
     if has_nodes:
-        return len(remarks) <= 1 or has_arrows
+        is_reason = tokens[0].text.lower() in ("as", "because", "since")
+        return len(remarks) <= 1 or has_arrows or (all(map(is_english, remarks)) and not is_reason)
     return bool(unknown) and all(
         word.isupper() or set(word.upper()) <= set(nodes) for word in unknown
     )
@@ -187,9 +221,11 @@ def _run(word: str, nodes: Nodes) -> Nodes:
 class _Nodes(Parser):
     expected = "Expected a list of nodes, with every bracket and quote closed."
 
-    def __init__(self, tokens: Tokens, nodes: Nodes) -> None:
+    def __init__(self, tokens: Tokens, nodes: Nodes, small_runs: bool) -> None:
         super().__init__([self._as_sign(token) for token in tokens])
         self.nodes = nodes
+        self.small_runs = small_runs
+        """Whether `ac` may stand for `AC`."""
 
     @staticmethod
     def _as_sign(token: Token) -> Token:
@@ -252,7 +288,7 @@ class _Nodes(Parser):
 
     def atom(self) -> Group | str:
         while self.next.kind == "word" and self.next.text.lower() in _NOUNS:
-            self.take()
+            self.noun()
         if words([self.next, self.peek(1)]) == "back to" and self.next.kind == "word":
             self.take()
             self.take()
@@ -260,6 +296,8 @@ class _Nodes(Parser):
         if self.next.kind == "(" and token.text in _SCALARS:
             self.take()
             return self.contents(")")
+        if self.next.kind == "(" and token.kind == "word" and _POTENTIAL.fullmatch(token.text):
+            return self.atom()
         if self.next.kind == "(" and token.text in _CONSTRUCTORS:
             inner = self.atom()
             is_set = isinstance(inner, Group) and "set" in token.text
@@ -273,6 +311,22 @@ class _Nodes(Parser):
         if self.next.kind == "word" and self.next.text == "only":
             self.take()
         return member
+
+    def noun(self) -> None:
+        """Some say nothing only in their own place: `A from B`, `B, first A`, `finally B, A`."""
+        before, word = self.peek(-1), self.take()
+        if self.next.kind == "(" and not self.next.gap:
+            is_misplaced = self.peek(1).kind in (")", "quoted name")  # It calls a function.
+        elif word.text.lower() == "from":
+            follows_node = "name" in before.kind and word.gap != "\n"
+            is_misplaced = follows_node or before.kind in _ARROWS
+        elif word.text.lower() == "first":
+            is_misplaced = any("name" in token.kind for token in self.tokens[: self.position])
+        else:
+            later = sum("name" in token.kind for token in self.tokens[self.position :])
+            is_misplaced = word.text.lower() in ("finally", "lastly") and later > 1
+        if is_misplaced:
+            raise UnreadableError(f"Expected only nodes or groups of them, not {word.text!r}.")
 
     def node(self, token: Token) -> Group | str:
         if token.kind == "quoted name":
@@ -290,7 +344,10 @@ class _Nodes(Parser):
             return node
         if token.kind not in ("word", "number"):
             raise UnreadableError(f"Expected only nodes or groups of them, not {token.text!r}.")
-        if run := _run(token.text, self.nodes):
+        letters = token.text
+        if self.small_runs and len(set(letters)) == len(letters) and not is_english(letters):
+            letters = letters.upper()
+        if run := _run(letters, self.nodes):
             return Group(run)
         raise UnreadableError(f"The graph has no node {token.text!r}.")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -11,12 +12,16 @@ from msgspec import UNSET, UnsetType
 from autograder.answers import clues
 from autograder.answers.arithmetic import evaluate, plain_number, value_of
 from autograder.answers.base import RIGHT, AnswerType, UnreadableError, Verdict, unquoted
+from autograder.answers.entries import pieces
 from autograder.answers.equations import Entries, agreed, equation
-from autograder.answers.numbers import Number, as_decimal, as_fraction
+from autograder.answers.numbers import Number, as_decimal, as_fraction, is_about_the_same
+from autograder.answers.remarks import Remark
 from autograder.answers.tokens import Tokens
+from autograder.exact import exact_sum
 
 _CONSTRUCTOR = re.compile(r"\b(?:(array|matrix)|(?:np|numpy)\.diag)(?= ?\()")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+_TRANSPOSED = re.compile(r" \(?transposed?\)?$")
 _PLAIN_ENTRY = re.compile(r"[-\d./]+")
 
 
@@ -32,8 +37,21 @@ def _entries(text: str, height: int, columns: int, decimals: int) -> Entries:
     if _DECIMAL_COMMA.fullmatch(unquoted(text)) and dimensions:
         raise UnreadableError("Expected the entries in order, in square brackets.")
     # numpy breaks a long vector over several lines.
-    sides = equation(text.replace("\n", " ") if columns == 1 else text)
+    sides = equation(_TRANSPOSED.sub("", text).replace("\n", " ") if columns == 1 else text)
     return agreed(sides, read, Fraction(1, 10**decimals))
+
+
+def _piece_by_piece(text: str, height: int, columns: int, decimals: int) -> set[Entries]:
+    """The value of each way to part the text into its rows or its entries."""
+    values = set()
+    entry = Number(Fraction(0), decimals)
+    for texts in pieces(unquoted(text), height, columns):
+        with suppress(UnreadableError):
+            if len(texts) == height * columns:
+                values.add(tuple(map(entry.parse, texts)))
+            else:
+                values.add(flat([_entries(row, columns, 1, decimals) for row in texts]))
+    return values
 
 
 def _described(height: int, columns: int) -> str:
@@ -59,6 +77,7 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
 
     for_partial_credit = ("positive",)
     wide = True
+    may_be_negative = True
 
     @classmethod
     def of(cls, value: Iterable[Any], decimals: int = 3, *, positive: bool = False) -> "Matrix":
@@ -107,7 +126,22 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
             plain = [entry for entry in map(plain_number, texts) if entry is not None]
             if len(plain) == len(texts):
                 return tuple(plain)
-        return _entries(text, len(self.key) // self.columns, self.columns, self.decimals)
+        try:
+            return _entries(text, self._height, self.columns, self.decimals)
+        except UnreadableError:
+            values = _piece_by_piece(text, self._height, self.columns, self.decimals)
+            if len(values) != 1 or _DECIMAL_COMMA.fullmatch(unquoted(text)):
+                raise
+        return values.pop()
+
+    def allows(self, value: Entries, remark: Remark) -> bool:
+        """`by column` or `normalised` may ask the reader to do something to the entries."""
+        words = set(remark.words)
+        is_by_column = self.columns > 1 and "column" in words
+        is_unfinished = (
+            any("normali" in word for word in words) and 100 * abs(exact_sum(value) - 1) > 1
+        )
+        return is_about_the_same(self, value, remark) and not (is_by_column or is_unfinished)
 
     def evaluate(self, formula: str, variables: Mapping[str, Fraction]) -> Entries:
         return tuple([evaluate(entry.strip(), variables) for entry in formula.split(";")])

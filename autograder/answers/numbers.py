@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -9,15 +10,17 @@ from msgspec import UNSET, UnsetType
 
 from autograder.answers import clues, slips
 from autograder.answers.arithmetic import evaluate, number_of, plain_number
-from autograder.answers.base import HALF, RIGHT, WRONG, AnswerType, Verdict
+from autograder.answers.base import HALF, RIGHT, WRONG, AnswerType, UnreadableError, Verdict
 from autograder.answers.equations import agreed, equation, with_restatement
 from autograder.answers.numerals import two_readings
+from autograder.answers.remarks import Remark
 from autograder.answers.tallies import LargestTable, TableSizes
 from autograder.answers.tokens import Tokens
 from autograder.exact import exact_text, is_unwieldy, leading_zeros, rounded, terminates, trimmed
 
 _LARGEST_HELPFUL_DENOMINATOR = 999
 _MOST_PLACES_SHOWN = 12
+_NUMBER_WORDS = {"one", "two", "three", "four", "each", "every", "both", "add", "off", "other"}
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
@@ -44,7 +47,22 @@ def _decimal_and_fraction(value: Fraction, places: int) -> str:
     return f"{decimal} ({value})"
 
 
+def is_about_the_same(answer: AnswerType, value: Any, remark: Remark) -> bool:
+    """A remark on numbers has no number or sign of its own, unless it works out the same value."""
+    if all(word[0].isalpha() and word not in _NUMBER_WORDS for word in remark.words):
+        # Both `1 - the prior` and `2 to the N` go on with the arithmetic.
+        if remark.text[0] == "-":
+            return remark.words[0] in ("by", "using", "from", "see", "rounded", "this", "we")
+        return remark.is_clause or all(word.islower() for word in remark.words)
+    with suppress(UnreadableError):
+        return remark.is_reason and answer.same(answer.parse(remark.text), value)
+    return False
+
+
 class Numeric(AnswerType, frozen=True):
+    def allows(self, value: Fraction, remark: Remark) -> bool:
+        return is_about_the_same(self, value, remark)
+
     @property
     def tolerance(self) -> Fraction:
         return Fraction(0)
@@ -123,6 +141,7 @@ class Number(Numeric, frozen=True, tag="number"):
 
     for_partial_credit = ("positive",)
     shape = "number"
+    may_be_negative = True
     example = "a number, or arithmetic such as -1 + 2 / 3"
     hint = "Write a decimal like −1.234, or a fraction like 9/7."
 
@@ -173,6 +192,7 @@ class Number(Numeric, frozen=True, tag="number"):
 
 class Probability(Number, frozen=True, tag="probability"):
     shape = "probability"
+    may_be_negative = False
     example = "a number from 0 to 1, or arithmetic such as 0.2 * 0.5 / 0.7"
     hint = "Write a decimal like 0.123, or a fraction like 2/7."
 

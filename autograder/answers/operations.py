@@ -1,6 +1,7 @@
 """What the signs and functions of typed arithmetic do, within limits on size."""
 
 from fractions import Fraction
+from functools import reduce
 from math import factorial
 from typing import TypeAlias
 
@@ -18,7 +19,9 @@ _LARGEST_FACTORIAL = 400
 _LARGEST_DIAGONAL = 30
 _CONVERSIONS = {"float", "float16", "float32", "float64", "Decimal", "Fraction", "Rational"}
 _TRUNCATIONS = {"int", "int8", "int16", "int32", "int64"}
-_CONSTRUCTORS = {"array", "matrix", "list", "tuple"}
+_CONSTRUCTORS = {"array", "matrix", "list", "tuple", "asarray", "tensor", "Matrix", "vector", "c"}
+# Not LOG, which in a spreadsheet has the base 10.
+_IN_CAPITALS = {"ROUND", "SUM", "LN", "EXP", "SQRT", "Ln", "Log", "Exp", "Sqrt"}
 _FUNCTIONS = {"exp": reals.exp, "log": reals.log, "ln": reals.log, "sqrt": reals.sqrt}
 
 
@@ -76,6 +79,8 @@ def transposed(array: tuple[Value, ...]) -> Value:
 
 
 def called(function: str, argument: Value) -> Value:
+    if function in _IN_CAPITALS:
+        function = function.lower()
     match function, argument:
         case "Fraction" | "Rational", (Fraction() as numerator, Fraction() as denominator):
             return bounded(numerator / denominator)
@@ -93,6 +98,10 @@ def called(function: str, argument: Value) -> Value:
                 tuple([scalar(entry) if column == row else Fraction(0) for column in columns])
                 for row, entry in enumerate(entries)
             )
+        case "sum", tuple(terms) if dimensions(terms) == (len(terms),):
+            return reduce(added, terms)
+        case "pow", (Fraction() as base, Fraction() as exponent):
+            return power(base, exponent)
         case _, tuple() if function in _CONSTRUCTORS:
             return argument
         case "array", _:

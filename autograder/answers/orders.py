@@ -5,12 +5,26 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from autograder.answers.base import RIGHT, WRONG, UnreadableError, Verdict
-from autograder.answers.groups import FORWARD, Group, grouped
+from autograder.answers.groups import FORWARD, Group, grouped, slashes_as_commas
 from autograder.answers.names import Nodes
 from autograder.answers.nodes import OfNodes, python_list
 from autograder.answers.routes import arrows_of, is_in_pieces, one_list, steps_of, walk
 
-_OPEN_END = re.compile(r'(?:->|→) ?(?:\.\.\.|…)?(?="?$)')
+_OPEN_END = re.compile(r'(?:(?:->|→) ?(?:\.\.\.|…)?|[↺↻])(?="?$)')
+_BACK_IN_BRACKETS = re.compile(r'\((?:->|→|back to) ?(\w+)\)(?="?$)')
+_FIRST_OR_LAST = re.compile(r'^("?\w+) (?:comes )?first(?=,| then)|(\w) (?:comes )?last(?=[."]*$)')
+_RANK = r'"?([^\W\d]\w*)"? ?[=:] ?(\d{1,2})\b'
+_RANKS = re.compile(rf'["{{]?{_RANK}(?:[,;\s]+{_RANK})+["}}.]?')
+
+
+def _by_rank(text: str) -> str:
+    """`B = 2, A = 1` becomes `A, B`."""
+    if not _RANKS.fullmatch(text):
+        return text
+    ranked = sorted((int(rank), node) for node, rank in re.findall(_RANK, text))
+    if [rank for rank, _ in ranked] != list(range(1, len(ranked) + 1)):
+        return text
+    return ", ".join(node for _, node in ranked)
 
 
 def _along_arrows(group: Group, onward: tuple[str, ...]) -> Nodes:
@@ -36,7 +50,7 @@ class NodeOrder(OfNodes, frozen=True, tag="order"):
     hint = "Write the nodes in order, like X, Y, Z."
 
     def parse(self, text: str) -> Nodes:
-        group = grouped(text, self.nodes)
+        group = grouped(slashes_as_commas(_by_rank(_FIRST_OR_LAST.sub(r"\1\2", text))), self.nodes)
         nodes = group.nodes()
         if is_in_pieces(group) and len(set(nodes)) < len(nodes):
             order = walk(steps_of(group), directed=True)
@@ -80,7 +94,7 @@ class NodeCycle(OfNodes, frozen=True, tag="cycle"):
 
     def parse(self, text: str) -> Nodes:
         # A last arrow may point back to the start.
-        group = grouped(_OPEN_END.sub("", text), self.nodes)
+        group = grouped(_OPEN_END.sub("", _BACK_IN_BRACKETS.sub(r"-> \1", text)), self.nodes)
         if not is_in_pieces(group):
             cycle = _along_arrows(group, (*FORWARD, "-"))
             return _rotated([node for node, _ in groupby(cycle)])

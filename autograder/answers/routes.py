@@ -11,7 +11,7 @@ from autograder.answers.names import Nodes
 Edge = tuple[str, str]
 
 _PAIRS = "Expected a list of pairs of nodes."
-_DIRECTION = "Expected a direction for each edge, as in A -> B."
+_DIRECTION = "Expected a direction for each edge, as in X → Y."
 
 
 def edges_of(group: Group | str, *, directed: bool) -> Iterator[Edge]:
@@ -34,10 +34,24 @@ def edges_of(group: Group | str, *, directed: bool) -> Iterator[Edge]:
         one, other = group.nodes()
         yield one, other
     else:
-        for member in group.members:
+        for member in [_fanned(piece, group.joint) for piece in group.members]:
             if isinstance(member, Group) and _is_whole_list(member):
                 raise UnreadableError("Expected one list of edges, not several.")
             yield from edges_of(member, directed=directed)
+
+
+def _fanned(piece: Group | str, between_pieces: str) -> Group | str:
+    """`A and B -> C` is `{A, B} -> C`. Between semicolons, so is `A, B -> C`."""
+    joints = (",", "and") if between_pieces == ";" else ("and",)
+    if isinstance(piece, str) or piece.joint not in joints or piece.bracket:
+        return piece
+    chains = [n for n, member in enumerate(piece.members) if isinstance(member, Group)]
+    chain = piece.members[chains[0]] if len(chains) == 1 else ""
+    if isinstance(chain, str) or chain.arrows not in (("->",), ("<-",)) or not chain.is_flat():
+        return piece
+    left = (*piece.members[: chains[0]], chain.members[0])
+    right = (chain.members[1], *piece.members[chains[0] + 1 :])
+    return chain._replace(members=(Group(left, bracket="{"), Group(right, bracket="{")))
 
 
 def _is_whole_list(group: Group) -> bool:
@@ -56,7 +70,7 @@ def _ends(member: Group | str) -> set[str]:
 def one_list(group: Group) -> Nodes:
     """The only brackets within it are those that circle a node, as in `A -> (B) <- C`."""
     for inner in group.inner():
-        is_circled = group.arrows and inner.bracket == "(" and len(inner.members) == 1
+        is_circled = group.arrows and inner.bracket in "([" and len(inner.members) == 1
         if inner.bracket not in ("", '"') and not is_circled:
             raise UnreadableError(f"Expected one list of nodes, but found {inner.bracket!r}.")
     return group.nodes()

@@ -3,22 +3,16 @@
 sentence = { label ("=" | ":" | "is") } side { "=" side } [ "." ]
 """
 
+import re
 from collections.abc import Callable
 
 from autograder.answers.tokens import CLOSING, Token, Tokens, split
+from autograder.answers.vocabulary import DOUBTS, NEUTRAL
 
 _VERBS = ("is", "are", "equals")
 _RELATIONS = {"=", ":", *_VERBS}
-# After one of these, the value is not the answer, or not the only one.
-_DOUBTS = {
-    *("not", "no", "non", "never", "neither", "nor", "or", "either", "maybe", "perhaps", "if"),
-    *("but", "except", "excluding", "without", "complement", "than", "least", "wrong", "minus"),
-}
 _IN_FORMULAS = {"word", "name", "*", "·", "/", "+", "-", "^", "|", '"', ".", "⊤", "frac"}
-_NEUTRAL = {
-    *("answer", "ans", "result", "solution", "final", "my", "the", "so", "it", "this", "that"),
-    *("statement", "claim", "connection", "type"),
-}
+_BOX = re.compile(r"(\[ ?[xX✓✔]? ?\]|\( ?[xX✓✔]? ?\)|[☐☑☒]) ?")
 
 
 def sides(tokens: Tokens, is_label: Callable[[Tokens], bool]) -> list[Tokens]:
@@ -41,7 +35,8 @@ def sides(tokens: Tokens, is_label: Callable[[Tokens], bool]) -> list[Tokens]:
 def _trimmed(tokens: Tokens) -> Tokens:
     """Without the full stop, and the quotes around all of it."""
     for _ in ("outside the quotes", "inside them"):
-        if tokens and tokens[-1].kind in (".", "..."):
+        goes_on = len(tokens) > 1 and tokens[-2].kind == ","  # A, B, ...
+        if tokens and tokens[-1].kind in (".", "...") and not goes_on:
             tokens = tokens[:-1]
         is_quoted = len(tokens) > 1 and tokens[0].kind == tokens[-1].kind == '"'
         if not is_quoted or any(token.kind == '"' for token in tokens[1:-1]):
@@ -68,11 +63,18 @@ def is_label(tokens: Tokens) -> bool:
     for position, token in enumerate(outside):
         before = [earlier.kind for earlier in outside[max(position - 2, 0) : position]]
         is_exponent = token.kind == "number" and (before[-1:] == ["^"] or before == ["^", "-"])
-        if not (token.kind in _IN_FORMULAS or is_exponent) or token.text.lower() in _DOUBTS:
+        if not (token.kind in _IN_FORMULAS or is_exponent) or token.text.lower() in DOUBTS:
             return False
     return tokens[0].kind in ("word", "name", "|", "frac")
 
 
 def is_neutral_label(tokens: Tokens) -> bool:
-    """Before a yes or a choice, any other label may turn its meaning: `dependent: True`."""
-    return all(token.text.lower() in _NEUTRAL for token in tokens)
+    return all(token.text.lower() in NEUTRAL for token in tokens)
+
+
+def ticked(text: str) -> str:
+    """What follows the one tick of `[x] True [ ] False`. Any other text stays as it is."""
+    before, *boxes = _BOX.split(text)
+    pairs = zip(boxes[::2], boxes[1::2], strict=True)
+    chosen = [option for box, option in pairs if box.strip("[]() ☐")]
+    return chosen[0].strip(" ,\n") if len(chosen) == 1 and not before and chosen[0] else text

@@ -28,15 +28,16 @@ Tokens = Sequence[Token]
 END = Token("end", "")
 
 _SPELLINGS = {
-    "->": r"→ ⟶ ⇒ ⟹ ➔ ➝ ➞ ➜ ➡ ↦ ⇾ ⭢ => \to \rightarrow \longrightarrow \Rightarrow",
+    "->": r"→ ⟶ ⇒ ⟹ ➔ ➝ ➞ ➜ ➡ ➙ ➛ ➤ ⇨ ⇢ ↦ ⇾ ⭢ => \implies \mapsto \to \rightarrow"
+    r" \longrightarrow \Rightarrow",
     "<-": r"← ⟵ ⇐ ⟸ ⬅ ↤ ⇽ ⭠ \gets \leftarrow \longleftarrow \Leftarrow",
     "<->": r"↔ ⟷ ⇔ ⟺ ⇄ ⇆ \leftrightarrow \Leftrightarrow",
     "≺": r"\prec",
     "*": r"× ∗ ✕ ⨯ ⋅ ∙ \cdot \times \ast",
     "/": r"÷ ⁄ ∕ \div",
     "^": "**",
-    "=": r"≈ ≃ ≅ ≐ ~ ~= =~ := \approx \simeq",
-    "|": r"∣ │ \mid \vert",
+    "=": r"≈ ≃ ≅ ≐ ~ ~= =~ := \approx \simeq \sim",
+    "|": r"∣ │ ¦ \| \mid \vert",
     "∪": r"\cup",
     "∅": r"⌀ \emptyset \varnothing",
     "√": r"\sqrt",
@@ -55,26 +56,30 @@ _KINDS = {text: kind for kind, texts in _SPELLINGS.items() for text in texts.spl
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀ", "0123456789-+T")
 _RAISED = "".join(map(chr, _SUPERSCRIPTS))
 _COMMANDS = "|".join([text[1:] for text in _KINDS if text[0] == "\\" and text[1:].isalpha()])
+_LAYOUT = "q?quad|left|right|middle|[bB]igg?[lr]?|boxed|displaystyle"
 _RULES = {
-    "space": r"[ $]+|\\+(?:[,;:! ()[\]]|(?:q?quad|left|right|[bB]igg?|boxed)(?![a-z]))(?<!\\\\ )",
-    "line": r"\n|\\n(?![a-z])|\\n(?=p\()",
+    "space": rf"[ $]+|\\+(?:[,;:! ()[\]]|(?:{_LAYOUT})(?![a-z]))(?<!\\\\ )",
+    "line": r"\n|<br ?/?>|\\n(?![a-z])|\\n(?=p\()",
     # A point at the very end is a full stop.
     "number": r'(?:[0-9]+(?:_[0-9]+)*(?:\.(?!\.|["$]*$)[0-9]*)?|\.[0-9]+)'
     rf"(?: ?[eE] ?[-+] ?[0-9]+|[eE][0-9]+)?|[{VULGAR_FRACTIONS}]",
     "times": r"(?:(?<=[0-9)%])|(?<=[0-9)%] ))[xX](?=\.?[0-9])",
     "raised": f"[{_RAISED}]+",
-    "module": r"(?:np|numpy|math|fractions|decimal|sp|sympy)\.(?=[A-Za-z])",
-    "dtype": r", ?dtype ?= ?(?:np\.)?float(?:64)?(?=\))",
+    "module": r"(?:np|numpy|jnp|torch|[mM]ath|fractions|decimal|sp|sympy)\.(?=[A-Za-z])",
+    "dtype": r", ?dtype ?= ?(?:np\.|torch\.)?float(?:32|64)?(?=\))",
     "word": rf"π|[^\W\d{_RAISED}][^\W{_RAISED}]*",
-    "arrow": r"<(?:-+|=+)>|<-+|<==+|-+>|==+>",
-    "matrix": r"\\+(?:begin|end)\{[bp]?matrix\}",
-    "command": rf"\\+(?:(?:{_COMMANDS})(?![a-z])|[{{}}%])",
+    "arrow": r"<(?:-+|=+)>|<-+|<==+|-+>>?|==+>",
+    "matrix": r"\\+(?:begin|end)\{(?:(?:[bp]|small)?matrix|array(?:\}\{[clr]+)?)\}",
+    "command": rf"\\+(?:(?:{_COMMANDS})(?![a-z])|[{{}}%|])",
     "row": r"\\\\+(?![A-Za-z])",
     "escape": r'\\+(?=[A-Za-z"])',
     "sign": r'"""|\.\.\.|\*\*|=>|<=|==|~=|=~|:=|\{,\}|.',
 }
 _SILENT = ("module", "dtype", "escape")
-_FONT = re.compile(r"\\+(?:text\w{0,2}|math\w{2,3}|operatorname)\{([^{}]*)\}|(?<=_)\{(\w+)\}")
+_BOXED = re.compile(r"\\+boxed\{(.*)\}(?=[$.\"]*$)")
+_FONT = re.compile(
+    r"\\+(?:text\w{0,2}|math\w{2,3}|operatorname|boldsymbol|hat|vec)\{([^{}]*)\}|(?<=_)\{(\w+)\}"
+)
 
 
 @cache
@@ -105,6 +110,7 @@ def _matches(text: str, names: str) -> Iterator[re.Match[str]]:
 def tokenise(text: str, names: str = "") -> Tokens:
     """`names` is a pattern for the nodes or states that the answer may hold."""
     if "{" in text and "\\{" not in names:
+        text = _BOXED.sub(r"\1", text)
         text = _FONT.sub(r"\1\2", text)
     tokens, gap = [], ""
     for found in _matches(text, names):

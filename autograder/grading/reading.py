@@ -87,7 +87,7 @@ def _read_response(answer: Answer, response: Response, sheet: Sheet, has_output:
         except UnreadableError as error:
             needs_run |= text in response.typed and _is_code(text)
             needs_run |= text in response.typed and _is_variable(text, sheet, has_output)
-            unread = f"Not readable. {error}"
+            unread = f"Not readable. {error} {_advice(answer, text in response.typed)}".rstrip()
     if needs_run and prose:
         return Reading(shown, doubt="The notebook answers this part both in code and in text.")
     if needs_run:
@@ -95,6 +95,13 @@ def _read_response(answer: Answer, response: Response, sheet: Sheet, has_output:
     if unread or len(values) > 1:
         return Reading(shown, doubt=unread or "The notebook gives different answers to this part.")
     return Reading(shown, values.pop())
+
+
+def _advice(answer: Answer, is_in_code: bool) -> str:
+    """Python is of no use to someone who writes in a form."""
+    if not answer.hint:
+        return ""
+    return f"Answer with {answer.example}." if is_in_code else answer.hint
 
 
 def _with_whole_texts(answer: Answer, response: Response) -> Response:

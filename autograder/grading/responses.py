@@ -172,7 +172,9 @@ def assignment(statement: str) -> tuple[list[str], str]:
 def _without_dots(text: str) -> str:
     text = text.strip()
     for dots in ("...", "…"):
-        text = text.removeprefix(dots).removesuffix(dots).strip()
+        text = text.removeprefix(dots).strip()
+        if not text.endswith(f", {dots}"):  # There they say that the list goes on.
+            text = text.removesuffix(dots).strip()
     return "" if text in _NO_ANSWER else text
 
 

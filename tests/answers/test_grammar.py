@@ -186,6 +186,35 @@ def test_an_assignment(rng, states):
     assert STATES.read(text) == key, text
 
 
+@given(random, st.booleans())
+def test_yes_or_no(rng, value):
+    word = rng.choice(["true", "yes", "t", "y"] if value else ["false", "no", "f", "n"])
+    word = rng.choice([str.lower, str.upper, str.title])(word)
+    text = sentence(rng, word + rng.choice(["", "!", ", as C is observed", " (by symmetry)"]))
+    assert YES.read(text) is value, text
+
+
+@given(random, st.sampled_from(CHOICE.options))
+def test_a_choice(rng, option):
+    synonyms = {
+        "serial": ["chain", "head-to-tail"],
+        "diverging": ["fork", "tail to tail", "divergent"],
+        "converging": ["collider", "V-structure", "convergent"],
+    }
+    word = rng.choice([option, option.upper(), *synonyms[option]])
+    text = sentence(rng, rng.choice(["{}", "a {}", "{} connection", "it's a {}"]).format(word))
+    assert CHOICE.read(text) == option, text
+
+
+@given(random, st.lists(st.integers(-99, 99), min_size=2, max_size=5))
+def test_a_vector(rng, hundredths):
+    entries = [rng.choice([str(n / 100), f"{n}/100", f"{n}%"]) for n in hundredths]
+    label = rng.choice(["", "", "p{} = ", "P(X={}) = ", "{}: "])
+    labelled = [label.format(n) + entry for n, entry in enumerate(entries)]
+    text = rng.choice(["{}", "[{}]", "({})"]).format(rng.choice([", ", "; ", " | "]).join(labelled))
+    assert Matrix.of(hundredths).read(text) == tuple(Fraction(n, 100) for n in hundredths), text
+
+
 @pytest.mark.parametrize(
     ("answer", "text", "plain"),
     [
@@ -209,6 +238,43 @@ def test_an_assignment(rng, states):
 )
 def test_it_reads_as(answer, text, plain):
     assert answer.read(text) == answer.read(plain)
+
+
+def edges(*texts):
+    return tuple(map(tuple, texts))
+
+
+EASILY_MISREAD = [
+    (SETS, '"ABF AC BD"', edges("ABF", "AC", "BD")),
+    (SETS, '["A, B", "A, C, F"]', edges("AB", "ACF")),
+    (SETS, "A, B\nA, C, F", edges("AB", "ACF")),
+    (CYCLE, '"A->D, D->F, F->A"', tuple("ADF")),
+    (PATH, '"AH, CH, CG"', tuple("AHCG")),
+    *[(ARROWS, text, edges("AB")) for text in ("B ⟵ A", "B ⇐ A", "B<A")],
+    (ORDER, '"C <- B <- A"', tuple("ABC")),
+    (NUMBER, "0·2537", Fraction("0.2537")),
+    (NUMBER, "15/49 ≈ 0.3061", Fraction("0.3061")),
+    (NUMBER, "p = 0.736", Fraction("0.736")),
+    (NUMBER, "0.2 x 0.7", Fraction("0.14")),
+    (NUMBER, "78.539 816", Fraction("78.539816")),
+    (NUMBER, "3.8 e-1", Fraction("0.38")),
+    (COUNT, "141 + 7 = 148", 148),
+    (COUNT, "31 parameters", 31),
+    *[(EDGES, text, edges("AB", "CD")) for text in ("A – B\nC – D", "A – B and C – D")],
+    (SET, "\\{A, C\\}", tuple("AC")),
+    (SQUARE, "1/6.5*[[2.5, 1], [1, 3]]", tuple(Fraction(n, 13) for n in (5, 2, 2, 6))),
+    (Matrix.of([0, 0, 0]), "[4, 5, 4]/13", tuple(Fraction(n, 13) for n in (4, 5, 4))),
+    (SQUARE, "diag(1, 2)", (1, 0, 0, 2)),
+    (VECTOR, "[1, 2]^T", (1, 2)),
+    (Assignment(dict.fromkeys("AB", "0")), "A=0; B=1", (("A", "0"), ("B", "1"))),
+    *[(ARROWS, text, None) for text in ("A ↔ B", "A-B")],
+    (PRODUCT, "p(A) p(A) p(B|A)", None),
+]
+
+
+@pytest.mark.parametrize(("answer", "text", "value"), EASILY_MISREAD)
+def test_a_spelling_that_is_easily_misread(answer, text, value):
+    assert answer.reading(text) == value
 
 
 DOUBTFUL = [
@@ -247,7 +313,18 @@ DOUBTFUL = [
         SET,
         ["all but: A", "A: B, C", "not A", "A (C)", "A or B", "{A, B} \\ {B}", ",", "{A, {B, C}}"],
     ),
-    (SETS, ["A\nB\nC", "A B A C", "[A, {B, C}]", '["A, B", "C, D]', "A, B and B, C"]),
+    (
+        SETS,
+        [
+            "cliques()",
+            "A/B, C/D",
+            "A\nB\nC",
+            "A B A C",
+            "[A, {B, C}]",
+            '["A, B", "C, D]',
+            "A, B and B, C",
+        ],
+    ),
     (
         EDGES,
         [
@@ -265,7 +342,7 @@ DOUBTFUL = [
     (ORDER, ["C > B > A", "A -> B <- C", "A <= B", "A, {B, C}"]),
     (CYCLE, ["A->B, B->C", "A->B, C->B, C->A", "A < B < C", "A ↔ B ↔ C", "AB, BA, CD, DC"]),
     (PRODUCT, ["p(A) / p(B)", "p(A)^2", "p(A) p(B|A) = 1", "p(A) p(B|A|C)"]),
-    (STATES, ["A=0, B=1, C=1, A=1", "-1, 0, 1", "A=B=C=0", "A=0, B!=1, C=0", "(0, 1, 1"]),
+    (STATES, ["A=0, B=1, C=1, A=1", "-1, 0, 1", "A=B, C=0", "A=0, B!=1, C=0", "(0, 1, 1"]),
     (CHOICE, ["fork (head-to-head)", "not a fork"]),
 ]
 

@@ -146,7 +146,7 @@ def test_every_spelling_is_right(answer, text):
         (YES, "True or False", "True or False"),
         (SET, "{A, Q}", "no node 'Q'"),
         (SET, '{"A", "B", "C"} - {"B"}', "one list"),
-        (SET, "A + C", "only nodes"),
+        (SET, "A * C", "only nodes"),
         (PATH, '["A", "Z", "B"]', "no node 'Z'"),
         (EDGES, "A, B, C", "pairs"),
         (EDGES, "{'A': ['B']}", "groups"),

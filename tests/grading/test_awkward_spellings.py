@@ -7,12 +7,14 @@ To measure another file of that format:
 
 import re
 import sys
+import warnings
 from collections import Counter
 from pathlib import Path
 from string import ascii_lowercase
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 from support import Classroom
 
@@ -50,6 +52,7 @@ ALLOWED = {"right": {"correct"}, "review": {"review"}, "wrong": {"wrong", "parti
 
 
 class Outcome(NamedTuple):
+    part: str
     text: str
     truth: str
     notebook: str
@@ -68,12 +71,12 @@ def spellings(file):
     return found
 
 
-def graded(file, folder):
+def graded(file, course):
     """Each text, its truth, and its status in a notebook and in a web form.
 
     The first student types the first spelling of every part, and so on.
     """
-    room, texts = Classroom(folder / "course"), spellings(file)
+    room, texts = Classroom(course), spellings(file)
     students = [f"s{number}" for number in range(max(map(len, texts.values())))]
     room.enrol(*students)
     (room.root / "questions").mkdir(exist_ok=True)
@@ -90,7 +93,7 @@ def graded(file, folder):
     marks = {student: {m.name: m for m in results[student].marks} for student in students}
     parts = room.parts(students[0])
     return [
-        Outcome(text, truth, marks[student][part].status, in_a_form(parts[part].answer, text))
+        Outcome(part, text, truth, marks[student][part].status, in_a_form(parts[part].answer, text))
         for part, listed in texts.items()
         for student, (text, truth) in zip(students, listed, strict=False)
     ]
@@ -105,8 +108,13 @@ def in_a_form(answer, text):
 
 
 @pytest.fixture(scope="module")
-def outcomes(tmp_path_factory):
-    return graded(Path(__file__).with_name("spellings.txt"), tmp_path_factory.mktemp("awkward"))
+def course(tmp_path_factory):
+    return tmp_path_factory.mktemp("awkward") / "course"
+
+
+@pytest.fixture(scope="module")
+def outcomes(course):
+    return graded(Path(__file__).with_name("spellings.txt"), course)
 
 
 @pytest.mark.parametrize("truth", ALLOWED)
@@ -115,13 +123,39 @@ def test_every_spelling_gets_its_status(outcomes, truth):
 
 
 def test_a_form_gives_no_wrong_mark(outcomes):
-    assert [o for o in outcomes if o.form not in {"review", *ALLOWED[o.truth], o.notebook}] == []
+    allowed = ALLOWED | dict.fromkeys(("right", "review"), ("correct", "review"))
+    assert [outcome for outcome in outcomes if outcome.form not in allowed[outcome.truth]] == []
 
 
 def test_few_right_answers_go_to_review(outcomes):
     statuses = [outcome.notebook for outcome in outcomes if outcome.truth != "wrong"]
     assert len(statuses) >= 300
     assert statuses.count("review") < 0.05 * len(statuses)
+
+
+def test_a_notebook_warns_of_no_right_answer_that_is_read(course, outcomes, capsys):
+    room = Classroom(course, exists=True)
+    sources = ["".join(cell["source"]) for cell in room.notebook("s0")["cells"]]
+    (setup,) = [source for source in sources if "def show_answer" in source]
+    names = {"np": np, **{node: node for node in "ABCDEFGH"}}
+    exec(setup, names)
+    answers = {name: part.answer for name, part in room.parts("s0").items()}
+    shown = []
+    for outcome in outcomes:
+        answer = answers[outcome.part]
+        # Python gives these signs another meaning, and the cell sees only the value.
+        is_changed = re.search(r"\^| and | / .* / ", outcome.text)
+        if outcome.notebook == outcome.form == "correct" and not is_changed:
+            for text in (outcome.text, repr(outcome.text)):
+                try:
+                    with warnings.catch_warnings(action="ignore"):
+                        value = eval(text, names)
+                except (SyntaxError, NameError, TypeError, AttributeError):
+                    continue
+                names["show_answer"](outcome.part, value, answer.shape, answer.details())
+                shown.append((text, capsys.readouterr().out))
+    assert len(shown) > 700
+    assert [text for text, said in shown if "wrong shape" in said] == []
 
 
 def report(outcomes):
@@ -143,4 +177,4 @@ def report(outcomes):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as temporary:
-        report(graded(Path(sys.argv[1]), Path(temporary)))
+        report(graded(Path(sys.argv[1]), Path(temporary, "course")))
