@@ -304,8 +304,9 @@ class _Arithmetic(Parser):
             return value / 100
         if self.next.kind == "!" and token.text.isdigit():
             self.take()
-            if self.next.kind == "end" and value > _LARGEST_LONE_FACTORIAL:
-                raise UnreadableError("Its ! may be a factorial or an exclamation mark.")
+            is_alone = self.position == 2 and self.next.kind == "end"
+            if is_alone and value > _LARGEST_LONE_FACTORIAL:
+                raise RefusedError("Its ! may be a factorial or an exclamation mark.")
             return scalar(operations.called("factorial", value))
         return value
 

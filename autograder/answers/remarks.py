@@ -75,7 +75,8 @@ _RESPELLINGS = (
     (r" as well as ", " and "),
     (r"(?<![^\s,=\[{])<(?![-=])([^<>,]+,[^<>]*[^<>=-])>", r"(\1)"),
     (r"\(([^()]+?),? (?=(?:because|since) [^()]*\)\.?$)", r"(\1) ("),
-    (r"(?:\s*(?:[:;]-?[)D]|[!?✓✔✅☺🙂😊👍□∎]|\bQED))+$", ""),
+    (r"(?<=\d\.)(\d+)!+$", r"\1"),  # After a whole number, it may be a factorial.
+    (r"(?:\s*(?:[:;]-?[)D]|(?<![\d!])!+|[?✓✔✅☺🙂😊👍□∎]|\bQED))+$", ""),
     (r"^(\*{1,2}|_{1,2})([^*]+)\1\.?$", r"\2"),
     (r"(?<![\w)\]*])\*\*([^*]+)\*\*(?![\w(])", r"\1"),
 )
@@ -251,6 +252,8 @@ class _Cutter:
 
     def _begins_tail(self, before: _Word, tail: Sequence[_Word]) -> bool:
         first = tail[0]
+        if first.text == "!" and before.kind == "number":
+            return False
         if before.kind == "pause" or before.text == "and":
             return False
         if first.kind == "sign":
