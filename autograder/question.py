@@ -30,6 +30,18 @@ class Mistake(Struct, frozen=True, gc=False):
     explanation: Document
 
 
+class Correction(Struct, frozen=True):
+    """What replaces the key of a question with one part."""
+
+    answer: Answer
+    mistakes: dict[str, Mistake]
+    solution: Document
+    unprinted: str = ""
+    """The new key's words, if that printing of a choice has none like them. `answer` is then only
+    the option that has gone, which staff have to look at.
+    """
+
+
 class Part(Struct, frozen=True, gc=False, omit_defaults=True):
     letter: str
     """Empty if the question has one part."""
@@ -45,7 +57,7 @@ class Part(Struct, frozen=True, gc=False, omit_defaults=True):
     """
     exhibits: list[Document] = []
     """For a function, each hidden case as feedback would show it."""
-    rival: Answer | None = None
+    rival: Correction | None = None
     """A newer key that may be a correction of this one. Where the two disagree, staff decide."""
     name: str = ""
     """As `parts` in an assignment file has it."""
@@ -94,6 +106,10 @@ class Question(Struct, frozen=True, gc=False):
 
     def points(self, part: Part) -> Fraction:
         return self.slot.worth.of_part(part.letter, len(self.parts))
+
+    def corrected(self, key: Correction) -> "Question":
+        parts = [replace(part, answer=key.answer, mistakes=key.mistakes) for part in self.parts]
+        return replace(self, parts=parts, solution=key.solution)
 
     def name(self, part: Part) -> str:
         """What the student assigns to, such as `q3a`."""
@@ -179,18 +195,6 @@ def labels(slots: Iterable[Slot]) -> list[str]:
     return [slot.label for slot in slots]
 
 
-class Correction(Struct, frozen=True):
-    """What replaces the key of a question with one part."""
-
-    answer: Answer
-    mistakes: dict[str, Mistake]
-    solution: Document
-    unprinted: str = ""
-    """The new key's words, if that printing of a choice has none like them. `answer` is then only
-    the option that has gone, which staff have to look at.
-    """
-
-
 class Scheme(Struct, frozen=True):
     """The points and keys that questions are marked with, whatever was printed."""
 
@@ -215,9 +219,8 @@ class Scheme(Struct, frozen=True):
         slot = self.priced(question.slot)
         question = replace(question, slot=slot)
         if self.keys and (key := self.keys.get(slot.label)):
-            parts = [replace(p, answer=key.answer, mistakes=key.mistakes) for p in question.parts]
-            question = replace(question, parts=parts, solution=key.solution)
+            question = question.corrected(key)
         if self.rivals and (rival := self.rivals.get(slot.label)):
-            parts = [replace(part, rival=rival.answer) for part in question.parts]
+            parts = [replace(part, rival=rival) for part in question.parts]
             question = replace(question, parts=parts)
         return question

@@ -22,6 +22,17 @@ def mark_questions(
     questions: Sequence[Question], readings: Mapping[str, Reading]
 ) -> list[list[Mark]]:
     """The marks of each question."""
+    marks = _marks(questions, readings)
+    for question, (mark, *_) in zip(questions, marks, strict=True):
+        if rival := question.parts[0].rival:
+            [[other]] = _marks([question.corrected(rival)], readings)
+            if (other.status, other.score) != (mark.status, mark.score):
+                mark.status, mark.score, mark.mistakes = "review", Fraction(0), []
+                mark.remark = "Staff have to settle which key counts for this question."
+    return marks
+
+
+def _marks(questions: Sequence[Question], readings: Mapping[str, Reading]) -> list[list[Mark]]:
     marks = [
         mark_question(question, [_settled(p, readings[question.name(p)]) for p in question.parts])
         for question in questions
@@ -95,8 +106,6 @@ def _mark_part(question: Question, part: Part, reading: Reading) -> Mark:
     credit, remark, for_staff, exhibit, clue = answer.mark(value)
     mark = Mark(name, "correct", points, points, typed, answer.write(value), answer.display(value))
     mark.source, mark.exhibit = reading.source, exhibit
-    if part.rival and part.rival.mark(value).credit != credit:
-        for_staff, remark = True, "Staff have to settle which key counts for this question."
     if for_staff:
         mark.status, mark.score, mark.remark = "review", Fraction(0), remark
     elif credit != 1:

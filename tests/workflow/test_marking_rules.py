@@ -224,3 +224,48 @@ def test_a_part_alone_takes_the_minutes_of_the_steps_that_it_needs():
     )
     assert alone.minutes == pytest.approx(whole.minutes, abs=0.2)
     assert alone.minutes > whole.parts[-1].minutes
+
+
+OWN = '[[question]]\nkind = "number"\ntext = "Whta?"\nkey = 1\npoints = 4\n'
+PRIOR = 'mistakes.prior = { answer = 0.5, feedback = "The prior." }\n'
+
+
+def test_credit_for_a_new_mistake_waits_for_staff_on_an_earlier_text(room):
+    ask(room, OWN)
+    scores(room, q1="0.5")
+    room.edit("Whta", "What")
+    room.generate(replace=True)
+    room.edit("points", f"{PRIOR}credit.prior = 0.5\npoints")
+    assert room.grade()[0]["s1"].status == "review"
+    api.Staff(room.hw1).amend("q1", "new key")
+    assert scores(room) == [2]
+
+
+def test_old_handouts_keep_the_credit_for_a_mistake_that_the_question_has_lost(room):
+    ask(room, POSTERIOR + "credit.not-normalised = 0.5\npoints = 6")
+    assert scores(room, q1c=mistake(room, "q1c", "not-normalised")) == [2, 2, 1]
+    room.edit('"posterior"\ncredit.not-normalised = 0.5', '"parameters"')
+    room.generate(replace=True)
+    assert scores(room) == [2, 2, 1]
+
+
+def test_an_accepted_mistake_may_be_renamed(room):
+    ask(room, OWN + PRIOR)
+    scores(room, q1="0.5")
+    api.Staff(room.hw1).amend("q1", "accept", "prior")
+    room.edit("mistakes.prior", "mistakes.unconditional")
+    assert scores(room) == [4]
+
+
+@pytest.mark.parametrize("taken_back", ["drop", "share"])
+def test_a_score_for_the_whole_waits_when_other_parts_come_to_count(room, taken_back):
+    ask(room, POSTERIOR + "all_or_nothing = true\npoints = 6")
+    scores(room, q1b="0.9999")
+    staff = api.Staff(room.hw1)
+    decisions = {
+        "drop": staff.amend("q1a", "drop").decisions[0],
+        "share": staff.override("s1", "q1", "50%", reason="Appeal.").decisions[0],
+    }
+    assert (room.grade()[0]["s1"].status, scores(room)) == ("graded", [0, 1, 1])
+    staff.withdraw(decisions[taken_back].id)
+    assert room.grade()[0]["s1"].status == "review"

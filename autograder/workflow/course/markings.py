@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
@@ -63,8 +64,23 @@ class Markings:
             fits = False
         if self._is_as_generated(slot, table):
             self._check(slot, table, fits)
+        else:
+            new = replace(new, credit=self._beyond_reach(old, slot, table) | new.credit)
         # A list of points for other parts says nothing about these.
         return new if fits else replace(new, weights=old.weights)
+
+    def _beyond_reach(self, old: Marking, slot: Slot, table: Table) -> dict[str, Fraction]:
+        """The credit for mistakes that the table cannot name, as its question has lost them."""
+        current = [s for s in self._record.revision.slots if s.table == slot.table]
+        known = [self._mistakes(s, table) for s in current if self._is_as_generated(s, table)]
+        return {
+            name: share
+            for name, share in old.credit.items()
+            if not any(name in own for own in known)
+        }
+
+    def _mistakes(self, slot: Slot, table: Table) -> set[str]:
+        return {*self._drawn[slot.label].mistakes, *table.options.get("mistakes", ())}
 
     def _is_as_generated(self, slot: Slot, table: Table) -> bool:
         recorded = without_marking(self._record.tables[slot.table])
@@ -78,7 +94,7 @@ class Markings:
                 "or one in all."
             )
         for name in table.marking.credit.keys() - slot.marking.credit.keys():
-            met = {*self._drawn[slot.label].mistakes, *table.options.get("mistakes", ())}
+            met = self._mistakes(slot, table)
             if name not in met:
                 raise InputError(f"{table.where}: credit: {unknown('mistake', name, sorted(met))}")
 

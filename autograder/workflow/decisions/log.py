@@ -108,6 +108,8 @@ class Amend(Entry, kw_only=True):
     action: Literal["drop", "credit", "accept", "old key", "new key"]
     answer: str = ""
     """The one that is accepted, or a digest of the new key."""
+    value: str = ""
+    """What an accepted mistake gives, if the instructor typed it and so can rename it."""
     kind: str = ""
     """If the question is a choice among kinds, the only one that is meant."""
     keys: dict[str, Correction] = {}

@@ -95,7 +95,7 @@ def assess(
         for question, own in zip(variant.questions, by_question, strict=True)
         for part, mark in zip(question.parts, own, strict=True)
     }
-    again = _override(work, marks)
+    again = _override(work, variant, marks)
     scored_whole = {o.question for o in work.overrides if o.shared_by and o.variant == work.variant}
     apply_all_or_nothing(variant, by_question, scored_whole)
     pending = [part for part, mark in marks.items() if mark.status == "review"]
@@ -154,28 +154,38 @@ def _read(
     return read_attempts(variant.answers, list(map(sheet, work.counted)), earlier, sandbox)
 
 
-def _override(work: Work, marks: Mapping[PartId, Mark]) -> list[reasons.AboutParts]:
+def _override(
+    work: Work, variant: Variant, marks: Mapping[PartId, Mark]
+) -> list[reasons.AboutParts]:
     """Returns the reasons for staff to look again."""
     again: list[reasons.AboutParts] = []
+    latest: dict[PartId, Override] = {}
     for part in dict.fromkeys(PartId(o.question, o.letter) for o in work.overrides):
         own = [o for o in work.overrides if (o.question, o.letter) == part]
         if part in marks and all(override.variant == work.variant for override in own):
             again += override_mark(marks[part], own, work.evidence(marks[part].name))
-            if _is_share_in_doubt(own[-1], marks):
-                again.append(reasons.OverrideWasShared([part]))
+            latest[part] = own[-1]
         else:
             again.append(reasons.OverrideOnOtherVariant([part]))
+    for part, override in latest.items():
+        if override.shared_by and marks[part].decided == "overridden":
+            slot = next(slot for slot in variant.slots if slot.id == part.question)
+            by_letter = {p.letter: mark for p, mark in marks.items() if p.question == slot.id}
+            if _is_share_in_doubt(override, slot, by_letter):
+                again.append(reasons.OverrideWasShared([part]))
     return again
 
 
-def _is_share_in_doubt(override: Override, marks: Mapping[PartId, Mark]) -> bool:
-    """Staff did not say which parts earned a question's score. That matters once one is amended."""
-    shared = [marks.get(PartId(override.question, letter)) for letter in override.shared_by]
-    return (
-        0 < override.score < override.out_of
-        and marks[PartId(override.question, override.letter)].decided == "overridden"
-        and any(mark and mark.decided in ("dropped", "credited") for mark in shared)
-    )
+def _is_share_in_doubt(override: Override, slot: Slot, marks: Mapping[str, Mark]) -> bool:
+    """Staff did not say which parts earned a question's score. That matters once other parts count
+    than those that they scored. `marks` are the question's, by their letters.
+    """
+    amended = {letter for letter, mark in marks.items() if mark.decided in ("dropped", "credited")}
+    unscored = {letter for letter, mark in marks.items() if mark.decided in ("", "accepted")}
+    if slot.marking.all_or_nothing != "question":  # Staff may withdraw one part's share.
+        unscored -= {*override.shared_by}
+    is_partial = 0 < override.score < override.out_of
+    return bool(unscored) or (is_partial and not amended.isdisjoint(override.shared_by))
 
 
 def _advice(

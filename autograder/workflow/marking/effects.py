@@ -35,16 +35,21 @@ def _amend_marks(question: Question, marks: Sequence[Mark], amendments: Sequence
             elif amendment.action == "credit" and mark.decided != "dropped":
                 mark.decided = "credited"
                 _give(mark, Fraction(1), "Everyone gets full marks for this part.")
-            elif mark.status != "correct" and _gave(amendment.answer, part, mark):
+            elif mark.status != "correct" and _gave(amendment, part, mark):
                 mark.decided = "accepted"
                 _give(mark, Fraction(1), "Staff accept this answer too.")
 
 
-def _gave(accepted: str, part: Part, mark: Mark) -> bool:
-    """`accepted` is an answer, or the name of a mistake, which has a value in each variant."""
+def _gave(amendment: Amend, part: Part, mark: Mark) -> bool:
+    """It accepts an answer, or the name of a mistake, which has a value in each variant."""
+    accepted = amendment.answer
     if mark.read is None:
         return [text.strip("\"'") for text in mark.typed] == [accepted.strip("\"'")]
-    texts = part.mistakes[accepted].values if accepted in part.mistakes else [accepted]
+    texts = (
+        part.mistakes[accepted].values
+        if accepted in part.mistakes
+        else [amendment.value or accepted]
+    )
     with suppress(UnreadableError):
         given = part.answer.read(mark.read)
         return any(part.answer.same(given, part.answer.read(text)) for text in texts)

@@ -72,7 +72,7 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.OverridesDiffer: "{parts} was overridden with both {scores}: override it again.",
     reasons.OverrideOutdated: "{parts} was overridden before the latest submission: confirm it.",
     reasons.OverrideWasShared: "{parts} has a share of an override of the whole question, and "
-    "another part has been amended since. Override it by itself.",
+    "a decision on another part has changed since. Override it again.",
     reasons.WorkIsGone: "{parts} was overridden on work that no longer counts or is no longer "
     "held. Restore that, or override it again.",
     reasons.OverrideOnOtherVariant: "{parts} was overridden on another variant: override it again, "

@@ -11,6 +11,7 @@ from autograder.question import Part, Question
 from autograder.slots import Slot
 from autograder.workflow.course.cache import digest
 from autograder.workflow.course.names import PartId
+from autograder.workflow.course.tables import OWN_KEY_KINDS
 from autograder.workflow.results.state import AssignmentState
 
 Action = Literal["drop", "credit", "accept", "old key", "new key"]
@@ -62,8 +63,19 @@ def amendment(state: AssignmentState, name: str, action: Action, answer: str) ->
         "parts": len(question.parts),
         "action": action,
         "answer": answer,
+        "value": _typed_value(found, answer),
         "kind": kind,
     }
+
+
+def _typed_value(found: Sequence[tuple[Question, list[Part]]], mistake: str) -> str:
+    for question, (part, *_) in found:
+        if question.kind in OWN_KEY_KINDS and mistake in part.mistakes:
+            answer, (value, *_) = part.answer, part.mistakes[mistake].values
+            if isinstance(answer, Choice):
+                return answer.texts[answer.options.index(answer.read(value))]
+            return value
+    return ""
 
 
 def _with_same_part(

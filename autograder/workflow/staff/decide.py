@@ -86,6 +86,7 @@ class Staff:
             if not (found := wanted.find(state.variant(work.variant))):
                 raise state.names.not_in_variant(wanted, who.id)
             question, parts = found[0], _open_parts(state, *found)
+            is_whole = not wanted.letter and len(question.parts) > 1
             most = exact_sum([question.points(p) for p in parts])
             share = read_score(score, most, part) / (most or 1)
             decisions = [
@@ -98,7 +99,7 @@ class Staff:
                     out_of=question.points(p) or Fraction(1),
                     files=work.evidence(question.name(p)),
                     comment=comment,
-                    shared_by=[other.letter for other in parts] if parts[1:] else [],
+                    shared_by=[other.letter for other in parts] if is_whole else [],
                 )
                 for p in parts
             ]
@@ -112,7 +113,7 @@ class Staff:
                 notes.append(
                     f"While {part} is dropped or credited to everyone, this has no effect."
                 )
-            elif question.slot.marking.all_or_nothing == "question" and parts != question.parts:
+            elif question.slot.marking.all_or_nothing == "question" and wanted.letter:
                 notes.append(
                     f"{wanted.question} earns points only if every part has full marks. To give it "
                     "another score, override the whole question."
