@@ -39,6 +39,8 @@ class Method(Struct):
     """The share of instances on which it gives some wrong answer."""
     loses_marks: float
     score: float
+    limit: float
+    """The least that `loses_marks` should be."""
 
 
 class Guess(Struct):
@@ -134,7 +136,20 @@ def _method(name: str, questions: Sequence[Question]) -> Method:
         ]
         exposed += any(name in part.mistakes for part in question.parts)
         scores.append(total(mark_question(question, readings)))
-    return Method(name, exposed / len(questions), fmean(s < 1 for s in scores), fmean(scores))
+    caught, limit = fmean(score < 1 for score in scores), LEAST_CAUGHT - _no_room(name, questions)
+    return Method(name, exposed / len(questions), caught, fmean(scores), limit)
+
+
+def _no_room(name: str, questions: Sequence[Question]) -> float:
+    """The share of instances on which a method that errs in one direction has to be right.
+
+    A few statements must sometimes be all true, or the last could be told from the others.
+    """
+    misled = [part.answer for q in questions for part in q.parts if name in part.mistakes]
+    if len(set(map(repr, misled))) != 1 or not isinstance(misled[0], YesNo):
+        return 0
+    verdicts = [[p.answer for p in q.parts if isinstance(p.answer, YesNo)] for q in questions]
+    return fmean(len(own) in (2, 3) and misled[0] not in own for own in verdicts)
 
 
 def _best_guess(questions: Sequence[Question], parts: Sequence[Part]) -> Guess:
@@ -186,7 +201,7 @@ def _findings(report: Report) -> list[tuple[str, str]]:
     findings = [
         (m.name, f"The wrong method {m.name} loses marks on only {m.loses_marks:.0%} of instances.")
         for m in report.methods
-        if m.loses_marks < LEAST_CAUGHT
+        if m.loses_marks < m.limit
     ]
     for guess in report.guesses:
         if guess.score > guess.limit:
