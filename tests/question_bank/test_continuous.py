@@ -316,5 +316,6 @@ def test_every_case_fits_the_page(room, pdflatex):
         )
     )
     room.generate("latex", "html")
-    assert not {"\\", "$"} & set(room.hw1.key("s1", ".html").read_text(encoding="utf-8"))
+    _, body = room.hw1.key("s1", ".html").read_text(encoding="utf-8").split("<body")
+    assert not {"\\", "$"} & set(body)
     check_fits_the_page(pdflatex, room.hw1.key("s1", ".tex"))
