@@ -11,7 +11,7 @@ from autograder.authoring.bank import Bank
 from autograder.files import write_atomically
 from autograder.formats import html
 from autograder.slots import Slot
-from autograder.workflow.audit.measures import LEAST_CAUGHT, LEAST_DISTINCT, Report, measure
+from autograder.workflow.audit.measures import LEAST_DISTINCT, Report, measure
 from autograder.workflow.course.folder import Assignment, CourseFolder, Location
 from autograder.workflow.course.plan import plan
 from autograder.workflow.generation.sample import bank_of, slot_alone
@@ -53,8 +53,10 @@ def audit_kind(
 
 
 def write_audit(path: Location, title: str, reports: list[Report]) -> None:
-    bounds = {"least_caught": LEAST_CAUGHT, "least_distinct": LEAST_DISTINCT}
-    page = html.page("audit.html", None, title=title, reports=reports, **bounds)
+
+    page = html.page(
+        "audit.html", None, title=title, reports=reports, least_distinct=LEAST_DISTINCT
+    )
     write_atomically(Path(path), page)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from autograder.answers import Answer, EdgeSet, Function, NodeSet, UnreadableError
+from autograder.answers import Answer, EdgeSet, Function, NodeSet, UnreadableError, YesNo
 from autograder.answers.function import Behaviour, Outcome
 from autograder.authoring.bank import Bank
 from autograder.authoring.freezing import freeze
