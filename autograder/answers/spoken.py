@@ -13,6 +13,7 @@ _BELOW_100 = rf"(?:{'|'.join(_TENS.split())})(?:[ -](?:{_DIGIT}))?|{'|'.join(_ON
 _IN_WORDS = (
     rf"(?i)\b(?:(?:a|{_DIGIT})[ -]hundred(?:[ -](?:and[ -])?(?:{_BELOW_100}))?|{_BELOW_100})\b"
 )
+_MAY_BE_SPOKEN = re.compile(r"[A-Za-z]{2}|^%")
 _SMALL_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "0123456789" * 2)
 _SIGNS = (
     (r"(?<=[\d)]) (?:out of|over|divided by|in) (?=[\d(.])", " / "),
@@ -35,6 +36,8 @@ def in_signs(text: str) -> str:
         text = re.sub("[⁰¹²³⁴-⁹]+[⁄/][₀-₉]+", lambda f: f" {f[0].translate(_SMALL_DIGITS)}", text)
         text = re.sub(r"\d", lambda digit: str(unicodedata.digit(digit[0])), text)
         text = text.replace("٫", ".").replace("٪", "%")
+    if not _MAY_BE_SPOKEN.search(text):
+        return text
     if not re.search(r"\d", text):
         text = re.sub(_IN_WORDS, _in_digits, text)
     for pattern, sign in _SIGNS:
