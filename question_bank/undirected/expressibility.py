@@ -32,11 +32,6 @@ from autograder.pgm.structure import triangulation as chordal
 from autograder.pgm.structure.equivalence import colliders, v_structures
 
 MOST_SKELETONS = 50
-EXEMPT = dict.fromkeys(
-    ("every-graph-converts", "chord-overlooked"),
-    "It gives every graph the same answer. With two or three graphs that must sometimes be right, "
-    "if no answer is to tell another.",
-)
 
 
 def draw(

@@ -29,13 +29,6 @@ from autograder.pgm.structure.cliques import (
     uncovered,
 )
 
-EXEMPT = {
-    "only-edges-checked": "It accepts every true factorisation, so it is right when all are true, "
-    "as must sometimes happen if no answer is to tell another.",
-    "scopes-taken-for-cliques": "It rejects every factorisation that does not show the graph, so "
-    "it is right when all are false, as must sometimes happen if no answer is to tell another.",
-}
-
 
 def draw(
     rng: Rng,

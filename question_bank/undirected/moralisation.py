@@ -31,10 +31,6 @@ MISTAKES = {
     "no-marriages": moral.no_marriages,
 }
 TRAPS = {True: [moral.moralised_before_pruning], False: [moral.no_marriages]}
-EXEMPT = {
-    "moralised-before-pruning": "It only adds paths, so it is right when every statement is false, "
-    "as must sometimes happen if no answer is to tell another."
-}
 
 
 def draw(

@@ -31,13 +31,6 @@ from autograder.pgm.drawing.random_undirected import (
 from autograder.pgm.structure import triangulation as chordal
 from autograder.pgm.structure.cliques import missing_edges
 
-EXEMPT = {
-    "triangles-taken-as-enough": "It accepts every triangulated graph, so it is right when all are "
-    "triangulated, as must sometimes happen if no answer is to tell another.",
-    "chord-overlooked": "It rejects every graph with a long cycle, so it is right when none is "
-    "triangulated, as must sometimes happen if no answer is to tell another.",
-}
-
 
 def draw(
     rng: Rng,
