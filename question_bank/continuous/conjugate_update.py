@@ -30,10 +30,6 @@ from autograder.pgm.drawing.random_families import SPREADS, random_split
 from autograder.pgm.families import conjugate_priors as priors
 from autograder.pgm.families.plates import PlateDiagram
 
-EXEMPT = {
-    "parameter-taken-as-known": "With an unknown precision it gets only false statements wrong, "
-    "and both must sometimes be true."
-}
 OTHER_OPTIONS = [
     "half-lost",
     "sample-mean-used",

@@ -24,11 +24,6 @@ from autograder.pgm import fallacies
 from autograder.pgm.families.plate_models import MODELS, blanket_members, miscounts, small_model
 from autograder.pgm.families.plates import ancestral_paths
 
-EXEMPT = {
-    "collider-as-chain": "Two or three statements must sometimes be all false, "
-    "and few false ones depend on colliders alone."
-}
-
 
 def draw(
     rng: Rng,

@@ -32,10 +32,6 @@ from autograder.pgm.drawing.fresh_tables import with_fresh_tables
 
 Story = Literal["any", "house_alarm", "fuel_gauge", "tick_disease"]
 Tables = Literal["", "own", "fresh"]
-EXEMPT = {
-    "no-edge-as-independence": "It gets only false statements wrong, "
-    "and both must sometimes be true."
-}
 BUILT_IN = {name: read_model(name) for name in ("house_alarm", "fuel_gauge", "tick_disease")}
 STORIES = BUILT_IN | {"fuel_gauge": read_model(Path(__file__).with_name("expert_system_car.toml"))}
 DESCRIPTIONS = {known.description for known in (*BUILT_IN.values(), *STORIES.values())}

@@ -15,10 +15,6 @@ from autograder.authoring.parts.latent_models import layers
 from autograder.authoring.parts.structure_parts import independence_parts
 from autograder.pgm.families.gaussians import Array, determinant, inverse, rational
 
-EXEMPT = {
-    "collider-as-chain": "With three sources it gets only true statements wrong, "
-    "and all three must sometimes be false."
-}
 _DETERMINANTS = {*rational(["0.25", "0.5", "1.25", "2", "2.5"])}
 _WEIGHTS = ["-1", "-0.5", "0.5", "1", "1.5", "2"]
 _DENSITIES: dict[str, tuple[Callable[[Fraction], Fraction], str]] = {

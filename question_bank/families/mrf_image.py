@@ -31,8 +31,6 @@ from autograder.pgm.families.temporal import normalised
 EXEMPT = {
     "shared-edge-omitted": "That edge matters only where the best labels are alike, "
     "and they must not always be.",
-    "one-path-checked": "It gets only false statements wrong, "
-    "and all three must sometimes be true.",
 }
 ROWS, COLUMNS = 3, 4
 PAIR = (2, 2), (2, 3)

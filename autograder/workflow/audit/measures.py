@@ -145,11 +145,13 @@ def _no_room(name: str, questions: Sequence[Question]) -> float:
 
     A few statements must sometimes be all true, or the last could be told from the others.
     """
-    misled = [part.answer for q in questions for part in q.parts if name in part.mistakes]
-    if len(set(map(repr, misled))) != 1 or not isinstance(misled[0], YesNo):
+    verdicts = [[p for p in q.parts if isinstance(p.answer, YesNo)] for q in questions]
+    misled = Counter(p.answer.key_text() for own in verdicts for p in own if name in p.mistakes)
+    if not misled:
         return 0
-    verdicts = [[p.answer for p in q.parts if isinstance(p.answer, YesNo)] for q in questions]
-    return fmean(len(own) in (2, 3) and misled[0] not in own for own in verdicts)
+    [(usual, _)] = misled.most_common(1)
+    keys = [[part.answer.key_text() for part in own] for own in verdicts]
+    return fmean(len(own) in (2, 3) and usual not in own for own in keys)
 
 
 def _best_guess(questions: Sequence[Question], parts: Sequence[Part]) -> Guess:
