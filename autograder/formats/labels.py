@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from autograder.exact import trimmed
-from autograder.question import Part, Question
+from autograder.question import Part, Question, Variant
 
 
 def exactly(points: Fraction) -> str:
@@ -51,7 +51,14 @@ def repeats_hint(question: Question, part: Part) -> bool:
     return next(other for other in question.parts if other.answer.hint == hint) is not part
 
 
+def estimated_minutes(variant: Variant) -> float:
+    """For a whole exam. It is 0 unless the record has an estimate for every question."""
+    minutes = [slot.room.minutes if slot.room else 0 for slot in variant.slots]
+    return sum(minutes) if all(minutes) else 0
+
+
 FILTERS = {
+    "estimated_minutes": estimated_minutes,
     "exactly": exactly,
     "minutes": in_minutes,
     "heading": heading,
