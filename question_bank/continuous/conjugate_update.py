@@ -93,7 +93,7 @@ def draw(
 
     parts, formulas = [], ["", "", *follows]
     minutes = [2.5, 1.5, 1 if unknown == "probabilities" else 1 + observations / 3, 1.5]
-    for n, wording in enumerate(["sample_size", *names]):
+    for n, wording in enumerate(["sample-size", *names]):
         wrong = {
             name: value for name, slip in update.slips.items() if (value := slip[n]) is not None
         }
