@@ -139,8 +139,8 @@ class NodePath(OfNodes, frozen=True, tag="path"):
     denials = frozenset(
         ["blocked", "blocks", "closed", "inactive", "not open", "not active", "not path"]
     )
-    example = 'the nodes in order, such as ["X", "Y", "Z"], or "none"'
-    hint = "Write the nodes in order, like X – Y – Z, or “none” if there is no such path."
+    example = 'the nodes in order, such as ["X", "Y", "Z"]'
+    hint = "Write the nodes in order, like X – Y – Z."
 
     def parse(self, text: str) -> Nodes:
         for phrase, in_order in _BY_WAY_OF:

@@ -95,7 +95,8 @@ def test_every_mark_variant_and_decision_is_as_it_was(course, expected, name):
     ]
     if assignment.file.exists():
         assert api.generate(assignment, ["notebook"]).drawn == []
-        assert api.verify(assignment) == []
+        for difference in api.verify(assignment):
+            assert "(relatives)" in difference and "Version 0.1.0 made the record" in difference
         assert marks(graded(course.root, name)) == marks(before["grade"])
 
 

@@ -177,5 +177,8 @@ def statement_draft(
 
 
 def _minutes_to_decide(graph: Graph, statement: Statement) -> float:
-    """In a DAG each node of each path is checked. An undirected graph is searched just once."""
-    return 0.5 + statement.inner_nodes / 5 if graph.directed else 1
+    """In a DAG each node of each path is checked. An undirected graph is searched just once.
+
+    Where there are very many paths, as in a plate diagram, most are ruled out together.
+    """
+    return min(0.5 + statement.inner_nodes / 5, 3) if graph.directed else 1
