@@ -1,5 +1,6 @@
 """Where kinds come from: the built-in bank, and a course's questions/ folder."""
 
+import tomllib
 from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
@@ -19,6 +20,12 @@ def _built_in() -> dict[str, Path]:
     return {source.stem: source for source in sorted(bank.glob("*/[a-z]*.py"))}
 
 
+@cache
+def _changed_draws() -> dict[str, str]:
+    listed = files("autograder.question_bank") / "changed_draws.toml"
+    return tomllib.loads(listed.read_text(encoding="utf-8"))
+
+
 class Bank(Material):
     """A course's kind hides a built-in one of its name, so no upgrade can break a course."""
 
@@ -29,6 +36,10 @@ class Bank(Material):
 
     def kinds(self) -> list[Kind]:
         return [self.kind(n) for n, source in self._sources.items() if source.parent.name != _FIXED]
+
+    def changed_in(self, name: str) -> str:
+        """The last version that changed a built-in kind's draws. Empty if none has."""
+        return "" if f"{name}.py" in self._own else _changed_draws().get(name, "")
 
     def kind(self, name: str, wording: str = "") -> Kind:
         """`wording` replaces sections of the kind's own: it is their text, or names a file."""

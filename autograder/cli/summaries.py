@@ -82,8 +82,7 @@ def verified(differences: Sequence[str]) -> None:
     if not differences:
         print("The seed draws the same questions and keys as the record holds.")
     _list(
-        "The record differs from what the seed draws now. The record is what grades; "
-        "check seed.txt, the course's own models and kinds, and the version of autograder.",
+        "The record differs from what the seed draws now. The record is what grades.",
         differences,
         "; use --student to see one student's",
     )

@@ -96,7 +96,8 @@ def test_every_mark_variant_and_decision_is_as_it_was(course, expected, name):
     if assignment.file.exists():
         assert api.generate(assignment, ["notebook"]).drawn == []
         for difference in api.verify(assignment):
-            assert "(relatives)" in difference and "Version 0.1.0 made the record" in difference
+            assert "(relatives): this kind draws differently" in difference
+            assert "Version 0.1.0 made the record" in difference
         assert marks(graded(course.root, name)) == marks(before["grade"])
 
 
@@ -222,12 +223,19 @@ def test_a_converted_course_goes_on_with_permanent_ids(course, expected):
 
 
 def test_a_lost_record_of_a_converted_course_gives_the_same_codes(course, expected):
+    shutil.rmtree(course.root / "releases/hw2")
+    api.generate(hw2 := course.assignment("hw2"), ["notebook"])
+    stored = expected["assignments"]["hw2"]["variants"]
+    codes = {variant["owner"]: variant["code"] for variant in stored if variant["in_last_generate"]}
+    for result in api.grade(hw2).students:
+        assert codes[result.student] in hw2.handout(result.student, ".ipynb").read_text("utf-8")
+
+
+def test_a_lost_record_whose_kinds_draw_differently_marks_nobody_against_new_keys(course):
     shutil.rmtree(course.root / "releases/hw1")
     api.generate(hw1 := course.assignment("hw1"), ["notebook"])
-    stored = expected["assignments"]["hw1"]["variants"]
-    codes = {variant["owner"]: variant["code"] for variant in stored if variant["in_last_generate"]}
-    for result in api.grade(hw1).students:
-        assert codes[result.student] in hw1.handout(result.student, ".ipynb").read_text("utf-8")
+    grades = api.grade(hw1)
+    assert grades.unmatched and "graded" not in {result.status for result in grades.students}
 
 
 def test_old_lines_that_a_merge_brings_back_count_once(old):

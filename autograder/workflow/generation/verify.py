@@ -1,11 +1,13 @@
 """Checking the record against what the seed draws."""
 
+import re
 from functools import partial
 from importlib.metadata import version
 
 from msgspec import structs
 
-from autograder.question import Revision
+from autograder.authoring.bank import Bank
+from autograder.question import Question, Revision
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import load_record, load_variant, variant_path
 from autograder.workflow.course.stored import encode
@@ -24,7 +26,7 @@ def verify(
     record, program = load_record(assignment), version("pgm-autograder")
     step = partial(_differences, assignment, assignment.course.seed(), record.revisions, program)
     found = workers.map(step, list(select(assignment, record, student).items()), "Verifying")
-    return [difference for differences in found for difference in differences]
+    return list(dict.fromkeys(line for differences in found for line in differences))
 
 
 def _differences(
@@ -45,16 +47,30 @@ def _differences(
     differences, made_by = [], revisions[variant.revision - 1].program
     redrawn = draw_questions(assignment, seed, revision, student)
     for stored, fresh in zip(variant.questions, redrawn, strict=True):
-        old, new = substance(stored), substance(fresh)
-        aspects = [aspect for aspect in old if encode(old[aspect]) != encode(new[aspect])]
-        found = ", ".join(aspects)
-        if made_by == program:
-            is_same = encode(structs.replace(stored, slot=fresh.slot)) == encode(fresh)
-            found = found or ("" if is_same else "wording or pictures")
-        elif found:
-            found += (
-                f". Version {made_by} made the record, and {program} may draw this kind differently"
+        aspects = _differing(stored, fresh, made_by == program)
+        changed_in = Bank(assignment.course.root).changed_in(stored.kind) if aspects else ""
+        if changed_in and _numbers(made_by) < _numbers(changed_in):
+            differences.append(
+                f"{stored.id} ({stored.kind}): this kind draws differently since version "
+                f"{changed_in}. Version {made_by} made the record, so that is no sign of damage."
             )
-        if found:
-            differences.append(f"{student}, {stored.id} ({stored.kind}): {found}")
+        elif aspects:
+            other = f" Version {made_by} made the record." if made_by != program else ""
+            differences.append(
+                f"{student}, {stored.id} ({stored.kind}): {', '.join(aspects)}.{other} Check "
+                "seed.txt, and the course's own models and kinds."
+            )
     return differences
+
+
+def _differing(stored: Question, fresh: Question, with_wording: bool) -> list[str]:
+    old, new = substance(stored), substance(fresh)
+    aspects = [aspect for aspect in old if encode(old[aspect]) != encode(new[aspect])]
+    if aspects or not with_wording:
+        return aspects
+    is_same = encode(structs.replace(stored, slot=fresh.slot)) == encode(fresh)
+    return [] if is_same else ["wording or pictures"]
+
+
+def _numbers(program: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", program)]
