@@ -166,6 +166,8 @@ class Cover(Struct, frozen=True, gc=False):
     paper: Literal["a4", "letter"] = "a4"
     duration: int | None = None
     """In minutes."""
+    cover_page: bool = False
+    """Whether no question may stand on it."""
 
 
 class Revision(Struct, frozen=True):

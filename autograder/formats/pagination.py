@@ -60,7 +60,10 @@ class _Break(NamedTuple):
 
 def spreads(questions: Sequence[Question], cover: Cover) -> list[Spread]:
     needs = tuple([_need(question, cover.paper) for question in questions])
-    breaks = _best_breaks(needs, _PAGE_HEIGHT[cover.paper], _cover_height(cover, len(needs)))
+    # A room without minutes is from version 0.1.0, whose covers had a page to themselves.
+    is_alone = cover.cover_page or not all(need.room.minutes for need in needs)
+    page, height = _PAGE_HEIGHT[cover.paper], _cover_height(cover, len(needs))
+    breaks = _best_breaks(needs, page, height, is_alone)
     ends = [*[following.start for following in breaks[1:]], len(needs)]
     return [
         Spread(list(questions[start:end]), pages, above)
@@ -81,11 +84,10 @@ def _cover_height(cover: Cover, questions: int) -> int:
 
 
 @lru_cache(maxsize=16)
-def _best_breaks(needs: tuple[_Need, ...], page: int, cover: int) -> list[_Break]:
+def _best_breaks(needs: tuple[_Need, ...], page: int, cover: int, is_alone: bool) -> list[_Break]:
     """The fewest sheets. On those, a cover that shows no question, and then the most room."""
     plans = [_breaks(needs, page, generosity, 0) for generosity in _GENEROSITY]
-    # A room without minutes is from version 0.1.0, whose covers had a page to themselves.
-    if all(need.room.minutes for need in needs):
+    if not is_alone:
         plans += [_breaks(needs, page, generosity, cover) for generosity in _GENEROSITY]
     return min(plans, key=lambda plan: ceil(_pages(plan, ceil(cover / page)) / 2))
 

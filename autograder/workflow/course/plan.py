@@ -87,6 +87,7 @@ def _cover(assignment: Assignment, typed: AssignmentSettings) -> Cover:
         settings.exam,
         paper,
         typed.duration,
+        typed.cover_page,
     )
 
 

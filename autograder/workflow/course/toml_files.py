@@ -107,6 +107,7 @@ class AssignmentSettings(Struct):
     late: LatePolicy | None = None
     round_to: Points = 0
     duration: Annotated[int, Meta(ge=1, le=1440)] | None = None
+    cover_page: bool = False
 
 
 def read_toml(path: Path, schema: type[S]) -> S:

@@ -23,6 +23,7 @@ _ON_THE_COVER = {
     "exam": "layout",
     "paper": "size of paper",
     "duration": "duration",
+    "cover_page": "cover",
 }
 _AMENDED = {"drop": "dropped", "credit": "credited", "accept": "open to another answer"}
 
