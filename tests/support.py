@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -64,7 +65,10 @@ def cell_of(notebook, name):
 
 
 class Classroom:
-    """The sample hw1 asks independence, open_path, posterior, parameters and separation."""
+    """The sample hw1 asks independence, open_path, posterior, parameters and separation.
+
+    Here the parts of its third and fourth questions have one point each.
+    """
 
     def __init__(self, root, exists=False):
         self.course = api.Course.open(root) if exists else api.Course.create(root, seed="tests")
@@ -73,6 +77,8 @@ class Classroom:
         self.hw1 = self.course.assignment("hw1")
         if not exists:
             self.enrol("s1", "s2", "s3")
+            text = self.hw1.file.read_text()
+            self.hw1.file.write_text(re.sub(r"points = \[.*", "points = 3", text))
 
     def enrol(self, *students, name="A Name"):
         with (self.root / "roster.csv").open("w", encoding="utf-8", newline="") as roster:

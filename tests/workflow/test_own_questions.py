@@ -121,16 +121,16 @@ def test_the_guides_kind(room, kind):
         ),
         (".py", "len(sizes) == 2", "False", r"not true that the node has two parents"),
         (".py", '"node": node', '"node": {node}', r"table_rows.py: given can hold .* no set"),
-        (".md", "{{ node }}", "{{ nod }}", r"table_rows.md, line 5: UndefinedError: 'nod'"),
-        (".md", "product(sizes) }}", "product(sizes }}", r"table_rows.md, line 8: TemplateSyntax"),
+        (".md", "{{ node }}", "{{ nod }}", r"table_rows.md, line 8: UndefinedError: 'nod'"),
+        (".md", "product(sizes) }}", "product(sizes }}", r"table_rows.md, line 11: TemplateSyntax"),
         (
             ".md",
             "# Mistake: states-added",
             "# Mistake: x",
             r"needs a section '# Mistake: states-added'",
         ),
-        (".md", "How many", "![a](b.png)", r"table_rows.md, after line 4: .* image"),
-        (".md", "${{ node }}$", r"$\frac{ {{ node }} $", r"table_rows.md, after line 4: .*formula"),
+        (".md", "How many", "![a](b.png)", r"table_rows.md, after line 7: .* image"),
+        (".md", "${{ node }}$", r"$\frac{ {{ node }} $", r"table_rows.md, after line 7: .*formula"),
     ],
 )
 def test_an_error_in_a_kind_names_its_place(room, kind, suffix, old, new, message):

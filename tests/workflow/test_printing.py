@@ -118,6 +118,8 @@ def test_a_question_stands_on_the_cover_only_to_save_a_sheet(room):
     assert planned(room) == [[], ["1", "2"]]
     room.hw1.file.write_text(room.hw1.file.read_text() + "working_cm = 12\n")
     assert planned(room) == [["1"], ["2"]]
+    room.edit("versions = 1", "versions = 1\ncover_page = true")
+    assert planned(room)[0] == []
 
 
 def test_minutes_and_working_cm_change_the_room_and_no_question(room):
