@@ -783,3 +783,17 @@ def test_erasing_keeps_a_classmates_formula(exam):
     assert exam.take(exam.as_workbook(rows))["s2"].score == 5.5
     api.erase(exam.course, "s1")
     assert exam.take()["s2"].score == 5.5
+
+
+def test_copies_have_diverged_though_their_other_students_wrote_the_same(versions):
+    first = whole_paper(versions, "s1")
+    versions.take(versions.as_csv([first, whole_paper(versions, "s2")]))
+    results = versions.take(versions.as_csv([first | {"q3": "-"}, whole_paper(versions, "007")]))
+    assert results["s1"].status == "review"
+
+
+def test_sheets_count_after_an_exam_has_become_homework(exam):
+    before = outcome(exam.take(exam.as_csv(exam.rows())))
+    exam.edit("exam = true", "")
+    exam.generate()
+    assert outcome(exam.take()) == before == [FULL] * 3

@@ -269,3 +269,14 @@ def test_a_score_for_the_whole_waits_when_other_parts_come_to_count(room, taken_
     assert (room.grade()[0]["s1"].status, scores(room)) == ("graded", [0, 1, 1])
     staff.withdraw(decisions[taken_back].id)
     assert room.grade()[0]["s1"].status == "review"
+
+
+def test_a_score_for_the_whole_waits_when_one_part_is_overridden_again(room):
+    ask(room, POSTERIOR + "all_or_nothing = true\npoints = 6")
+    scores(room, q1b="0.9999")
+    staff = api.Staff(room.hw1)
+    staff.override("s1", "q1", 3, reason="Appeal.")
+    staff.override("s1", "q1a", "100%", reason="Right.")
+    assert room.grade()[0]["s1"].status == "review"
+    staff.override("s1", "q1", 4, reason="Appeal.")
+    assert (room.grade()[0]["s1"].status, sum(scores(room))) == ("graded", 4)

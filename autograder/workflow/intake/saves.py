@@ -1,10 +1,10 @@
 """How a sheet relates to an earlier one of the same name.
 
-The two are compared once, as they were typed, when the later one comes in. So no change to the
-roster, and no erasure, can alter the finding.
+The two are compared once, as they were typed, when the later one comes in. So no later change to
+the roster, and no erasure, can alter the finding.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from autograder.lms.answer_sheets import SheetRow, Tables
@@ -41,8 +41,9 @@ def typed_rows(tables: Tables) -> Rows:
     return rows
 
 
-def compare(earlier: Rows, later: Rows) -> Comparison:
-    lost, have_diverged = _with_more(earlier, later), _have_diverged(earlier, later)
+def compare(earlier: Rows, later: Rows, is_known: Callable[[str], object]) -> Comparison:
+    """`is_known` tells whether an id is some student's."""
+    lost, have_diverged = _with_more(earlier, later), _have_diverged(earlier, later, is_known)
     changed = {id_: row for id_, row in later.items() if row != earlier.get(id_)}
 
     def is_moved(id_: str) -> bool:
@@ -56,13 +57,13 @@ def compare(earlier: Rows, later: Rows) -> Comparison:
     return Comparison(have_diverged, moved)
 
 
-def _have_diverged(earlier: Rows, later: Rows) -> bool:
-    def has_more(one: Rows, other: Rows) -> bool:
-        """A row that only has another id now, such as a corrected one, is nothing more."""
-        renamed = {row for id_, row in other.items() if id_ not in one}
-        return any(id_ in other or one[id_] not in renamed for id_ in _with_more(one, other))
-
-    return has_more(earlier, later) and has_more(later, earlier)
+def _have_diverged(earlier: Rows, later: Rows, is_known: Callable[[str], object]) -> bool:
+    """A row whose mistyped id has been corrected is the same row."""
+    mistyped = {row for id_, row in earlier.items() if id_ not in later and not is_known(id_)}
+    corrected = mistyped.intersection(later.values())
+    lost = [id_ for id_ in _with_more(earlier, later) if earlier[id_] not in corrected]
+    gained = [id_ for id_ in _with_more(later, earlier) if later[id_] not in corrected]
+    return bool(lost and gained)
 
 
 def _with_more(one: Rows, other: Rows) -> list[str]:

@@ -72,7 +72,7 @@ class Labels:
         cell, version, name = map(row.labels.get, ("id", "version", "name"))
         owner = self.code(version).owner if version and not self.has_versions else ""
         named = self._named.get(_name(name.text), []) if name else []
-        found = self._candidates(cell.text) if cell else [owner] * bool(owner)
+        found = self.candidates(cell.text) if cell else [owner] * bool(owner)
         if cell and (holder := self._contested.get(bare(cell.text).casefold())):
             candidates = sorted({*found, holder.id})
             found = [student for student in candidates if student in [*named, owner]]
@@ -98,7 +98,7 @@ class Labels:
             "", Advice(f"{cell}, which is no id on the roster.{likely} Type the id as text.")
         )
 
-    def _candidates(self, typed: str) -> list[str]:
+    def candidates(self, typed: str) -> list[str]:
         if not (student := self._directory.find(typed)):
             whole = _WHOLE.fullmatch(typed := bare(typed))
             student = self._directory.find(typed := whole[1] if whole else typed)

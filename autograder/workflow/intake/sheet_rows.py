@@ -78,6 +78,7 @@ def note_arrivals(
     ledger: Ledger,
     revision: int,
     scheme: Scheme,
+    labels: Labels,
 ) -> None:
     """Enter the sheets that are new in the ledger."""
     if not (new := [sheet for sheet in sheets if sheet.digest not in ledger.sheets]):
@@ -89,7 +90,9 @@ def note_arrivals(
     weights = {label: own.weights for label, own in scheme.markings.items() if own.weights}
     for sheet in new:
         own = _typed_rows(assignment, sheet) if related else {}
-        compared = {other: compare(theirs, own) for other, theirs in rows.items()}
+        compared = {
+            other: compare(theirs, own, labels.candidates) for other, theirs in rows.items()
+        }
         arrival = SheetArrival(sheet.id, turn, revision, scheme.points, weights=weights)
         arrival.beside = [other for other, found in compared.items() if found.have_diverged]
         arrival.moved = {other: found.moved for other, found in compared.items() if found.moved}

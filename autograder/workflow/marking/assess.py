@@ -1,6 +1,6 @@
 """One student's result: a plain function of their work, their variant and the rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -171,19 +171,24 @@ def _override(
         if override.shared_by and marks[part].decided == "overridden":
             slot = next(slot for slot in variant.slots if slot.id == part.question)
             by_letter = {p.letter: mark for p, mark in marks.items() if p.question == slot.id}
-            if _is_share_in_doubt(override, slot, by_letter):
+            sharing = {p.letter for p, o in latest.items() if p.question == slot.id and o.shared_by}
+            if _is_share_in_doubt(override, slot, by_letter, sharing):
                 again.append(reasons.OverrideWasShared([part]))
     return again
 
 
-def _is_share_in_doubt(override: Override, slot: Slot, marks: Mapping[str, Mark]) -> bool:
+def _is_share_in_doubt(
+    override: Override, slot: Slot, marks: Mapping[str, Mark], sharing: Set[str]
+) -> bool:
     """Staff did not say which parts earned a question's score. That matters once other parts count
-    than those that they scored. `marks` are the question's, by their letters.
+    than those that they scored. `marks` are the question's, by their letters, and `sharing` are the
+    letters that still have their share.
     """
     amended = {letter for letter, mark in marks.items() if mark.decided in ("dropped", "credited")}
-    unscored = {letter for letter, mark in marks.items() if mark.decided in ("", "accepted")}
-    if slot.marking.all_or_nothing != "question":  # Staff may withdraw one part's share.
-        unscored -= {*override.shared_by}
+    unscored = marks.keys() - amended - sharing
+    if slot.marking.all_or_nothing != "question":  # Here staff may score a part by itself.
+        by_themselves = {letter for letter in unscored if marks[letter].decided == "overridden"}
+        unscored -= {*override.shared_by, *by_themselves}
     is_partial = 0 < override.score < override.out_of
     return bool(unscored) or (is_partial and not amended.isdisjoint(override.shared_by))
 

@@ -55,8 +55,8 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.AnothersPaper: "{cell}. It is the exam of {owner}. Correct it or, if {student} sat "
     "that one, `assign` the sheet to {student}.",
     reasons.CodeMissing: "{where}: the version is not entered. Copy its code from the paper. If "
-    "each student had their own exam, `autograder settle {assignment} --sat REVISION` says which "
-    "was sat.",
+    "each student had their own exam, and everyone whose row has no code sat the same printing, "
+    "`autograder settle {assignment} --sat REVISION` says which.",
     reasons.RowMoved: "A later {file} has this row's entries in another student's. If it was "
     "typed for the wrong student, use `assign {assignment} {file} {student} --nobody`. If not, "
     "`assign` the sheet to them.",

@@ -110,14 +110,19 @@ class AssignmentState:
         files = held(self.assignment, self.ledger, self.workers)
         sheets = [file for file in files if file.is_sheet]
         revision, scheme = self.record.revision.number, self.settings.scheme
-        note_arrivals(self.assignment, sheets, self.ledger, revision, scheme)
+        note_arrivals(self.assignment, sheets, self.ledger, revision, scheme, self._labels)
         return files
 
     @cached_property
     def holdings(self) -> Holdings:
-        matcher = Matcher(self.index, self.roster, self.files, self.is_exam)
-        labels = Labels(self.index, self.roster)
-        return Holdings(self.files, self.ledger, matcher, labels, self.index, self.decisions)
+        # Answer sheets go on counting if an exam is later used again as homework.
+        was_exam = self.is_exam or any(revision.cover.exam for revision in self.record.revisions)
+        matcher = Matcher(self.index, self.roster, self.files, was_exam)
+        return Holdings(self.files, self.ledger, matcher, self._labels, self.index, self.decisions)
+
+    @cached_property
+    def _labels(self) -> Labels:
+        return Labels(self.index, self.roster)
 
     @cached_property
     def names(self) -> QuestionNames:
