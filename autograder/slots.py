@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 from math import floor
 from string import ascii_lowercase
 from typing import Any, Literal
@@ -29,9 +30,16 @@ class Worth(Struct, frozen=True, gc=False, array_like=True):
     weights: tuple[Fraction, ...] = ()
 
     def of_part(self, letter: str, parts: int) -> Fraction:
-        if len(self.weights) == parts and any(self.weights):
-            return self.points * self.weights[ascii_lowercase.index(letter)] / sum(self.weights)
-        return self.points / parts
+        ratios = [value.as_integer_ratio() for value in (self.points, *self.weights)]
+        return _points_of_parts(parts, *ratios)[ascii_lowercase.index(letter)]
+
+
+@lru_cache(maxsize=1024)  # By whole numbers, as hashing a fraction is slow.
+def _points_of_parts(parts: int, *ratios: tuple[int, int]) -> list[Fraction]:
+    points, *weights = [Fraction(*ratio) for ratio in ratios]
+    if len(weights) != parts or not any(weights):
+        weights = [Fraction(1)] * parts
+    return [points * weight / sum(weights) for weight in weights]
 
 
 class Marking(Struct, frozen=True, gc=False, omit_defaults=True):

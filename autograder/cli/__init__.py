@@ -27,3 +27,5 @@ def main() -> None:
         where = f"{error.filename2 or error.filename}: " if error.filename else ""
         print(f"Error: {where}{error.strerror or error}.", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Or Python would look through every object for cycles as it exits.

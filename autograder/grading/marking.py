@@ -39,9 +39,10 @@ def _marks(questions: Sequence[Question], readings: Mapping[str, Reading]) -> li
     ]
     _keep_best_mistakes(questions, marks)
     for question, own in zip(questions, marks, strict=True):
-        for mark in own:
+        marking = question.slot.marking
+        for mark in own if marking.credit or marking.step or marking.all_or_nothing else ():
             if mark.status in ("wrong", "partial") and mark.points:
-                _apply_marking(question.slot.marking, mark)
+                _apply_marking(marking, mark)
     return marks
 
 

@@ -4,16 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from autograder.formats.labels import in_minutes
 from autograder.formats.rooms import minutes_for, room_for
 from autograder.question import Question, Revision
 from autograder.slots import Room, Slot
 from autograder.workflow.course.folder import Assignment
-from autograder.workflow.course.record import load_variant
 from autograder.workflow.generation.draw import draw_questions
 
 _PILOTS = 12
-_CLEARLY_MORE = 1.1
 
 
 def with_rooms(assignment: Assignment, revision: Revision, earlier: Mapping[str, Slot]) -> Revision:
@@ -39,22 +36,3 @@ def _kept_room(slot: Slot, earlier: Slot) -> Room | None:
 
 def _completed(room: Room | None, draws: Sequence[Question]) -> Room:
     return replace(room, minutes=room.minutes or minutes_for(draws)) if room else room_for(draws)
-
-
-def notes_on_time(assignment: Assignment, revision: Revision, codes: Sequence[str]) -> list[str]:
-    """Homework has no trial draws, so the first few variants stand in for them."""
-    duration = revision.cover.duration
-    if not (duration and codes):
-        return []
-    if revision.cover.exam:
-        total = sum(slot.room.minutes for slot in revision.slots if slot.room)
-    else:
-        variants = [revision.printed(load_variant(assignment, code)) for code in codes[:_PILOTS]]
-        total = sum(map(minutes_for, zip(*[v.questions for v in variants], strict=True)))
-    if total <= _CLEARLY_MORE * duration:
-        return []
-    return [
-        f"The questions take an estimated {in_minutes(total)}, but the duration is "
-        f"{in_minutes(duration)}. Allow more time, ask fewer questions or parts, or give a "
-        "question your own `minutes`."
-    ]

@@ -13,8 +13,8 @@ from autograder.question import Revision
 from autograder.workflow.course.cache import Journal, digest, folder_digest, stamp
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import Record, variant_path
+from autograder.workflow.generation.duration import notes_on_time
 from autograder.workflow.generation.edits import note_written, put_aside_if_edited
-from autograder.workflow.generation.paper import notes_on_time
 from autograder.workflow.generation.print_shop import withdraw_print_files
 from autograder.workflow.generation.writing import Job, Published, write_batch
 from autograder.workflow.parallel.workers import BatchFiles, Workers
