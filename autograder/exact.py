@@ -44,9 +44,10 @@ def is_unwieldy(value: Fraction) -> bool:
 
 def leading_zeros(value: Fraction) -> int:
     """After the decimal point: 2 for 0.003."""
-    if not 0 < abs(value) < 1:
+    numerator, denominator = value.as_integer_ratio()
+    if not 0 < abs(numerator) < denominator:
         return 0
-    return Decimal((value.denominator - 1) // abs(value.numerator)).adjusted()
+    return Decimal((denominator - 1) // abs(numerator)).adjusted()
 
 
 def exact_text(value: Fraction) -> str:

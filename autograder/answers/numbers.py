@@ -197,7 +197,7 @@ class Probability(Number, frozen=True, tag="probability"):
     hint = "Write a decimal like 0.123, or a fraction like 2/7."
 
     def is_possible(self, value: Fraction) -> bool:
-        return 0 <= value <= 1 or self.same(value, self.key)
+        return 0 <= value.numerator <= value.denominator or self.same(value, self.key)
 
     def mark(self, value: Fraction) -> Verdict:
         if self.is_possible(value):

@@ -37,7 +37,8 @@ def _marks(questions: Sequence[Question], readings: Mapping[str, Reading]) -> li
         mark_question(question, [_settled(p, readings[question.name(p)]) for p in question.parts])
         for question in questions
     ]
-    _keep_best_mistakes(questions, marks)
+    if any(len(mark.mistakes) > 1 for own in marks for mark in own):
+        _keep_best_mistakes(questions, marks)
     for question, own in zip(questions, marks, strict=True):
         marking = question.slot.marking
         for mark in own if marking.credit or marking.step or marking.all_or_nothing else ():

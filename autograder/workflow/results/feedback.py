@@ -41,7 +41,9 @@ def feedback_page(
 def _to_revise(questions: Sequence[Marked]) -> list[Topic]:
     """Where the most points were lost comes first. Questions of one kind are one topic."""
     topics: dict[str, Topic] = {}
-    for question, _, _, pairs in questions:
+    for question, score, most, pairs in questions:
+        if score == most:
+            continue
         settled = [mark for _, mark in pairs if mark.status != "review"]
         if points := worth(settled) - total(settled):
             topic = topics.setdefault(question.revise or question.id, Topic(question.revise))
