@@ -21,7 +21,7 @@ from autograder.document import Document, Listing, Row, Table
 from autograder.document.figure import Figure
 from autograder.errors import InputError, unknown
 from autograder.files import read_text
-from autograder.formats.templates import PlainEnvironment
+from autograder.formats.environment import PlainEnvironment
 from autograder.pgm import fallacies
 
 _SECTION = re.compile(r"^# (.+)\n", re.MULTILINE)

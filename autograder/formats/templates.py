@@ -1,21 +1,12 @@
 """The Jinja templates around documents. A course's templates/ folder overrides any of them."""
 
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from traceback import extract_tb
 from typing import Any
 from weakref import WeakSet
-
-from jinja2 import (
-    ChoiceLoader,
-    Environment,
-    FileSystemLoader,
-    PackageLoader,
-    StrictUndefined,
-    TemplateError,
-)
 
 from autograder.errors import InputError
 from autograder.exact import trimmed
@@ -38,25 +29,6 @@ def moment(when: datetime | None) -> str:
     return f"{when.day} {_MONTHS[when.month - 1]} {when.year}, {when:%H:%M}"
 
 
-class PlainEnvironment(Environment):
-    """With the settings that templates and wordings share."""
-
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-            auto_reload=False,
-            cache_size=-1,
-            **settings,
-        )
-
-    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
-        """Jinja chains a template's globals to its own, and copies the chain slowly at each use."""
-        return {**self.globals, **(d or {})}
-
-
 _in_use: WeakSet["Templates"] = WeakSet()
 
 
@@ -75,6 +47,11 @@ class Templates:
         constants: Mapping[str, object] | None = None,
         **settings: Any,
     ) -> None:
+        # Most commands render nothing, and importing Jinja would take a tenth of their time.
+        from jinja2 import ChoiceLoader, FileSystemLoader, PackageLoader
+
+        from autograder.formats.environment import PlainEnvironment
+
         own = [FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
         self._environment = PlainEnvironment(
             loader=ChoiceLoader([*own, PackageLoader("autograder.templates", ".")]),
@@ -90,6 +67,8 @@ class Templates:
             self._environment.cache.clear()
 
     def render(self, name: str, /, **context: Any) -> str:
+        from jinja2 import TemplateError
+
         try:
             return self._environment.get_template(name).render(context)
         except TemplateError as error:

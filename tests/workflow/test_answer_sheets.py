@@ -797,3 +797,13 @@ def test_sheets_count_after_an_exam_has_become_homework(exam):
     exam.edit("exam = true", "")
     exam.generate()
     assert outcome(exam.take()) == before == [FULL] * 3
+
+
+def test_a_clone_knows_that_other_points_were_printed(exam):
+    exam.edit('kind = "open_path"', 'kind = "open_path"\npoints = 2')
+    shutil.rmtree(exam.root / "releases")
+    exam.generate()
+    rows = [exam.rows()[0] | {"q3 points": "1"}]
+    assert "has been worth 1 and 2" in exam.take(exam.as_csv(rows))["s1"].note
+    with pytest.raises(api.InputError, match="Another copy of the course"):
+        exam.staff.settle_paper(1)

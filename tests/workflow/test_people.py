@@ -280,3 +280,23 @@ def test_a_newcomer_gets_nothing_of_an_erased_students(graded):
     api.erase(graded.course, "s3")
     enrol(graded, f"s1,{ANN}", f"s2,{BOB}", f"s3,{CY}")
     assert graded.generate().drawn == ["s3"]
+
+
+def test_a_leavers_file_does_not_go_to_the_owner_of_its_variant(released):
+    released.hand_in(released.notebook("s1"), "s2.ipynb")
+    assert released.grade()[0]["s1"].status == "missing"
+    released.enrol("s1", "s3")
+    results, (unmatched,) = released.grade()
+    assert results["s1"].status == "missing"
+    assert "handed in by s2, who is not on the roster" in unmatched.reason
+
+
+def test_a_file_under_a_former_name_stays_with_its_sender(room):
+    roster = "id,name,email\ns1,Ann Ash,ann@example.edu\ns2,Bob Birch,bob@example.edu\n"
+    (room.root / "roster.csv").write_text(roster)
+    room.generate()
+    room.hand_in(room.notebook("s1"), "Bob Birch_102_assignsubmission_file/hw1.ipynb")
+    before = {student: result.status for student, result in room.grade()[0].items()}
+    (room.root / "roster.csv").write_text(roster.replace("Bob", "Robert"))
+    after = {student: result.status for student, result in room.grade()[0].items()}
+    assert before == after == {"s1": "missing", "s2": "review"}

@@ -453,3 +453,14 @@ def test_a_decision_under_a_name_that_has_gone_to_another_assignment_finds_its_o
     course = api.Course.open(two.root)
     assert api.history(course.assignment("hw2")) == []
     assert [line.student for line in api.history(course.assignment("hw3"))] == ["s2", "s3"]
+
+
+def test_an_assigned_file_gets_the_time_of_its_copy_in_a_later_download(room):
+    begin(room, "blackboard")
+    student = next(api.show(room.hw1)).variant.student
+    content = json.dumps(room.notebook(student)).encode()
+    room.hand_in(content, "loose.ipynb")
+    room.grade()
+    api.Staff(room.hw1).assign("loose.ipynb", student)
+    room.hand_in(content, f"HW_{student}_attempt_{NOW - 9 * DAY:%Y-%m-%d-%H-%M-%S}_hw1.ipynb")
+    assert room.grade()[0][student].penalty > 0

@@ -164,4 +164,7 @@ def as_listed(row: Student, person: Person | None, taken: Collection[str]) -> Pe
     kept = [alias for alias in person.aliases if alias[0] not in dict(row.aliases)]
     former = {*person.former_ids, person.roster_id} - {row.id, ""}
     aliases, former_ids = (*row.aliases, *kept), tuple(sorted(former))
-    return Person(person.id, *row[:3], aliases, former_ids, merged_ids=person.merged_ids)
+    names = tuple(sorted({*person.former_names, person.name} - {row.name, ""}))
+    return Person(
+        person.id, *row[:3], aliases, former_ids, merged_ids=person.merged_ids, former_names=names
+    )

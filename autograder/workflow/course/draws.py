@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from autograder.errors import InputError
 from autograder.files import write_atomically
 from autograder.question import FORMAT, Revision
-from autograder.slots import Slot, stream_family
+from autograder.slots import Slot, Worth, stream_family
 from autograder.workflow.course.cache import digest
 from autograder.workflow.course.folder import Assignment, CourseFolder
 from autograder.workflow.course.stored import load, readable
@@ -30,6 +30,13 @@ class Draws(Struct):
     """Of each question that there has been, by its id."""
     edits: dict[str, dict[str, int]] = {}
     """For each id, the digests of all that it has asked, each with the number of that edit."""
+    printed: dict[str, list[Worth]] = {}
+    """For each label, the points that exams have shown. A clone's record may lack some."""
+
+    def note_printing(self, revision: Revision) -> None:
+        for slot in revision.slots if revision.cover.exam else ():
+            if slot.worth not in self.printed.setdefault(slot.label, []):
+                self.printed[slot.label].append(slot.worth)
 
     def freeze(self, slot: Slot) -> Slot:
         """The slot with its stream and the number of its edit, which it is given if it is new."""
@@ -67,6 +74,19 @@ def renamed(course: CourseFolder) -> list[tuple[Assignment, Draws]]:
     return [(a, draws) for a in assignments if (draws := stored_draws(a)) and draws.former_names]
 
 
+def printed_elsewhere(
+    assignment: Assignment, revisions: Sequence[Revision]
+) -> dict[str, list[Worth]]:
+    """By label, the points that exams have shown in a clone, and in none of these revisions."""
+    draws = stored_draws(assignment)
+    here = {(slot.label, slot.worth) for revision in revisions for slot in revision.slots}
+    elsewhere = {
+        label: [worth for worth in worths if (label, worth) not in here]
+        for label, worths in (draws.printed if draws else {}).items()
+    }
+    return {label: worths for label, worths in elsewhere.items() if worths}
+
+
 def check_name(assignment: Assignment, revisions: Sequence[Revision]) -> None:
     """Stop if git has this assignment under another name than its record has."""
     name, draws = assignment.name, stored_draws(assignment)
@@ -89,6 +109,7 @@ def load_draws(assignment: Assignment, revisions: Sequence[Revision]) -> Draws:
     draws = stored_draws(assignment) or Draws(FORMAT, assignment.name, _unused_name(assignment))
     for revision in revisions:
         draws.drawn_as = revision.drawn_as
+        draws.note_printing(revision)
         for slot in revision.slots:
             draws.streams[slot.id] = slot.stream
             draws.edits.setdefault(slot.id, {})[content(slot)] = slot.edit

@@ -27,6 +27,7 @@ class Person(Struct, frozen=True, gc=False, omit_defaults=True):
     has_left: bool = False
     merged_ids: tuple[str, ...] = ()
     """Those under which they were taken for a newcomer, and may have variants and decisions."""
+    former_names: tuple[str, ...] = ()
 
     @property
     def student(self) -> Student:

@@ -89,6 +89,12 @@ class Roster:
     def directory(self) -> Directory:
         return Directory(self.students)
 
+    @cached_property
+    def past_directory(self) -> Directory:
+        """Those who have left, and everyone under their former names. Old files still mean them."""
+        renamed = [p.student._replace(name=name) for p in self.everyone for name in p.former_names]
+        return Directory([*[person.student for person in self.gone], *renamed])
+
     @property
     def merged(self) -> dict[str, str]:
         """The id of each person, by those under which they were taken for someone else."""

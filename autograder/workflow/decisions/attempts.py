@@ -37,6 +37,11 @@ class Attempts:
 
     def time(self, attempt: Attempt) -> datetime | None:
         time = self.given_time(attempt) or (attempt.origin.time if attempt.origin else None)
+        if not time and attempt in self.chosen:  # A learning system may have timed the same bytes.
+            copies = [a for a in self.all if a.file.digest == attempt.file.digest]
+            return min(
+                filter(None, [self.time(a) for a in copies if a not in self.chosen]), default=None
+            )
         return time and self._schedule.instant(time)
 
     def _ranking(self) -> Callable[[Attempt], Any]:

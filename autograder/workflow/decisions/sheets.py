@@ -209,7 +209,7 @@ class SheetMerge:
             return replace(cell, problem=problem, out_of=(slots[cell.question - 1].worth,))
         first = next(e for e in self._used if (cell.heading, cell.text) in e.content)
         arrival, slot = first.sheet.arrival, slots[cell.question - 1]
-        scales = [arrival.worth(slot)]
+        scales = [arrival.worth(slot), *arrival.elsewhere.get(slot.label, [])]
         if not arrival.points_are_sure:
             sat = self._sat if self._sat and self._was_printed_in(self._sat) else []
             revisions = sat or self._index.record.revisions[: arrival.revision]

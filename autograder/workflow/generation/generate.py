@@ -153,6 +153,7 @@ def _save(assignment: Assignment, planned: Plan, record: Record, roster: Roster)
     write_ids(assignment.file, planned.tables)
     if planned.before:  # A corrected key is told from a new question by what was there before.
         apply_settings(assignment, planned.before)
+    planned.draws.note_printing(record.revision)
     save_draws(assignment, planned.draws)
     save_record(assignment, record)
     apply_settings(assignment, record)

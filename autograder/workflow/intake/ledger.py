@@ -33,6 +33,8 @@ class SheetArrival(Struct, omit_defaults=True):
     """By the digest of an earlier sheet: those of its rows that this one has under another id."""
     weights: dict[str, tuple[Fraction, ...]] = {}
     """The lists of points that questions then had, by their labels."""
+    elsewhere: dict[str, list[Worth]] = {}
+    """By label, what questions were worth on papers that only a clone had printed."""
 
     def worth(self, slot: Slot) -> Worth:
         if slot.table not in self.points:

@@ -77,6 +77,9 @@ class Matcher:
         if self._index.record.revision.has_versions and is_letter(owner):
             letter, owner = owner, ""
         named = self.senders(origin, owner) if origin else self._by_name(file.name, owner)
+        if named and self.students.keys().isdisjoint(named):
+            return Match([], f"It was handed in by {named[0]}, who is not on the roster.")
+        named = named and [student for student in named if student in self.students]
         if not code:
             return Match([Attempt(who, file, origin) for who in named or ()], self._refusal(file))
         if letter and not named:
@@ -103,8 +106,10 @@ class Matcher:
         students = []
         for identity in origin.who:
             if origin.system == "portal":  # It names a student by the course's own id.
-                return [id_ for _, id_ in identity.keys if id_ in self.students]
-            candidates = [student.id for student in self._roster.directory.candidates(identity)]
+                return [id_ for _, id_ in identity.keys]
+            found = self._roster.directory.candidates(identity)
+            found = found or self._roster.past_directory.candidates(identity)
+            candidates = list(dict.fromkeys(student.id for student in found))
             if likeliest in candidates or len(candidates) == 1:
                 students.append(likeliest if likeliest in candidates else candidates[0])
             elif candidates or (
@@ -116,10 +121,10 @@ class Matcher:
 
     @cached_property
     def _labels(self) -> dict[str, str]:
-        """Each student, by the course's id for them and, where that differs, by the roster's."""
-        students = self.students.values()
+        """Each person, by the course's id for them and, where that differs, by the roster's."""
+        students = [*[person.student for person in self._roster.gone], *self.students.values()]
         ids = [(id_, s.id) for s in students for scheme, id_ in s.aliases if scheme == "id"]
-        ids += [(id_, id_) for id_ in self.students]
+        ids += [(student.id, student.id) for student in students]
         ids = [(id_, who) for id_, who in ids if id_.casefold() not in self._roster.contested]
         return {label.casefold(): who for id_, who in ids for label in (id_, file_name(id_))}
 

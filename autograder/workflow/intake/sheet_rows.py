@@ -7,8 +7,9 @@ from typing import NamedTuple
 from autograder.errors import InputError
 from autograder.lms.answer_sheets import Cell, Layout, SheetRow, Tables, read_answer_sheet
 from autograder.lms.roster import normal_id
-from autograder.question import Scheme
+from autograder.question import Revision, Scheme
 from autograder.workflow.course.cache import digest, recall, remember
+from autograder.workflow.course.draws import printed_elsewhere
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.intake.ledger import Ledger, SheetArrival, save_ledger
 from autograder.workflow.intake.saves import Rows, compare, row_digest, typed_rows
@@ -76,7 +77,7 @@ def note_arrivals(
     assignment: Assignment,
     sheets: Sequence[Submission],
     ledger: Ledger,
-    revision: int,
+    revisions: Sequence[Revision],
     scheme: Scheme,
     labels: Labels,
 ) -> None:
@@ -93,7 +94,8 @@ def note_arrivals(
         compared = {
             other: compare(theirs, own, labels.candidates) for other, theirs in rows.items()
         }
-        arrival = SheetArrival(sheet.id, turn, revision, scheme.points, weights=weights)
+        arrival = SheetArrival(sheet.id, turn, revisions[-1].number, scheme.points)
+        arrival.weights, arrival.elsewhere = weights, printed_elsewhere(assignment, revisions)
         arrival.beside = [other for other, found in compared.items() if found.have_diverged]
         arrival.moved = {other: found.moved for other, found in compared.items() if found.moved}
         ledger.sheets.setdefault(sheet.digest, arrival)

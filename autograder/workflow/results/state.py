@@ -109,8 +109,8 @@ class AssignmentState:
     def files(self) -> list[Submission]:
         files = held(self.assignment, self.ledger, self.workers)
         sheets = [file for file in files if file.is_sheet]
-        revision, scheme = self.record.revision.number, self.settings.scheme
-        note_arrivals(self.assignment, sheets, self.ledger, revision, scheme, self._labels)
+        revisions, scheme = self.record.revisions, self.settings.scheme
+        note_arrivals(self.assignment, sheets, self.ledger, revisions, scheme, self._labels)
         return files
 
     @cached_property

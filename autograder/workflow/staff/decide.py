@@ -14,7 +14,7 @@ from autograder.exact import exact_sum
 from autograder.formats.templates import moment
 from autograder.lms.roster import Student
 from autograder.question import FORMAT, Part, Question
-from autograder.workflow.course.draws import drawn_as
+from autograder.workflow.course.draws import drawn_as, printed_elsewhere
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import paper_digest
 from autograder.workflow.course.toml_files import local_time
@@ -233,6 +233,14 @@ class Staff:
             if not 1 <= revision <= len(revisions):
                 raise InputError(
                     f"{name} has no revision {revision}. See `autograder status {name}`."
+                )
+            # After a change of points, a clone's revision 1 may not be the first that was printed.
+            if printed_elsewhere(self._assignment, revisions):
+                raise InputError(
+                    f"Another copy of the course has printed {name} with other points, so the "
+                    "revisions there have other numbers. Settle it in the copy that printed the "
+                    "papers. If that is this one, run "
+                    f"`autograder generate {name}` first."
                 )
             paper = paper_digest(revisions[revision - 1])
             return self.decide(state, [log.Sat(**self.entry(reason), paper=paper)])
