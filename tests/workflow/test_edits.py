@@ -475,3 +475,9 @@ def test_a_key_that_changes_with_its_model_waits_for_staff(room, is_replaced):
     if is_replaced:
         room.generate(replace=True)
     assert scores(room) == {"s1": ("review", 0, 5)}
+
+
+def test_ids_are_written_into_a_file_whose_lines_end_in_cr(room):
+    room.hw1.file.write_bytes(NUMBER.replace("\n", "\r").encode())
+    room.generate()
+    assert 'id = "number-1"' in room.hw1.file.read_text()

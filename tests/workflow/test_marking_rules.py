@@ -67,7 +67,7 @@ def test_one_part_alone_has_no_letter(room):
         ("parts = []", "parts"),
         ("points = [1, 2]", r"points lists 2, .* 3 here \(joint, evidence, posterior\)"),
         ("credit.not-normalized = 0.5", "Did you mean 'not-normalised'"),
-        ("credit.reversed = 50", "credit"),
+        ("credit.reversed = 50", "a share from 0 to 1"),
         ("credit.reversed = 0.5\nall_or_nothing = true", "Remove one"),
     ],
 )

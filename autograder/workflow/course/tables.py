@@ -158,7 +158,7 @@ def write_ids(file: Path, tables: Sequence[Table]) -> None:
     import tomlkit
     from tomlkit.items import Table as HeadedTable
 
-    text = file.read_bytes().decode()
+    text = re.sub(r"\r(?!\n)", "\n", file.read_bytes().decode())  # TOML knows no CR alone.
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     document = tomlkit.parse(text.removeprefix(mark))
     (written,) = [value for key, value in document.items() if key.lower() == "question"]

@@ -22,6 +22,14 @@ S = TypeVar("S", bound=Struct)
 
 MOST_QUESTIONS = 200
 
+_EXAMPLES = {
+    "points": "points = 3, or points = [1, 2] for the parts",
+    "parts": 'parts = ["evidence", "posterior"]',
+    "all_or_nothing": 'all_or_nothing = true, or all_or_nothing = "parts"',
+    "credit": "credit.not-normalised = 0.5, with a share from 0 to 1",
+    "duration": "duration = 90, in minutes",
+}
+
 Points = Annotated[float, Meta(ge=0, le=1000)]
 
 
@@ -156,6 +164,8 @@ def convert(table: Mapping[str, Any], schema: type[S], where: str) -> S:
         problem, _, field = str(error).partition(" - at `$.")
         if field.startswith("question"):
             problem = "Begin each question with [[question]], in double brackets"
+        if example := _EXAMPLES.get(re.split(r"\W", field)[0]):
+            problem += f". Write it as in {example}"
         problem = problem.replace("Object missing required field", "Add the setting")
         raise InputError(f"{where}: {field.replace('`', ': ')}{problem}.") from None
 
