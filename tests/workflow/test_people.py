@@ -300,3 +300,19 @@ def test_a_file_under_a_former_name_stays_with_its_sender(room):
     (room.root / "roster.csv").write_text(roster.replace("Bob", "Robert"))
     after = {student: result.status for student, result in room.grade()[0].items()}
     assert before == after == {"s1": "missing", "s2": "review"}
+
+
+def test_what_turns_up_later_about_an_erased_student_is_not_the_newcomers(room):
+    roster = "id,name,email\ns1,Ann Ash,ann@example.edu\ns2,Bob Birch,bob@example.edu\n"
+    (room.root / "roster.csv").write_text(roster)
+    room.hw1.file.write_text('versions = 1\n[[question]]\nkind = "open_path"')
+    room.generate()
+    api.Staff(room.hw1).excuse("s2")
+    decisions = room.hw1.log.read_bytes()
+    api.erase(room.course, "s2")
+    (room.root / "roster.csv").write_text(roster.replace("Bob Birch,bob", "Dee Dove,dee"))
+    room.hw1.log.write_bytes(decisions)
+    room.hand_in(f"id,version,q1 points\ns2,{room.variant('A').code},1\n".encode(), "marks.csv")
+    results, (unmatched,) = room.grade()
+    assert results["s2+2"].status == "missing"
+    assert "an id that two people have had" in unmatched.reason

@@ -30,6 +30,11 @@ class Person(Struct, frozen=True, gc=False, omit_defaults=True):
     former_names: tuple[str, ...] = ()
 
     @property
+    def has_anothers_id(self) -> bool:
+        """Whether the roster's id for them was someone else's first, who may have been erased."""
+        return self.id.rpartition("+")[0].casefold() == self.roster_id.casefold() != ""
+
+    @property
     def student(self) -> Student:
         """What files and grade sheets are matched against."""
         if self.roster_id in ("", self.id):

@@ -105,7 +105,9 @@ class Roster:
         """For an id that is one person's own, the other to whom the roster now gives it."""
         moved = {p.roster_id.casefold(): p for p in self.enrolled if p.roster_id != p.id}
         others = (p for p in self.everyone if moved and moved.get(p.id.casefold(), p) is not p)
-        return {person.id.casefold(): moved[person.id.casefold()] for person in others}
+        ids = [person.id.casefold() for person in others]
+        ids += [id_ for id_, person in moved.items() if person.has_anothers_id]
+        return {id_: moved[id_] for id_ in ids}
 
     def find(self, text: str) -> Student | None:
         """By id, alias or e-mail address."""

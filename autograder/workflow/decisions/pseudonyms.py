@@ -46,6 +46,8 @@ def place(
         if len(found) != 1 and decision.check:
             checked = [p for p in found or people if pseudonyms.check_of(p) == decision.check]
             found = checked if len(checked) == 1 else found
+        if found and found[0].has_anothers_id and decision.student != pseudonyms.of(found[0].id):
+            found = found[:1] if "" != decision.check == pseudonyms.check_of(found[0]) else []
         if found:
             placed[decision.id] = found[0].id
     return placed
