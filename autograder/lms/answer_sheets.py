@@ -51,6 +51,8 @@ _PART = re.compile(r"(q\d{1,4}[a-z]??)(?:(points?|pts|score|marks?)|answer)?")
 _REMARK = re.compile(r"q\d+[a-z]?(?:note|comment|remark)s?")
 
 T = TypeVar("T")
+_DECIMAL = re.compile(r"(-?\d+)?(?:[.,](\d+))?")
+_TRUTHS = dict.fromkeys(("wahr", "vrai"), "true") | dict.fromkeys(("falsch", "faux"), "false")
 
 
 class Cell(Struct, frozen=True, gc=False, array_like=True):
@@ -63,6 +65,14 @@ class Cell(Struct, frozen=True, gc=False, array_like=True):
     """Whether a workbook stores it as text, which is never converted."""
     out_of: tuple[Worth, ...] = ()
     """For points: what their question may have been worth when they were typed."""
+
+    @property
+    def plain(self) -> str:
+        """Its text in a form that saving does not change, as it does 0.250 to 0,25."""
+        text = bare(self.text).casefold()
+        if number := _DECIMAL.fullmatch(text):
+            return f"{number[1] or 0}.{(number[2] or '').rstrip('0')}"
+        return _TRUTHS.get(text, text)
 
     @property
     def question(self) -> int:

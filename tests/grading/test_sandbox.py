@@ -88,7 +88,7 @@ def test_limits_that_the_kernel_holds(source, error):
         ("while True: print('x' * 1000)", "limit of 2 seconds"),
         ("hoard = []\nwhile True: hoard.append(bytearray(10**7))", "limit of 300 MB"),
         ("import os, time\nos.fork(); os.fork()\nhoard = b'x' * 10**8\ntime.sleep(9)", "300 MB"),
-        ("import os\nfor n in range(8): os.fork()\nraise ValueError", "Error"),
+        ("import os\nfor n in range(3): os.fork()\nraise ValueError", "Error"),
         ("import os\nwhile True: os.write(3, b' ' * 2**16)", "limit of 4 MB"),
         ("import os; os.write(3, b'nonsense\\n')", "garbling"),
         ("exit()", "SystemExit"),

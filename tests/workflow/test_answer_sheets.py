@@ -12,6 +12,7 @@ import pytest
 from support import Classroom, autograder, tree
 
 from autograder import api
+from autograder.workflow.course.record import load_record
 from autograder.workflow.simulate import fill_in
 
 QUESTIONS = """
@@ -807,3 +808,24 @@ def test_a_clone_knows_that_other_points_were_printed(exam):
     assert "has been worth 1 and 2" in exam.take(exam.as_csv(rows))["s1"].note
     with pytest.raises(api.InputError, match="Another copy of the course"):
         exam.staff.settle_paper(1)
+
+
+def test_a_respelled_cell_is_the_same_cell(exam):
+    def save(*rows):
+        return exam.take(exam.as_csv([{"id": id_, "q3 points": points} for id_, points in rows]))
+
+    save(("s1", "0.50"))
+    save(("s1", "1"))
+    assert save(("s1", "0,5"), ("s2", "0.250"))["s1"].marks[-1].status == "review"
+    exam.staff.ignore("answers.csv", "s2")
+    renamed = exam.as_csv([{"id": "s2", "q3 points": "0,25"}], "final.csv")
+    assert exam.take(renamed)["s2"].status == "missing"
+
+
+def test_a_make_up_inherits_no_points_from_another_question(exam):
+    row = {"id": "s1", "version": exam.variant().code, "q1a": "-"}
+    exam.take(exam.as_csv([row | {"q3 points": "1"}]))
+    exam.edit('kind = "open_path"', 'kind = "markov_blanket"')
+    exam.generate(replace=True)
+    later = row | {"version": load_record(exam.hw1).variants["s1"]}
+    assert "typed for a paper with another question" in exam.take(exam.as_csv([later]))["s1"].note

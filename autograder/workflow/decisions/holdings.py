@@ -141,8 +141,8 @@ class Holdings:
                 self.rows_in_doubt[student].append(entry.problem)
 
     def _is_stale(self, entry: Entry) -> bool:
-        """Whether it is a row that was set aside, saved again as it was."""
+        """Whether it is a row that was set aside, saved again as it was, under any name."""
         return bool(entry.cells) and any(
-            entry.sheet.follows(old.sheet) and {*entry.content} == {*old.content}
+            entry.sheet.arrival.turn > old.sheet.arrival.turn and {*entry.content} == {*old.content}
             for old in self._rows_set_aside.get(entry.student, [])
         )

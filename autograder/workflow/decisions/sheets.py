@@ -22,6 +22,7 @@ _OTHER_ANSWER = (
     "Another sheet has another answer for this part, and no points. Type the points beside the "
     "right answer, or (empty) to erase them."
 )
+_OTHER_QUESTION = "It was typed for a paper with another question here. Type it again."
 _CONTESTED = "Another sheet has something in this cell. `assign` the sheet that is right."
 
 
@@ -101,11 +102,11 @@ class SheetMerge:
             return False
         if self._is_preferred(new.entry, old.entry):
             return True
-        if new.cell.text == old.cell.text or new.cell.text.lower() == ERASED:
+        if new.cell.plain == old.cell.plain or new.cell.text.lower() == ERASED:
             return new.entry.sheet.follows(old.entry.sheet)
         # A value that comes back may be a colleague's copy from before the correction.
         comes_back = any(
-            first.cell.text == new.cell.text and old.entry.sheet.follows(first.entry.sheet)
+            first.cell.plain == new.cell.plain and old.entry.sheet.follows(first.entry.sheet)
             for first in own
         )
         return new.entry.sheet.corrects(old.entry.sheet) and not comes_back
@@ -116,7 +117,7 @@ class SheetMerge:
             for entry in self._used
             if not entry.problem and self._later(entry)
             for cell in entry.cells
-            if all(cell.text != typed.cell.text for typed in standing.get(cell.heading, []))
+            if all(cell.plain != typed.cell.plain for typed in standing.get(cell.heading, []))
         ]
         if corrected:
             self._work.notes.append(reasons.Corrected(list(dict.fromkeys(corrected))))
@@ -192,13 +193,28 @@ class SheetMerge:
 
     def _cells(self, own: Sequence[_Typed], answers: Sequence[_Typed]) -> list[Cell]:
         cells = [self._with_scale(typed, answers) for typed in own]
-        cells = [replace(c, problem=_CONTESTED) if c.text.lower() == ERASED else c for c in cells]
+        for number, typed in enumerate(own):
+            if typed.cell.text.lower() == ERASED:
+                cells[number] = replace(cells[number], problem=_CONTESTED)
+            elif self._is_for_another_question(typed):
+                cells[number] = replace(cells[number], problem=_OTHER_QUESTION)
         if len({cell.where for cell in cells}) == len(cells):
             return cells
         return [
             replace(cell, where=f"{cell.where} in the copy {typed.entry.sheet.file.id}")
             for cell, typed in zip(cells, own, strict=True)
         ]
+
+    def _is_for_another_question(self, typed: _Typed) -> bool:
+        """Whether its row had the code of a paper that has another question in that place."""
+        version, place = typed.entry.row.labels.get("version"), typed.cell.question
+        code = self._holdings.labels.code(version).variant if version and place else ""
+        if code in ("", self._work.variant) or not self._work.variant:
+            return False
+        then, now = (
+            self._index.slots(own)[place - 1 : place] for own in (code, self._work.variant)
+        )
+        return labels(then) != labels(now)
 
     def _with_scale(self, typed: _Typed, answers: Sequence[_Typed]) -> Cell:
         """Points with all that they can be out of, as things stood when they were first typed."""
@@ -207,7 +223,7 @@ class SheetMerge:
             return cell
         if problem := _doubt_about_points(typed, answers, self._later(typed.entry)):
             return replace(cell, problem=problem, out_of=(slots[cell.question - 1].worth,))
-        first = next(e for e in self._used if (cell.heading, cell.text) in e.content)
+        first = next(e for e in self._used if (cell.heading, cell.plain) in e.content)
         arrival, slot = first.sheet.arrival, slots[cell.question - 1]
         scales = [arrival.worth(slot), *arrival.elsewhere.get(slot.label, [])]
         if not arrival.points_are_sure:
@@ -228,7 +244,7 @@ def _doubt_about_points(points: _Typed, answers: Sequence[_Typed], later: Sequen
         if part in typed and heading not in typed and heading in other.layout.columns:
             return _EMPTIED
     beside = dict(points.entry.content).get(part)
-    others = [a for a in answers if a.cell.text != beside and heading not in dict(a.entry.content)]
+    others = [a for a in answers if a.cell.plain != beside and heading not in dict(a.entry.content)]
     return _OTHER_ANSWER if beside and others else ""
 
 

@@ -25,7 +25,7 @@ class Comparison(NamedTuple):
 
 def _content(row: SheetRow) -> Content:
     cells = [*row.cells, *filter(None, [row.labels.get("version")])]
-    return frozenset((cell.heading, cell.text) for cell in cells)
+    return frozenset((cell.heading, cell.plain) for cell in cells)
 
 
 def row_digest(row: SheetRow) -> str:

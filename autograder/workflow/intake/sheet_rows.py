@@ -56,7 +56,7 @@ class Entry(NamedTuple):
 
     @property
     def content(self) -> Content:
-        return tuple([(cell.heading, cell.text) for cell in self.cells])
+        return tuple([(cell.heading, cell.plain) for cell in self.cells])
 
 
 def _has_name_of(one: Submission, other: Submission) -> bool:

@@ -327,7 +327,7 @@ class Assignment:
 
         def is_stale(sheet):
             same = [s for s in own[: own.index(sheet)] if s.rows[student] == sheet.rows[student]]
-            return sheet not in chosen and any(s.name == sheet.name and s in aside for s in same)
+            return sheet not in chosen and any(s in aside for s in same)
 
         return [sheet for sheet in own if sheet not in aside and not is_stale(sheet)]
 
