@@ -41,8 +41,10 @@ ANSWERS = [
 ]
 LEAD_INS = ["", "I get ", "So the answer is ", "I think it's ", "We find: ", "Thus, "]
 TAILS = ["", ".", " is my answer", " (by hand)", ", by symmetry", " because the notes say so"]
-# These join two values, and `a` and `d` are nodes.
-WORDS = sorted(KNOWN - {"a", "d", "and", "to", "with", "then", "in", "gives", "so", "i.e."})
+# These join two values or take one, and `a` and `d` are nodes.
+WORDS = sorted(
+    KNOWN - {"a", "d", "log", "ln", "and", "to", "with", "then", "in", "gives", "so", "i.e."}
+)
 phrases = st.lists(st.sampled_from(WORDS), min_size=1, max_size=3).map(" ".join)
 
 
