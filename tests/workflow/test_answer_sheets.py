@@ -829,3 +829,11 @@ def test_a_make_up_inherits_no_points_from_another_question(exam):
     exam.generate(replace=True)
     later = row | {"version": load_record(exam.hw1).variants["s1"]}
     assert "typed for a paper with another question" in exam.take(exam.as_csv([later]))["s1"].note
+
+
+def test_a_row_under_its_students_new_id_has_not_moved(exam):
+    row = exam.rows()[0]
+    exam.take(exam.as_csv([row | {"q3": "-"}]))
+    (exam.root / "roster.csv").write_text(ROSTER.replace("s1,", "t1,"))
+    api.settle_roster(exam.course, same={"t1": "s1"})
+    assert outcome(exam.take(exam.as_csv([row | {"id": "t1"}])))[0] == FULL

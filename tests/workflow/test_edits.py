@@ -481,3 +481,22 @@ def test_ids_are_written_into_a_file_whose_lines_end_in_cr(room):
     room.hw1.file.write_bytes(NUMBER.replace("\n", "\r").encode())
     room.generate()
     assert 'id = "number-1"' in room.hw1.file.read_text()
+
+
+def test_a_later_correction_leaves_a_text_that_kept_its_old_key(wrong_key):
+    staff = api.Staff(wrong_key.hw1)
+    wrong_key.edit('2 + 2?"\nkey = 5', '3 + 3?"\nkey = 7')
+    wrong_key.generate(replace=True)
+    staff.amend("q1", "old key")
+    hand_in(wrong_key, "s3", q1="6")
+    wrong_key.edit('Whta is 3 + 3?"\nkey = 7', 'What is 3 + 3?"\nkey = 6')
+    wrong_key.generate(replace=True)
+    staff.amend("q1", "new key")
+    assert scores(wrong_key) == {"s1": (5, 5), "s2": (0, 5), "s3": (5, 5)}
+
+
+def test_generating_a_file_that_was_renamed_by_hand_writes_nothing(wrong_key):
+    wrong_key.hw1.file.rename(wrong_key.hw1.file.with_stem("h1"))
+    with pytest.raises(api.InputError, match="autograder rename hw1 h1"):
+        api.generate(wrong_key.course.assignment("h1"), ["notebook"])
+    assert api.grade(api.rename(wrong_key.hw1, "h1")).students[0].score == 5

@@ -71,7 +71,7 @@ def apply_settings(assignment: Assignment, record: Record, *, for_marking: bool 
     before = recorded_settings(assignment, record)
     if not assignment.file.is_file() or before.source == source_digest(assignment, record):
         return before
-    _check_own_file(assignment)
+    check_own_file(assignment)
     settings, missing = read_settings(assignment, record, before)
     dates = replace(settings, source="", scheme=before.scheme)
     if assignment.course.is_writable and (for_marking or dates != replace(before, source="")):
@@ -81,15 +81,18 @@ def apply_settings(assignment: Assignment, record: Record, *, for_marking: bool 
     return settings
 
 
-def _check_own_file(assignment: Assignment) -> None:
+def check_own_file(assignment: Assignment) -> None:
     """Stop if another assignment's file has been moved into this one's place."""
     for other in assignment.course.generated():
         if not other.file.exists():
             record = load_record(other)
             if recorded_settings(other, record).source == source_digest(assignment, record):
+                remedy = f"Run `autograder rename {other.name} {assignment.name}`."
+                if assignment.record_file.exists():
+                    remedy = "Move the files back, and then use `autograder rename OLD NEW`."
                 raise InputError(
                     f"{assignment.file} is the file of {other.name}, whose work is kept under that "
-                    "name. Move the files back, and then use `autograder rename OLD NEW`."
+                    f"name. {remedy}"
                 )
 
 

@@ -98,7 +98,7 @@ class Amend(Entry, kw_only=True):
     edit: int = 0
     """The question's latest at the time. What is generated after a further edit is not amended."""
     other_edits: list[int] = []
-    """The earlier ones in which the letter stands for another part, or for none."""
+    """The earlier ones that it leaves out, as when the letter stands for another part there."""
     since: int | None = None
     """The first edit that has this part, if an earlier one has another under its letter."""
     letter: str = ""

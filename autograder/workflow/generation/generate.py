@@ -14,7 +14,7 @@ from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.plan import Plan, plan
 from autograder.workflow.course.record import Record, load_record, save_record
 from autograder.workflow.course.roster import Roster
-from autograder.workflow.course.settings import apply_settings
+from autograder.workflow.course.settings import apply_settings, check_own_file
 from autograder.workflow.course.stored import encode
 from autograder.workflow.course.tables import write_ids
 from autograder.workflow.course.term import term_of
@@ -73,6 +73,7 @@ def generate(
             Roster(assignment.course),
             plan(assignment),
         )
+        check_own_file(assignment)
         before, students = planned.before, planned.letters or sorted(s.id for s in roster.students)
         if before and not replace and (changes := needs_replacing(assignment, planned, before)):
             raise InputError(

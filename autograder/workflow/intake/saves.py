@@ -1,10 +1,10 @@
 """How a sheet relates to an earlier one of the same name.
 
-The two are compared once, as they were typed, when the later one comes in. So no later change to
+The two are compared once, when the later one comes in. So no later change to
 the roster, and no erasure, can alter the finding.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from autograder.lms.answer_sheets import SheetRow, Tables
@@ -13,7 +13,7 @@ from autograder.workflow.course.cache import digest
 Content = frozenset[tuple[str, str]]
 """The heading and the text of each cell that is filled in."""
 Rows = Mapping[str, Content]
-"""Those that have answers or points, by the id that is typed in them."""
+"""Those that have answers or points, by their student's id or, failing that, the one typed."""
 
 
 class Comparison(NamedTuple):
@@ -32,11 +32,14 @@ def row_digest(row: SheetRow) -> str:
     return digest(sorted(_content(row)))
 
 
-def typed_rows(tables: Tables) -> Rows:
+def typed_rows(tables: Tables, students_for: Callable[[str], Sequence[str]]) -> Rows:
+    """`students_for` gives those whom a typed id can mean."""
     rows: dict[str, Content] = {}
     for row in [row for _, own in tables for row in own if row.cells]:
         label = row.labels.get("id") or row.labels.get("version")
-        id_ = label.text.lstrip("0").casefold() if label else ""
+        typed = label.text if label else ""
+        students = students_for(typed)
+        id_ = students[0] if len(students) == 1 else typed.lstrip("0").casefold()
         rows[id_] = rows.get(id_, frozenset()) | _content(row)
     return rows
 

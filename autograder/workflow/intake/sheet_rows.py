@@ -86,11 +86,11 @@ def note_arrivals(
         return
     earlier = [sheet for sheet in sheets if sheet.digest in ledger.sheets]
     related = [old for old in earlier if any(_has_name_of(old, sheet) for sheet in new)]
-    rows = {old.digest: _typed_rows(assignment, old) for old in related}
+    rows = {old.digest: _typed_rows(assignment, old, labels) for old in related}
     turn = max([arrival.turn for arrival in ledger.sheets.values()], default=0) + 1
     weights = {label: own.weights for label, own in scheme.markings.items() if own.weights}
     for sheet in new:
-        own = _typed_rows(assignment, sheet) if related else {}
+        own = _typed_rows(assignment, sheet, labels) if related else {}
         compared = {
             other: compare(theirs, own, labels.candidates) for other, theirs in rows.items()
         }
@@ -102,9 +102,9 @@ def note_arrivals(
     save_ledger(assignment, ledger)
 
 
-def _typed_rows(assignment: Assignment, file: Submission) -> Rows:
+def _typed_rows(assignment: Assignment, file: Submission, labels: Labels) -> Rows:
     try:
-        return typed_rows(_tables(assignment, file))
+        return typed_rows(_tables(assignment, file), labels.candidates)
     except InputError:
         return {}
 

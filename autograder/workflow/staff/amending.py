@@ -28,13 +28,13 @@ def amendment(state: AssignmentState, name: str, action: Action, answer: str) ->
     name, _, kind = name.partition(" of ")
     part = state.names.read(name)
     slots = [slot for slot in state.record.slots.values() if slot.id == part.question]
+    if revision and not part.letter:
+        raise InputError(f"Only a part is named with its revision. For the question, write {name}.")
     if action in ("old key", "new key"):
         return _ruling_on_key(state, slots, action)
     kinds = sorted({kind for slot in slots for kind in slot.kinds})
     if kind or (len(kinds) > 1 and (part.letter or action == "accept")):
         _check_kind(kinds, name, kind, action)
-    if revision and not part.letter:
-        raise InputError(f"Only a part is named with its revision. For the question, write {name}.")
     asked = (pair for pair in _asked(state, part) if kind in ("", pair[0].kind))
     if not (found := list(islice(asked, _ENOUGH_VARIANTS if action == "accept" else 1))):
         raise InputError(f"Nobody got {kind} as {name}.") if kind else state.names.unknown(name)
@@ -146,19 +146,31 @@ def _ruling_on_key(state: AssignmentState, slots: Sequence[Slot], action: Action
             "Every variant has the text that the assignment file has, so its key there marks them "
             "all. To correct the key of a number or a choice, edit it and run `autograder grade`."
         )
+    last = max(doubted, key=lambda slot: slot.edit)
+    key = digest(rivals[last.label].answer.key_text())
+    # A text that kept its old key against another new one is another question, and stays settled.
+    earlier = [a for a in state.decisions.amendments if a.action == "old key" and a.answer != key]
+    others = [
+        slot
+        for slot in doubted
+        if slot.label not in state.scheme.rivals
+        and any(a.covers(slot.id, slot.edit) for a in earlier)
+    ]
+    others = others if len(others) < len(doubted) else []
+    doubted = [slot for slot in doubted if slot not in others]
     if action == "new key" and (words := max(rivals[slot.label].unprinted for slot in doubted)):
         raise InputError(
             f"Earlier handouts have no option {words!r}. If it is one of theirs in other words, "
             "put their options back, correct only the key, run `autograder grade`, and then reword "
             "it. If it is new, use --old-key, or --credit."
         )
-    last = max(doubted, key=lambda slot: slot.edit)
     return {
         "question": last.id,
         "edit": last.edit,
         "parts": 1,
         "action": action,
-        "answer": digest(rivals[last.label].answer.key_text()),
+        "answer": key,
+        "other_edits": [slot.edit for slot in others],
         "keys": {slot.label: rivals[slot.label] for slot in doubted if action == "new key"},
     }
 

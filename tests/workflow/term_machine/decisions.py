@@ -136,7 +136,14 @@ class Decisions(Work):
         asked, _, name = self._part(assignment, [a for a in paper if assignment.doubted(a.id)])
         doubted = assignment.doubted(asked.id)
         key, action = assignment.newest[asked.id].key, self.pick(["old key", "new key"])
-        facts = {"covers": doubted, "key": key}
+        rulings = [d for d in model.in_force(assignment.log) if d.type == "key"]
+
+        def has_kept_its_key(edition):
+            own = [d for d in rulings if edition in d["covers"]]
+            against_another = any(d.ruling == "old key" and d["key"] != key for d in own)
+            return against_another and own[-1].ruling == "old key"
+
+        facts = {"covers": [e for e in doubted if not has_kept_its_key(e)] or doubted, "key": key}
         decision = Decision("key", {("key", asked.id, key)}, None, action, facts)
         self._decide(assignment, [decision], "amend", name, action)
 
