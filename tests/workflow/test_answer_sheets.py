@@ -837,3 +837,13 @@ def test_a_row_under_its_students_new_id_has_not_moved(exam):
     (exam.root / "roster.csv").write_text(ROSTER.replace("s1,", "t1,"))
     api.settle_roster(exam.course, same={"t1": "s1"})
     assert outcome(exam.take(exam.as_csv([row | {"id": "t1"}])))[0] == FULL
+
+
+def test_what_was_sat_says_nothing_of_rows_that_come_after_a_later_printing(exam):
+    exam.staff.settle_paper(1)
+    exam.edit('kind = "open_path"', 'kind = "markov_blanket"')
+    exam.generate(replace=True)
+    make_up = {"id": "s2"} | exam.keys("s2")
+    assert "version is not entered" in exam.take(exam.as_csv([make_up], "make-up.csv"))["s2"].note
+    exam.staff.settle_paper(2)
+    assert outcome(exam.take())[1] == FULL

@@ -464,3 +464,14 @@ def test_an_assigned_file_gets_the_time_of_its_copy_in_a_later_download(room):
     api.Staff(room.hw1).assign("loose.ipynb", student)
     room.hand_in(content, f"HW_{student}_attempt_{NOW - 9 * DAY:%Y-%m-%d-%H-%M-%S}_hw1.ipynb")
     assert room.grade()[0][student].penalty > 0
+
+
+def test_a_given_time_outlasts_setting_the_file_aside(room):
+    begin(room)
+    student, staff = next(api.show(room.hw1)).variant.student, api.Staff(room.hw1)
+    room.hand_in(room.notebook(student), "loose.ipynb")
+    room.grade()
+    staff.assign("loose.ipynb", student, handed_in=NOW - 9 * DAY)
+    staff.ignore("loose.ipynb")
+    staff.assign("loose.ipynb", student)
+    assert room.grade()[0][student].penalty > 0

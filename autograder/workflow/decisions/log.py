@@ -186,6 +186,8 @@ class Sat(Entry, kw_only=True):
 
     paper: str
     """A digest of its questions and points."""
+    printed: list[str] = []
+    """The same of all that there were. It says nothing of sheets that come after another."""
 
     def matters(self, student: str) -> set[Hashable]:
         return {"sat"}

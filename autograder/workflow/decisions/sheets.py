@@ -10,6 +10,7 @@ from autograder.question import Revision, labels
 from autograder.workflow import reasons
 from autograder.workflow.course.record import VariantIndex, load_header, paper_digest, variant_path
 from autograder.workflow.decisions.holdings import Holdings
+from autograder.workflow.decisions.log import Sat
 from autograder.workflow.decisions.work import Entered, Work
 from autograder.workflow.intake.matching import is_letter
 from autograder.workflow.intake.sheet_rows import Entry
@@ -32,14 +33,24 @@ class _Typed(NamedTuple):
 
 
 class SheetMerge:
-    """`sat` is the digest of the paper that staff say was sat, if they have said."""
-
-    def __init__(self, work: Work, holdings: Holdings, index: VariantIndex, sat: str) -> None:
+    def __init__(
+        self, work: Work, holdings: Holdings, index: VariantIndex, sat: Sequence[Sat]
+    ) -> None:
         self._work, self._holdings, self._index = work, holdings, index
-        self._sat = [r for r in index.record.revisions if sat and paper_digest(r) == sat][-1:]
         self._choice = holdings.choices.get(work.student.id)
         self._rows = holdings.rows[work.student.id]
         self._used = [entry for entry in self._rows if entry.cells or entry.problem]
+        self._sat = self._settled_paper(sat)
+
+    def _settled_paper(self, decisions: Sequence[Sat]) -> list[Revision]:
+        """The one that staff say was sat, unless a make-up was printed before the rows came."""
+        if not (decisions and self._used):
+            return []
+        revisions = self._index.record.revisions
+        first = min(entry.sheet.arrival.revision for entry in self._used)
+        if not {*map(paper_digest, revisions[:first])} <= {*decisions[-1].printed}:
+            return []
+        return [r for r in revisions if paper_digest(r) == decisions[-1].paper][-1:]
 
     def add_to_work(self) -> None:
         work, is_chosen = self._work, self._holdings.is_chosen

@@ -164,8 +164,7 @@ class AssignmentState:
         if attempts.counted:
             Timing(work, attempts, decisions, self._untimed).add_to_work()
         if student.id in holdings.rows:
-            sat = "".join(decision.paper for decision in decisions.of(Sat)[-1:])
-            SheetMerge(work, holdings, self.index, sat).add_to_work()
+            SheetMerge(work, holdings, self.index, decisions.of(Sat)).add_to_work()
         if own and work.variant != own:
             is_own = self.index.owner(work.variant) == student.id
             work.notes.append(reasons.ReplacedVariant() if is_own else reasons.BorrowedVariant())

@@ -135,7 +135,7 @@ class Staff:
             if chosen.refusal:
                 raise InputError(f"{chosen.name} cannot be graded. {chosen.refusal}")
             code_of = files.code_in_row if chosen.is_sheet else files.code_of_notebook
-            earlier = state.holdings.choices.get(who.id)
+            earlier = state.holdings.choices.get(who.id) or _before_set_aside(state, chosen.id)
             given = earlier.handed_in if earlier and earlier.file == chosen.id else None
             decision = log.Assign(
                 **self.entry(reason, who),
@@ -242,8 +242,9 @@ class Staff:
                     "papers. If that is this one, run "
                     f"`autograder generate {name}` first."
                 )
-            paper = paper_digest(revisions[revision - 1])
-            return self.decide(state, [log.Sat(**self.entry(reason), paper=paper)])
+            papers = list(map(paper_digest, revisions))
+            sat = log.Sat(**self.entry(reason), paper=papers[revision - 1], printed=papers)
+            return self.decide(state, [sat])
 
     def release(self, *, reason: str = "") -> Decided:
         """Let marks and solutions go to students. What comes in afterwards goes to review.
@@ -355,3 +356,9 @@ def _scores(state: AssignmentState, only: Student | None) -> dict[str, Score]:
     if only and is_up_to_date(state) and (result := load_result(state.assignment, only.id)):
         return {only.id: Score(only.id, result.status, result.score, result.max)}
     return {row.student: row.standing for row in mark_class(state).rows}
+
+
+def _before_set_aside(state: AssignmentState, file: str) -> log.Assign | None:
+    """The decision on the file that `--nobody` has replaced."""
+    replaced = {id_ for d in state.decisions.on_files if d.file == file for id_ in d.replaces}
+    return next((d for d in log.of_type(state.decisions.log, log.Assign) if d.id in replaced), None)
