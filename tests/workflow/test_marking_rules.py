@@ -280,3 +280,29 @@ def test_a_score_for_the_whole_waits_when_one_part_is_overridden_again(room):
     assert room.grade()[0]["s1"].status == "review"
     staff.override("s1", "q1", 4, reason="Appeal.")
     assert (room.grade()[0]["s1"].status, sum(scores(room))) == ("graded", 4)
+
+
+def test_one_number_for_fewer_statements_leaves_old_handouts_their_shares(room):
+    ask(room, '[[question]]\nkind = "independence"\npoints = [1, 1, 1, 5]')
+    assert scores(room, q1a="...") == [0, 1, 1, 5]
+    room.edit("points = [1, 1, 1, 5]", "points = 8\nstatements = 3")
+    assert scores(room) == [0, 1, 1, 5]
+    room.generate(replace=True)
+    assert scores(room) == [0, 1, 1, 5]
+
+
+def test_one_number_for_the_same_parts_shares_them_equally_again(room):
+    ask(room, POSTERIOR + "points = [1, 1, 4]")
+    scores(room, q1a="...")
+    room.edit("[1, 1, 4]", "6")
+    assert scores(room) == [0, 2, 2]
+
+
+def test_an_earlier_text_keeps_its_credit_when_the_new_one_loses_the_mistake(room):
+    ask(room, f"{OWN}{PRIOR}credit.prior = 0.5\n")
+    assert scores(room, q1="0.5") == [2]
+    room.edit('"Whta?"\nkey = 1', '"Other?"\nkey = 2')
+    room.generate(replace=True)
+    api.Staff(room.hw1).amend("q1", "old key")
+    room.edit(f"{PRIOR}credit.prior = 0.5\n", "")
+    assert scores(room) == [2]

@@ -13,7 +13,7 @@ from autograder.errors import InputError, unknown
 from autograder.slots import Marking, Slot
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import Record, load_stored
-from autograder.workflow.course.tables import Table, without_marking
+from autograder.workflow.course.tables import OWN_KEY_KINDS, Table, without_marking
 
 
 class _Part(Struct):
@@ -59,20 +59,31 @@ class Markings:
         typed = replace(
             slot, kind=" or ".join(request.kinds), options=table.asked, parts=request.part_names
         )
-        fits = typed.layout == slot.layout
-        if new.weights and self._drawn[slot.label].counts != {len(new.weights)}:
-            fits = False
+        fits = typed.layout == slot.layout and self._has_as_many_parts(slot, old, table)
         if self._is_as_generated(slot, table):
             self._check(slot, table, fits)
         else:
-            new = replace(new, credit=self._beyond_reach(old, slot, table) | new.credit)
+            new = replace(new, credit=self._beyond_reach(old, table) | new.credit)
         # A list of points for other parts says nothing about these.
         return new if fits else replace(new, weights=old.weights)
 
-    def _beyond_reach(self, old: Marking, slot: Slot, table: Table) -> dict[str, Fraction]:
+    def _has_as_many_parts(self, slot: Slot, old: Marking, table: Table) -> bool:
+        """As the table asks for. Without a list of points, its own variants have to tell."""
+        if table.marking.weights:
+            return self._drawn[slot.label].counts == {len(table.marking.weights)}
+        return not old.weights or any(
+            self._drawn[current.label].counts == self._drawn[slot.label].counts
+            for current in self._current(table)
+        )
+
+    def _current(self, table: Table) -> list[Slot]:
+        """The table's questions, unless it has been edited since they were generated."""
+        slots = [slot for slot in self._record.revision.slots if slot.table == table.id]
+        return [slot for slot in slots if self._is_as_generated(slot, table)]
+
+    def _beyond_reach(self, old: Marking, table: Table) -> dict[str, Fraction]:
         """The credit for mistakes that the table cannot name, as its question has lost them."""
-        current = [s for s in self._record.revision.slots if s.table == slot.table]
-        known = [self._mistakes(s, table) for s in current if self._is_as_generated(s, table)]
+        known = [self._mistakes(current, table) for current in self._current(table)]
         return {
             name: share
             for name, share in old.credit.items()
@@ -80,7 +91,9 @@ class Markings:
         }
 
     def _mistakes(self, slot: Slot, table: Table) -> set[str]:
-        return {*self._drawn[slot.label].mistakes, *table.options.get("mistakes", ())}
+        if slot.kind in OWN_KEY_KINDS:
+            return {*table.options.get("mistakes", ())}
+        return self._drawn[slot.label].mistakes
 
     def _is_as_generated(self, slot: Slot, table: Table) -> bool:
         recorded = without_marking(self._record.tables[slot.table])
