@@ -54,8 +54,7 @@ def _apply_marking(marking: Marking, mark: Mark) -> None:
     score = marking.score(mark.points, credit)
     if score == mark.score:
         return
-    mark.score = score
-    mark.status = "correct" if score == mark.points else "partial" if score else "wrong"
+    mark.set_score(score)
     if credit != usual:
         mark.remark = f"In this course, that mistake earns {trimmed(100 * credit)} % of the points."
     elif marking.all_or_nothing:

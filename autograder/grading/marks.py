@@ -35,6 +35,10 @@ class Mark(Struct, gc=False, omit_defaults=True):
     decided: Literal["", "overridden", "accepted", "credited", "dropped"] = ""
     """What staff did to it."""
 
+    def set_score(self, score: Fraction) -> None:
+        self.score = score
+        self.status = "correct" if score == self.points else "partial" if score else "wrong"
+
     @property
     def explanation(self) -> str:
         has_lost_marks = self.status in ("wrong", "partial")

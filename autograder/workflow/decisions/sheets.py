@@ -1,6 +1,7 @@
 """One student's rows, from however many sheets, merged cell by cell."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -197,10 +198,11 @@ class SheetMerge:
             return [header.code for header in map(load_header, paths) if header.revision <= first]
         return codes
 
-    def _was_printed_in(self, sat: Sequence[Revision]) -> bool:
-        """Not if the student's paper is a make-up that was drawn after those."""
-        header = load_header(variant_path(self._index.assignment, self._work.variant))
-        return header.revision <= sat[-1].number
+    @cached_property
+    def _sat_for_points(self) -> list[Revision]:
+        """None if the student's paper, once settled, is a make-up that was drawn after it."""
+        path = variant_path(self._index.assignment, self._work.variant)
+        return [sat for sat in self._sat if load_header(path).revision <= sat.number]
 
     def _cells(self, own: Sequence[_Typed], answers: Sequence[_Typed]) -> list[Cell]:
         cells = [self._with_scale(typed, answers) for typed in own]
@@ -238,7 +240,7 @@ class SheetMerge:
         arrival, slot = first.sheet.arrival, slots[cell.question - 1]
         scales = [arrival.worth(slot), *arrival.elsewhere.get(slot.label, [])]
         if not arrival.points_are_sure:
-            sat = self._sat if self._sat and self._was_printed_in(self._sat) else []
+            sat = self._sat_for_points
             revisions = sat or self._index.record.revisions[: arrival.revision]
             papers = [r.slots for r in revisions if labels(r.slots) == labels(slots)]
             printed = [paper[cell.question - 1].worth for paper in papers]

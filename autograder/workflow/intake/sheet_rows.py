@@ -89,13 +89,14 @@ def note_arrivals(
     rows = {old.digest: _typed_rows(assignment, old, labels) for old in related}
     turn = max([arrival.turn for arrival in ledger.sheets.values()], default=0) + 1
     weights = {label: own.weights for label, own in scheme.markings.items() if own.weights}
+    elsewhere = printed_elsewhere(assignment, revisions)
     for sheet in new:
         own = _typed_rows(assignment, sheet, labels) if related else {}
         compared = {
             other: compare(theirs, own, labels.candidates) for other, theirs in rows.items()
         }
         arrival = SheetArrival(sheet.id, turn, revisions[-1].number, scheme.points)
-        arrival.weights, arrival.elsewhere = weights, printed_elsewhere(assignment, revisions)
+        arrival.weights, arrival.elsewhere = weights, elsewhere
         arrival.beside = [other for other, found in compared.items() if found.have_diverged]
         arrival.moved = {other: found.moved for other, found in compared.items() if found.moved}
         ledger.sheets.setdefault(sheet.digest, arrival)

@@ -111,8 +111,8 @@ def _implied(answer: Answer, reading: Reading, is_right: bool) -> Reading:
 def _by_points(mark: Mark, score: Fraction, reading: Reading) -> Mark:
     if reading.value is None:
         mark = Mark(mark.name, "wrong", mark.points, typed=list(reading.typed))
-    mark.status = "correct" if score == mark.points else "partial" if score else "wrong"
-    mark.score, mark.remark, mark.carried_forward = score, "Marked by staff.", False
+    mark.set_score(score)
+    mark.remark, mark.carried_forward = "Marked by staff.", False
     mark.mistakes = [] if mark.status == "correct" else mark.mistakes
     return mark
 
