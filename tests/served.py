@@ -62,8 +62,16 @@ class Visitor(httpx.Client):
             timeout=60,
             verify=_unused_tls(),
         )
-        found = link and re.search(r'name="proof" value="(\w+)"', self.get(link).text)
+        found = link and re.search(r'name="proof" value="(\w{32})', self.get(link).text)
         self.proof = found[1] if found else ""
+
+    def current(self, path):
+        """A staff page, once its marks are up to date."""
+        for _ in range(300):
+            page = self.get(path)
+            if page.status_code != 202 and 'id="old-marks"' not in page.text:
+                return page
+        raise AssertionError(f"The marks of {path} stay out of date.")
 
     def send_form(self, path, **fields):
         return self.post(path, data={"proof": self.proof, **fields})

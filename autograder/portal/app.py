@@ -1,12 +1,13 @@
 """The routes, each with who may use it, and the server."""
 
 import ctypes
+import multiprocessing
 import socket
 import sys
 from collections.abc import Callable
+from functools import cache
 from importlib.resources import files
 from threading import Thread
-from typing import NamedTuple
 
 import uvicorn
 from starlette.applications import Starlette
@@ -17,58 +18,24 @@ from starlette.routing import Route
 
 from autograder.errors import InputError
 from autograder.portal import practising, staff, students
-from autograder.portal.guard import Guard, View
+from autograder.portal.guard import Guard
+from autograder.portal.routes import ANYONE, STAFF, STUDENT, Page
 from autograder.portal.site import Site
 from autograder.portal.visit import Visit, redirect
-from autograder.workflow.online.links import Person, Role
-
-STUDENT: tuple[Role, ...] = ("student",)
-STAFF: tuple[Role, ...] = ("staff",)
-ANYONE: tuple[Role, ...] = ("student", "staff")
+from autograder.workflow.online.links import Person
 
 _M_MMAP_THRESHOLD = -3
 _TERM = 200 * 24 * 3600
-_ASSETS = {
-    "style.css": "style.css",
-    "portal.css": "portal/portal.css",
-    "portal.js": "portal/portal.js",
-}
+
+PRACTICE = practising.PAGES
+COURSE = [*students.PAGES, *staff.PAGES]
 
 
-class Page(NamedTuple):
-    method: str
-    path: str
-    view: View
-    roles: tuple[Role, ...]
-    hands_in: bool = False
-
-
-PRACTICE = [
-    Page("GET", "/practice", practising.mastery, ANYONE),
-    Page("GET", "/practice/{choice}", practising.begin, ANYONE),
-    Page("GET", "/practice/{choice}/{kind}/{draw}", practising.question, ANYONE),
-    Page("POST", "/practice/{choice}/{kind}/{draw}", practising.question, ANYONE),
-]
-COURSE = [
-    Page("GET", "/", students.home, ANYONE),
-    Page("GET", "/a/{name}", students.assignment, STUDENT),
-    Page("POST", "/a/{name}", students.upload, STUDENT, hands_in=True),
-    Page("GET", "/a/{name}/handout/{form}", students.handout, STUDENT),
-    Page("GET", "/a/{name}/answers", students.answers, STUDENT),
-    Page("POST", "/a/{name}/answers", students.hand_in_answers, STUDENT, hands_in=True),
-    Page("GET", "/a/{name}/receipt/{number:int}", students.receipt, STUDENT),
-    Page("GET", "/a/{name}/file/{number:int}", students.own_file, STUDENT),
-    Page("GET", "/a/{name}/feedback", students.feedback, STUDENT),
-    Page("POST", "/a/{name}/regrade", students.regrade, STUDENT),
-    Page("GET", "/staff", staff.home, STAFF),
-    Page("GET", "/staff/{name}", staff.overview, STAFF),
-    Page("POST", "/staff/{name}/release", staff.release, STAFF),
-    Page("GET", "/staff/{name}/report", staff.report, STAFF),
-    Page("GET", "/staff/{name}/file/{id_}", staff.file, STAFF),
-    Page("GET", "/staff/{name}/review", staff.questions, STAFF),
-    Page("GET", "/staff/{name}/review/{part}/{pseudonym}", staff.item, STAFF),
-    Page("POST", "/staff/{name}/review/{part}/{pseudonym}", staff.decide, STAFF),
-]
+@cache
+def _assets() -> dict[str, bytes]:
+    templates = files("autograder.templates")
+    found = [templates / "style.css", *(templates / "portal" / "static").iterdir()]
+    return {file.name: file.read_bytes() for file in found}
 
 
 def application(site: Site, local: Person | None = None) -> Starlette:
@@ -78,22 +45,21 @@ def application(site: Site, local: Person | None = None) -> Starlette:
         """The secret moves into a cookie, and out of the address bar."""
         if not (person := site.person(request.path_params["token"])):
             raise HTTPException(401)
-        response = redirect("/staff" if person.role == "staff" else "/")
-        secure, name = request.url.scheme == "https", guard.cookie(person.role)
+        response = redirect("/staff" if person.is_staff else "/")
+        secure, name = request.url.scheme == "https", guard.cookie(person.side)
         response.set_cookie(name, person.token, _TERM, secure=secure, httponly=True, samesite="lax")
         return response
 
     def sign_out(visit: Visit) -> Response:
         response = redirect("/")
-        response.delete_cookie(guard.cookie(visit.who.role))
+        response.delete_cookie(guard.cookie(visit.who.side))
         return response
 
     async def asset(visit: Visit, request: Request) -> Response:
-        if (name := request.path_params["name"]) not in _ASSETS:
+        if (name := request.path_params["name"]) not in _assets():
             raise HTTPException(404)
-        content = files("autograder.templates").joinpath(_ASSETS[name]).read_bytes()
         media_type = "text/css" if name.endswith(".css") else "text/javascript"
-        return Response(content, media_type=media_type, headers={"Cache-Control": "max-age=600"})
+        return Response(_assets()[name], 200, {"Cache-Control": "max-age=86400"}, media_type)
 
     async def nowhere(visit: Visit, request: Request) -> Response:
         raise HTTPException(404)
@@ -104,15 +70,15 @@ def application(site: Site, local: Person | None = None) -> Starlette:
             [],
         )
     else:
-        leaving = [Page("POST", f"/out/{role}", sign_out, (role,)) for role in ANYONE]
+        leaving = [
+            Page("POST", "/out/student", sign_out, STUDENT),
+            Page("POST", "/out/staff", sign_out, STAFF),
+        ]
         pages, routes = (
             [*PRACTICE, *COURSE, *leaving],
             [Route("/in/{token}", guard.public(sign_in))],
         )
-    routes += [
-        Route(p.path, guard.endpoint(p.view, p.roles, p.hands_in), methods=[p.method])
-        for p in pages
-    ]
+    routes += [Route(p.path, guard.endpoint(p), methods=[p.method]) for p in pages]
     routes.append(Route("/static/{name}", guard.public(asset)))
     routes.append(Route("/{rest:path}", guard.public(nowhere), methods=["GET", "POST"]))
     return Starlette(routes=routes)
@@ -146,6 +112,8 @@ def serve(
         lifespan="off",
     )
     _give_memory_back()
+    # A fork would copy the locks that the server's other threads hold.
+    multiprocessing.set_start_method("spawn", force=True)
     Thread(target=lambda: site.practice, daemon=True).start()
     ready(listener.getsockname()[1])
     uvicorn.Server(config).run([listener])

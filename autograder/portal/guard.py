@@ -3,32 +3,33 @@
 import hmac
 import logging
 from collections import defaultdict, deque
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable
 from functools import partial
 from hashlib import sha256
+from http import HTTPStatus
 from time import monotonic
 
 import anyio
-from starlette.datastructures import FormData, UploadFile
+from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from autograder.errors import InputError
+from autograder.portal.repeats import Repeats
+from autograder.portal.routes import INSTRUCTOR, LARGEST_FORM, Page, Upload
 from autograder.portal.site import Site
-from autograder.portal.visit import Visit
-from autograder.workflow.online.links import Person, Role
+from autograder.portal.visit import StillMarkingError, Visit
+from autograder.workflow.online.links import SIDES, Person
 
-LARGEST_UPLOAD = 16 * 2**20
-LARGEST_FORM = 2**19
 MOST_FIELDS = 6000
-SECONDS_FOR_A_BODY = 120
 REQUESTS_A_MINUTE = 600
 HAND_INS_A_MINUTE = 20
 
 HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; img-src data:; "
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; "
+    "img-src 'self' data: blob:; "
     "style-src 'self' 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -40,8 +41,6 @@ _WORDS = {
     404: "There is no such page.",
     408: "The upload took too long, and nothing was handed in. Try again.",
     411: "The request does not say how long it is.",
-    413: "It is too large, and nothing was handed in. Clear the notebook's outputs, and save it "
-    f"again: the limit is {LARGEST_UPLOAD >> 20} MB.",
     429: "That was too many requests. Wait a minute, and try again.",
     500: "Something went wrong on our side. Work counts as handed in only if it has a receipt. "
     "Try again, or tell the staff.",
@@ -49,7 +48,6 @@ _WORDS = {
 
 MultiPartParser.spool_max_size = 2**17  # A class that uploads at once must not fill the memory.
 
-View = Callable[..., Response]
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
@@ -71,41 +69,60 @@ class Guard:
         """`local` is whoever sits at this machine, when there is no course."""
         self.site, self._local = site, local
         self._requests, self._hand_ins = _Rate(REQUESTS_A_MINUTE), _Rate(HAND_INS_A_MINUTE)
+        self._repeats = Repeats()
         # Staff may wait for the course's lock, and practice for the processor; hand-ins must not.
         self._threads = {
             name: anyio.CapacityLimiter(n)
-            for name, n in (("hand in", 3), ("staff", 2), ("other", 4))
+            for name, n in (("hand in", 3), ("staff", 8), ("other", 4))
         }
 
-    def cookie(self, role: Role) -> str:
+    def cookie(self, side: str) -> str:
         """Browsers share cookies among the ports of a host, so its name is the course's own."""
-        return f"{role}-{sha256(bytes(self.site.course.root)).hexdigest()[:8]}"
+        return f"{side}-{sha256(bytes(self.site.course.root)).hexdigest()[:8]}"
 
-    def person(self, request: Request, roles: Collection[Role]) -> Person | None:
+    def _people(self, request: Request) -> list[Person]:
+        """Those who are signed in: a student, a member of staff, or one of each."""
         if self._local:
-            return self._local if self._local.role in roles else None
-        found = (self.site.person(request.cookies.get(self.cookie(role), "")) for role in roles)
-        return next((person for person in found if person and person.role in roles), None)
+            return [self._local]
+        found = {s: self.site.person(request.cookies.get(self.cookie(s), "")) for s in SIDES}
+        return [person for side, person in found.items() if person and person.side == side]
 
-    def endpoint(self, view: View, roles: Collection[Role], hands_in: bool = False) -> Endpoint:
+    def _admit(self, visit: Visit, request: Request, page: Page) -> None:
+        people = self._people(request)
+        if person := next((person for person in people if person.role in page.roles), None):
+            visit.person = person
+        elif page.roles == INSTRUCTOR and people and people[-1].is_staff:
+            visit.person = people[-1]
+            raise HTTPException(403, "Only an instructor of the course can do this.")
+        else:
+            raise HTTPException(401)
+
+    def endpoint(self, page: Page) -> Endpoint:
         threads = self._threads[
-            "hand in" if hands_in else "other" if "student" in roles else "staff"
+            "hand in" if page.hands_in else "other" if "student" in page.roles else "staff"
         ]
 
         async def serve(visit: Visit, request: Request) -> Response:
-            if not (person := self.person(request, roles)):
-                raise HTTPException(401)
-            visit.person = person
-            self._requests.count(person.token)
-            if request.method == "POST":
-                if hands_in:
-                    self._hand_ins.count(person.token)
-                visit.form = await _form(request, LARGEST_UPLOAD if hands_in else LARGEST_FORM)
-                proof = visit.typed.get("proof", "").encode(errors="replace")
-                if not hmac.compare_digest(proof, visit.proof.encode()):
-                    raise HTTPException(403)
-            run = partial(view, visit, **request.path_params)
-            return await anyio.to_thread.run_sync(run, limiter=threads)
+            async def act() -> Response:
+                run = partial(page.view, visit, **request.path_params)
+                return await anyio.to_thread.run_sync(run, limiter=threads)
+
+            self._admit(visit, request, page)
+            self._requests.count(visit.who.token)
+            if request.method != "POST":
+                return await act()
+            if page.hands_in:
+                self._hand_ins.count(visit.who.token)
+            visit.form = await _form(request, page.upload)
+            proof, ours = (
+                visit.typed.get("proof", "").encode(errors="replace"),
+                visit.proof.encode(),
+            )
+            if not hmac.compare_digest(proof[: len(ours)], ours):
+                raise HTTPException(403)
+            if proof == ours:  # A script's, which means each request that it sends.
+                return await act()
+            return await self._repeats.once(visit.who.token, request.url.path, visit.form, act)
 
         return self.public(serve)
 
@@ -115,12 +132,15 @@ class Guard:
             try:
                 response = await serve(visit, request)
             except HTTPException as refusal:
-                response = refused(visit, refusal.status_code)
+                is_plain = refusal.detail == HTTPStatus(refusal.status_code).phrase
+                response = refused(visit, refusal.status_code, "" if is_plain else refusal.detail)
+            except StillMarkingError as marking:
+                response = visit.page("staff/still_marking", 202, progress=marking.progress)
             except ClientDisconnect:
                 response = refused(visit, 408)
             except InputError as error:  # A file of the course is broken.
                 logging.getLogger("autograder").error("%s", error)
-                is_staff = visit.person and visit.person.role == "staff"
+                is_staff = visit.person and visit.person.is_staff
                 response = refused(visit, 500, str(error) if is_staff else "")
             except Exception:  # The cause may name files or students, so only the log has it.
                 logging.getLogger("autograder").exception("A request failed.")
@@ -139,26 +159,23 @@ def refused(visit: Visit, status: int, words: str = "") -> Response:
     return visit.page("refused", status, course="Portal", words=words, signed_out=status == 401)
 
 
-async def _form(request: Request, largest: int) -> FormData:
+async def _form(request: Request, upload: Upload | None) -> FormData:
     if request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
         raise HTTPException(403)
     length = request.headers.get("Content-Length", "")
     if not length.isdigit() or "Transfer-Encoding" in request.headers:
         raise HTTPException(411)
-    is_upload = request.headers.get("Content-Type", "").startswith("multipart/")
-    with anyio.move_on_after(SECONDS_FOR_A_BODY):
-        if int(length) > (largest + 2**12 if is_upload else LARGEST_FORM):
+    if not (upload and request.headers.get("Content-Type", "").startswith("multipart/")):
+        upload = Upload(LARGEST_FORM, files=0)
+    with anyio.move_on_after(upload.seconds):
+        if int(length) > upload.size + 2**12:
             # A browser shows no answer until it has sent all that it has.
-            if int(length) < 8 * LARGEST_UPLOAD:
+            if int(length) < 8 * max(upload.size, 2**24):
                 async for _ in request.stream():
                     pass
-            raise HTTPException(413)
+            limit = f"the limit is {upload.size >> 20:,} MB"
+            raise HTTPException(413, f"It is too large, and was not taken: {limit}.")
         return await request.form(
-            max_files=1, max_fields=5 if is_upload else MOST_FIELDS, max_part_size=2**17
+            max_files=upload.files, max_fields=MOST_FIELDS, max_part_size=LARGEST_FORM
         )
     raise HTTPException(408)
-
-
-def uploaded(visit: Visit, name: str) -> bytes:
-    file = visit.form.get(name)
-    return file.file.read() if isinstance(file, UploadFile) else b""

@@ -6,6 +6,7 @@ from itertools import groupby
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from autograder.portal.routes import ANYONE, Page
 from autograder.portal.visit import Visit, redirect, url
 from autograder.question import Question
 from autograder.workflow.online.practice import (
@@ -31,7 +32,7 @@ def mastery(visit: Visit) -> Response:
         (topic, [(kind, progress.skill(kind.name)) for kind in kinds])
         for topic, kinds in groupby(visit.site.practice.kinds.values(), lambda kind: kind.topic)
     ]
-    return visit.page("mastery", titled=_titled, topics=topics, needed=MASTERY)
+    return visit.page("practice/mastery", titled=_titled, topics=topics, needed=MASTERY)
 
 
 def begin(visit: Visit, choice: str) -> Response:
@@ -63,7 +64,7 @@ def question(visit: Visit, choice: str, kind: str, draw: str) -> Response:
         record(progress, asked, draw, marks)
         save_progress(path, progress)
     return visit.page(
-        "solution" if is_marked else "practice",
+        "practice/solution" if is_marked else "practice/question",
         titled=_titled,
         question=asked,
         marks=list(zip(asked.parts, marks, strict=True)),
@@ -71,3 +72,11 @@ def question(visit: Visit, choice: str, kind: str, draw: str) -> Response:
         skill=progress.skill(kind),
         needed=MASTERY,
     )
+
+
+PAGES = [
+    Page("GET", "/practice", mastery, ANYONE),
+    Page("GET", "/practice/{choice}", begin, ANYONE),
+    Page("GET", "/practice/{choice}/{kind}/{draw}", question, ANYONE),
+    Page("POST", "/practice/{choice}/{kind}/{draw}", question, ANYONE),
+]

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -14,6 +15,8 @@ from autograder.files import file_name
 from autograder.workflow.course.cache import stamp
 from autograder.workflow.course.folder import REMOVED, Assignment, CourseFolder
 from autograder.workflow.online.links import Person, keys_path, people
+from autograder.workflow.online.marked import MarkKeeper
+from autograder.workflow.parallel.workers import Workers
 from autograder.workflow.results.state import AssignmentState
 
 if TYPE_CHECKING:
@@ -25,11 +28,18 @@ T = TypeVar("T")
 class Site:
     """With no course, it is one student's practice, whose progress is kept in `home`."""
 
-    def __init__(self, course: CourseFolder | None, home: Path | None = None) -> None:
+    def __init__(
+        self, course: CourseFolder | None, home: Path | None = None, jobs: int = 1
+    ) -> None:
         self._course, self._home = course, home
         self._known: dict[str, tuple[object, Any]] = {}
         self._stale: set[str] = set()
         self._turns: dict[str, Lock] = {}
+        self._keepers: dict[str, MarkKeeper] = {}
+        # Marking many students in a thread would take the processor from those who hand in.
+        self.workers = Workers(jobs, fewest_shared=100)
+        self.news: dict[str, list[str]] = {}
+        """What each person's last form did, by their token, until a page has told them."""
 
     @property
     def has_course(self) -> bool:
@@ -99,6 +109,17 @@ class Site:
         paths = [*self._class_files, assignment.file, assignment.record_file, assignment.log]
         return self._current(f"state {assignment.name}", paths, lambda: AssignmentState(assignment))
 
+    def title_of(self, assignment: Assignment) -> str:
+        """Its name stands in for the title until it is generated, and while it cannot be read."""
+        with suppress(InputError):
+            if assignment.record_file.is_file():
+                return self.state(assignment).settings.title
+        return assignment.name
+
+    def keeper(self, assignment: Assignment) -> MarkKeeper:
+        """Of its marks and of the files that it holds."""
+        return self._keepers.setdefault(assignment.name, MarkKeeper(assignment, self.workers))
+
     def is_broken(self, assignment: Assignment) -> bool:
         """Whether its state is from before an edit that could not be read."""
         return f"state {assignment.name}" in self._stale
@@ -117,5 +138,5 @@ class Site:
         if self._home:
             return self._home / "practice.json"
         return self.course.root.joinpath(
-            "portal", "practice", person.role, f"{file_name(person.id)}.json"
+            "portal", "practice", person.side, f"{file_name(person.id)}.json"
         )

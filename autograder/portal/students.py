@@ -9,13 +9,15 @@ from starlette.responses import Response
 
 from autograder.errors import InputError
 from autograder.formats.notebook import notebook
-from autograder.portal.guard import LARGEST_UPLOAD, uploaded
+from autograder.portal.routes import ANYONE, STUDENT, Page, Upload
 from autograder.portal.visit import Visit, download, redirect, url
 from autograder.workflow.decisions.log import Override
 from autograder.workflow.intake.portal import Kept
 from autograder.workflow.online.regrades import LONGEST_REQUEST, regrades, request_regrade
 from autograder.workflow.online.submitting import Field, SubmissionService, is_open
 from autograder.workflow.results.state import AssignmentState
+
+LARGEST_UPLOAD = 16 * 2**20
 
 
 def _service(visit: Visit, name: str) -> SubmissionService:
@@ -38,7 +40,7 @@ def _with_variant(visit: Visit, name: str) -> SubmissionService:
 
 
 def home(visit: Visit) -> Response:
-    if visit.who.role == "staff":
+    if visit.who.is_staff:
         return redirect("/staff")
     services = []
     for assignment in visit.site.assignments():
@@ -48,14 +50,14 @@ def home(visit: Visit) -> Response:
         except InputError as error:  # A fault in one assignment's file must not hide the others.
             logging.getLogger("autograder").error("%s", error)
     services.sort(key=lambda service: (not service.accepts, service.due or datetime.max))
-    return visit.page("home", services=services)
+    return visit.page("student/home", services=services)
 
 
 def assignment(visit: Visit, name: str, problem: str = "") -> Response:
     service = _service(visit, name)
     overrides = service.state.decisions.of(Override, service.student)
     return visit.page(
-        "assignment",
+        "student/assignment",
         400 if problem else 200,
         service=service,
         problem=problem,
@@ -86,11 +88,13 @@ def _handed_in(
             attempt = hand_in()
     except InputError as error:
         return again(f"Nothing was handed in. {error}")
+    visit.site.keeper(visit.assignment(name)).note_hand_in()
     return redirect(url("a", name, "receipt", attempt.number))
 
 
 def upload(visit: Visit, name: str) -> Response:
-    service, content = _service(visit, name), uploaded(visit, "notebook")
+    service = _service(visit, name)
+    content = b"".join(file.file.read() for file in visit.files("notebook"))
     return _handed_in(
         visit,
         name,
@@ -107,7 +111,12 @@ def answers(visit: Visit, name: str, problem: str = "") -> Response:
     attempts = visit.typed.get("attempts", len(service.attempts))
     status = 400 if problem else 200
     return visit.page(
-        "answers", status, service=service, fields=fields, attempts=attempts, problem=problem
+        "student/answers",
+        status,
+        service=service,
+        fields=fields,
+        attempts=attempts,
+        problem=problem,
     )
 
 
@@ -133,7 +142,7 @@ def _attempt(service: SubmissionService, number: int) -> Kept:
 def receipt(visit: Visit, name: str, number: int) -> Response:
     service = _with_variant(visit, name)
     return visit.page(
-        "receipt", service=service, receipt=service.receipt(_attempt(service, number))
+        "student/receipt", service=service, receipt=service.receipt(_attempt(service, number))
     )
 
 
@@ -163,3 +172,17 @@ def regrade(visit: Visit, name: str) -> Response:
     except InputError as error:
         return assignment(visit, name, str(error))
     return redirect(url("a", name) + "#regrade")
+
+
+PAGES = [
+    Page("GET", "/", home, ANYONE),
+    Page("GET", "/a/{name}", assignment, STUDENT),
+    Page("POST", "/a/{name}", upload, STUDENT, Upload(LARGEST_UPLOAD), hands_in=True),
+    Page("GET", "/a/{name}/handout/{form}", handout, STUDENT),
+    Page("GET", "/a/{name}/answers", answers, STUDENT),
+    Page("POST", "/a/{name}/answers", hand_in_answers, STUDENT, hands_in=True),
+    Page("GET", "/a/{name}/receipt/{number:int}", receipt, STUDENT),
+    Page("GET", "/a/{name}/file/{number:int}", own_file, STUDENT),
+    Page("GET", "/a/{name}/feedback", feedback, STUDENT),
+    Page("POST", "/a/{name}/regrade", regrade, STUDENT),
+]

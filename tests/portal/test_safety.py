@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -12,8 +13,9 @@ from support import autograder, code_cell
 
 from autograder import api
 from autograder.portal.app import COURSE, PRACTICE, application
-from autograder.portal.guard import HAND_INS_A_MINUTE, LARGEST_UPLOAD
+from autograder.portal.guard import HAND_INS_A_MINUTE
 from autograder.portal.site import Site
+from autograder.portal.students import LARGEST_UPLOAD
 from autograder.workflow.online.submitting import SubmissionService
 from autograder.workflow.results.state import AssignmentState
 
@@ -24,14 +26,13 @@ VALUES = {
     "choice": "parameters",
     "kind": "parameters",
     "draw": "0" * 16,
-    "id_": "0",
     "part": "q1a",
-    "pseudonym": "0",
 }
 
 
 def path_of(page, **values):
-    return page.path.replace(":int", "").format(**VALUES | values)
+    path = re.sub(r":\w+}", "}", page.path)
+    return path.format_map(defaultdict(lambda: "0", VALUES | values))
 
 
 def content(room, student="s1", **answers):
@@ -44,22 +45,22 @@ def test_every_route_admits_only_those_it_is_for(portal):
         p.path for p in pages
     }
     assert others == {"/in/{token}", "/out/staff", "/out/student", "/static/{name}", "/{rest:path}"}
+    autograder("links", "--assistant", "Ada", cwd=portal.room.root)
     visitors = {
         "student": portal.sign_in("s1"),
-        "staff": portal.sign_in("instructor"),
+        "assistant": portal.sign_in("Ada"),
+        "instructor": portal.sign_in("instructor"),
         None: portal.visitor(),
     }
     swapped = portal.visitor()
     for name, token in visitors["student"].cookies.items():
         swapped.cookies.set(name.replace("student", "staff"), token)
     for page in pages:
-        owners = {"a": {"student"}, "staff": {"staff"}}.get(
-            page.path.split("/")[1], {"student", "staff"}
-        )
+        owners = set(page.roles)
         for role, visitor in visitors.items():
             data = {"proof": visitor.proof} if page.method == "POST" else None
             response = visitor.request(page.method, path_of(page), data=data)
-            assert (response.status_code == 401) == (role not in owners), (page, role)
+            assert (response.status_code in (401, 403)) == (role not in owners), (page, role)
             assert response.status_code < 500
             assert "default-src 'none'" in response.headers["Content-Security-Policy"]
             assert response.headers["Referrer-Policy"] == "no-referrer"
@@ -73,7 +74,7 @@ def test_every_route_admits_only_those_it_is_for(portal):
                     assert (
                         visitor.post(path_of(page), data=fields, headers=headers).status_code == 403
                     )
-        if owners == {"staff"}:
+        if "student" not in owners:
             assert swapped.request(page.method, path_of(page)).status_code == 401
     assert portal.visitor().get("/static/..%2Ffeedback.html").status_code == 404
 

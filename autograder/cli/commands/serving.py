@@ -6,7 +6,7 @@ from pathlib import Path
 
 from click import IntRange, command, get_app_dir, launch, option
 
-from autograder.cli.commands.shared import course_option, open_course
+from autograder.cli.commands.shared import course_option, open_course, workers_for
 
 _LOOPBACK = "127.0.0.1"
 
@@ -36,7 +36,7 @@ def serve(port: int, host: str, course: str | None) -> None:
         print(f"To come in on this machine, as staff or as a student, open {page.as_uri()}")
         print("For a mail merge: autograder links --address https://YOUR.HOST", flush=True)
 
-    serve(Site(opened), host, port, ready)
+    serve(Site(opened, jobs=workers_for(None).jobs), host, port, ready)
 
 
 @command()
@@ -46,17 +46,22 @@ def serve(port: int, host: str, course: str | None) -> None:
     metavar="URL",
     help="Where students reach the portal. It is remembered.",
 )
-@option("--staff", multiple=True, metavar="NAME", help="Give this member of staff a link.")
+@option("--staff", multiple=True, metavar="NAME", help="Give this instructor a link.")
+@option("--assistant", multiple=True, metavar="NAME", help="Give this assistant a link.")
 @option("--revoke", multiple=True, metavar="ID", help="End a link. A student gets a new one.")
 @course_option
 def links(
-    address: str, staff: tuple[str, ...], revoke: tuple[str, ...], course: str | None
+    address: str,
+    staff: tuple[str, ...],
+    assistant: tuple[str, ...],
+    revoke: tuple[str, ...],
+    course: str | None,
 ) -> None:
     """Write everyone's personal link to the portal, for a mail merge."""
     from autograder.workflow.online.links import change_links, load_keys, write_links
 
     opened = open_course(course)
-    change_links(opened, staff=staff, revoke=revoke)
+    change_links(opened, staff=staff, assistants=assistant, revoke=revoke)
     path = write_links(opened, address)
     print(f"Wrote {path} and, for staff, {path.with_name('staff-links.csv').name} beside it.")
     if _LOOPBACK in load_keys(opened).address:

@@ -106,5 +106,6 @@ class Journal(Generic[T]):
             compact: T = self._line.decode(line)[-1]  # Equal fractions are then one object.
             return compact
 
+        self._path.parent.mkdir(parents=True, exist_ok=True)
         with self._path.open("ab") as stream:
             yield add

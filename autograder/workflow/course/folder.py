@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import TYPE_CHECKING, Self
+from typing import Self
 from zoneinfo import ZoneInfo
 
 from autograder.errors import InputError, unknown
@@ -18,9 +18,6 @@ from autograder.grading.sandbox import Limits, Sandbox
 from autograder.workflow.course.cache import folder_digest
 from autograder.workflow.course.toml_files import CourseSettings, read_toml, time_zone
 from autograder.workflow.notices import Notice
-
-if TYPE_CHECKING:
-    from filelock import FileLock
 
 _NOT_COPIED = {".git", ".lock", "keys", "exports", "graded", "written"}
 Location = str | os.PathLike[str]
@@ -75,13 +72,24 @@ class CourseFolder:
             return path
         return Path(mkdtemp(prefix="autograder-"), path.name)
 
-    def lock(self) -> "FileLock":
-        """Commands that write take turns."""
-        from filelock import FileLock
+    @contextmanager
+    def lock(self, patience: float | None = None) -> Iterator[None]:
+        """Commands that write take turns. `patience` is how many seconds to wait for one."""
+        from filelock import FileLock, Timeout
 
         if not self.is_writable:
             self.check_writable()
-        return FileLock(self.root / ".lock")
+        lock = FileLock(self.root / ".lock")
+        try:
+            lock.acquire(timeout=-1 if patience is None else patience, poll_interval=0.01)
+        except Timeout:
+            raise InputError(
+                "The course is busy with long work, so nothing was changed. Try again in a moment."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
 
     def settings(self) -> CourseSettings:
         return read_toml(self.root / "course.toml", CourseSettings)
@@ -165,9 +173,9 @@ class Assignment:
         return self.course.root.joinpath(purpose, self.name)
 
     @contextmanager
-    def writing(self, *purposes: str) -> Iterator[None]:
+    def writing(self, *purposes: str, patience: float | None = None) -> Iterator[None]:
         """Wait until no other command is writing, and clear away what a killed one left."""
-        with self.course.lock():
+        with self.course.lock(patience):
             notice_change(folder_digest([self.course.templates]))
             busy = self.cache("busy")
             for purpose in busy.read_text().split() if busy.exists() else ():

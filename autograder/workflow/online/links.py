@@ -19,7 +19,8 @@ from autograder.workflow.course.roster import Roster
 from autograder.workflow.course.stored import load, readable
 from autograder.workflow.results.saved import csv_text
 
-Role = Literal["student", "staff"]
+Role = Literal["student", "assistant", "instructor"]
+SIDES = ("student", "staff")
 
 
 class Person(NamedTuple):
@@ -28,6 +29,15 @@ class Person(NamedTuple):
     name: str
     email: str
     token: str
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role != "student"
+
+    @property
+    def side(self) -> str:
+        """One browser can be signed in on each side."""
+        return "staff" if self.is_staff else "student"
 
 
 class Keys(Struct):
@@ -38,6 +48,8 @@ class Keys(Struct):
     renewed: dict[str, str] = {}
     """The same for students whose first link was revoked."""
     address: str = "http://127.0.0.1:8000"
+    assistants: list[str] = []
+    """The members of staff who are not instructors."""
 
 
 def keys_path(course: CourseFolder) -> Path:
@@ -53,10 +65,11 @@ def change_links(
     course: CourseFolder,
     *,
     staff: Iterable[str] = (),
+    assistants: Iterable[str] = (),
     revoke: Iterable[str] = (),
     address: str = "",
 ) -> None:
-    """Add staff, or revoke links. A student then has a new one; a member of staff has none."""
+    """`staff` are instructors. After `revoke`, a student has a new link, and staff have none."""
     path = keys_path(course)
     path.parent.mkdir(exist_ok=True)
     with FileLock(path.with_name(".lock")):
@@ -70,8 +83,11 @@ def change_links(
                         unknown("person", name, [*keys.staff, *[s.id for s in roster.students]])
                     )
                 keys.renewed[student.id] = secrets.token_hex(8)
-        for name in staff:
-            keys.staff.setdefault(name.strip(), secrets.token_hex(8))
+        instructing, assisting = ([name.strip() for name in own] for own in (staff, assistants))
+        for name in (*instructing, *assisting):
+            keys.staff.setdefault(name, secrets.token_hex(8))
+        are_assistants = {*keys.assistants, *assisting}.difference(instructing)
+        keys.assistants = [name for name in keys.staff if name in are_assistants]
         save_keys(course, keys)
 
 
@@ -89,7 +105,8 @@ def people(course: CourseFolder) -> Iterator[Person]:
         return urlsafe_b64encode(digest[:21]).decode().replace("-", "A").replace("_", "B")
 
     for name, salt in keys.staff.items():
-        yield Person("staff", name, name, "", token("staff", name, salt))
+        role: Role = "assistant" if name in keys.assistants else "instructor"
+        yield Person(role, name, name, "", token("staff", name, salt))
     for s in Roster(course).students:
         yield Person(
             "student", s.id, s.name, s.email, token("student", s.id, keys.renewed.get(s.id, ""))
@@ -114,11 +131,11 @@ def write_links(course: CourseFolder, address: str = "", local: bool = False) ->
         write_privately(folder / "open.html", page.encode())
         return folder / "open.html"
     change_links(course, address=address)
-    for role, name in (("staff", "staff-links.csv"), ("student", "links.csv")):
+    for side, name in (("staff", "staff-links.csv"), ("student", "links.csv")):
         own = [
             [person.id, person.name, person.email, url]
             for person, url in rows
-            if person.role == role
+            if person.side == side
         ]
         write_privately(folder / name, csv_text([["id", "name", "email", "link"], *own]).encode())
     return folder / "links.csv"

@@ -49,6 +49,8 @@ class Workers:
     track: Track = lambda results, description, total: results
     cluster: str = ""
     """The address of a Dask scheduler, for drawing, writing and marking."""
+    fewest_shared: int = 0
+    """With fewer items than this, no process is started."""
 
     def map(
         self, step: Callable[[T], R], items: Sequence[T], description: str, share: int = 3
@@ -69,7 +71,7 @@ class Workers:
             from autograder.workflow.parallel.cluster import cluster
 
             place = cluster(self.cluster, batch_files)
-        elif processes > 1:
+        elif processes > 1 and len(items) >= self.fewest_shared:
             place = _pool(processes)
         results = (
             chain.from_iterable(_batches(place, step, items, share)) if place else map(step, items)

@@ -100,8 +100,16 @@ class _Job(NamedTuple):
     """Of the changes that have to be listed."""
 
 
-def mark_class(state: AssignmentState, keep: bool = True, announce: bool = True) -> Summary:
-    """Without `keep`, no result is changed. A caller that lists the changes need not `announce`."""
+def mark_class(
+    state: AssignmentState,
+    keep: bool = True,
+    announce: bool = True,
+    unchanged: Sequence[Row] = (),
+) -> Summary:
+    """Without `keep`, no result is changed. A caller that lists the changes need not `announce`.
+
+    `unchanged` are the rows that the caller knows to hold still. Their students are not looked at.
+    """
     assignment, course, workers = state.assignment, state.assignment.course, state.workers
     rules = Rules(state.record.revision, state.scheme, state.decisions.amendments, state.schedule)
     wording, sandbox = Wording(assignment.name, state.names), course.sandbox()
@@ -113,17 +121,19 @@ def mark_class(state: AssignmentState, keep: bool = True, announce: bool = True)
     job = _Job(assignment, rules, state.cover, wording, sandbox, keep, cause)
     shared = digest(rules, job.cover, wording, folder_digest([course.templates]), sandbox.limits)
     variants, inputs = assignment.folder("releases") / "variants", {}
-    for work in map(state.work, state.students):
+    rows = {row.student: row for row in unchanged}
+    for work in (state.work(student) for student in state.students if student.id not in rows):
         inputs[work.student.id] = digest(shared, work, stamp(f"{variants}/{work.variant}.json"))
     journal, here = (
         Journal(assignment.cache("graded"), course.root, Row),
         cache(sandbox.fingerprint),
     )
-    rows = {
-        who: row
-        for who, row in journal.done(inputs).items()
-        if row.sandbox in ("", _ELSEWHERE) or row.sandbox == here()
-    }
+    if not unchanged:
+        rows = {
+            who: row
+            for who, row in journal.done(inputs).items()
+            if row.sandbox in ("", _ELSEWHERE) or row.sandbox == here()
+        }
     tasks = _Tasks(state, [student for student in state.students if student.id not in rows])
     files = BatchFiles(course.root, lambda: [course.templates], partial(_packed, assignment))
     changes: list[Change] = []
@@ -146,6 +156,7 @@ def mark_class(state: AssignmentState, keep: bool = True, announce: bool = True)
     if keep:
         save_summary(assignment, summary, state.roster.enrolled, rules.revision, state.names)
         save_marked_with(assignment, marked_with)
+        state.summary = summary
     if before and (lost := sorted(set(before.decisions) - set(marked_with.decisions))):
         course.announce(DecisionsLost(assignment.name, lost))
     if cause and changes:

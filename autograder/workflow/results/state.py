@@ -34,6 +34,7 @@ from autograder.workflow.intake.sheet_rows import note_arrivals
 from autograder.workflow.intake.submissions import Submission, held
 from autograder.workflow.notices import Unplaced
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
+from autograder.workflow.results.saved import Summary
 from autograder.workflow.results.variants import later_variants, variant_to_mark
 
 
@@ -58,11 +59,14 @@ class AssignmentState:
         self.index = VariantIndex(assignment, self.record, self.roster.merged)
         log = read_log(assignment.log)
         self.decisions = Decisions(course, log, self.roster.everyone, self.schedule)
+        self.summary: Summary | None = None
+        """The saved results, once they have been worked out from this state as it now is."""
 
     def add_decisions(self, decisions: Sequence[Decision]) -> None:
         """Go by these too from now on. It does not write them to the log."""
         before, self.decisions = self.decisions, self.decisions.with_more(decisions)
-        self._forget("scheme", "names")
+        self.summary = None
+        self._forget("scheme", "names", "_untimed")
         if self.decisions.on_files != before.on_files:
             self._forget("holdings")
 
@@ -76,6 +80,7 @@ class AssignmentState:
 
     def forget_files(self) -> None:
         """They are looked at again when next needed. For a large class, this frees much memory."""
+        self.summary = None
         self._forget("names", "ledger", "files", "holdings", "_untimed")
 
     def _forget(self, *names: str) -> None:
@@ -175,18 +180,21 @@ class AssignmentState:
         return work
 
 
+def locked_state(assignment: Assignment, workers: Workers) -> AssignmentState:
+    """For a caller who holds the course's lock."""
+    state = AssignmentState(assignment, workers, is_locked=True)
+    state.roster.save()
+    state.note_release()
+    for lost in state.decisions.unplaced:
+        assignment.course.announce(Unplaced(assignment.name, lost.id, lost.author, lost.reason))
+    return state
+
+
 @contextmanager
 def opened(assignment: Assignment, workers: Workers = ONE_PROCESS) -> Iterator[AssignmentState]:
     """How the assignment stands, while no other command can change it."""
     with assignment.writing("submissions", "results"):
         try:
-            state = AssignmentState(assignment, workers, is_locked=True)
-            state.roster.save()
-            state.note_release()
-            for lost in state.decisions.unplaced:
-                assignment.course.announce(
-                    Unplaced(assignment.name, lost.id, lost.author, lost.reason)
-                )
-            yield state
+            yield locked_state(assignment, workers)
         finally:
             close_archives()

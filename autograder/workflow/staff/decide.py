@@ -3,8 +3,9 @@
 import getpass
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from datetime import UTC, datetime
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -44,7 +45,10 @@ class Decided(NamedTuple):
 
 
 class Staff:
-    """One person's decisions on an assignment. With `dry_run`, none is kept."""
+    """One person's decisions on an assignment. With `dry_run`, none is kept.
+
+    A caller who holds the course's lock gives the `state` that it has.
+    """
 
     def __init__(
         self,
@@ -53,13 +57,18 @@ class Staff:
         *,
         dry_run: bool = False,
         workers: Workers = ONE_PROCESS,
+        state: AssignmentState | None = None,
     ) -> None:
+        self._state = state
         self._assignment, self._dry_run, self._workers = assignment, dry_run, workers
         self._author = author or os.environ.get("AUTOGRADER_AUTHOR") or getpass.getuser()
 
     @contextmanager
     def _opened(self) -> Iterator[AssignmentState]:
         self._assignment.course.check_writable()
+        if self._state:
+            yield copy(self._state) if self._dry_run else self._state
+            return
         with opened(self._assignment, self._workers) as state:
             yield state
 
@@ -103,7 +112,7 @@ class Staff:
                 )
                 for p in parts
             ]
-            decided = self.decide(state, decisions, only=who)
+            decided = self.decide(state, decisions)
             is_void = any(
                 a.action in ("drop", "credit") and a.letter in ("", parts[0].letter)
                 for a in _amendments(state, question)
@@ -208,7 +217,7 @@ class Staff:
     def _extend(self, state: AssignmentState, who: Student, reason: str, **time: Any) -> Decided:
         code = state.drawn_for(who.id) or state.work(who).variant
         decision = log.Extend(**self.entry(reason, who), variant=code, **time)
-        return self.decide(state, [decision], only=who)
+        return self.decide(state, [decision])
 
     def settle_lateness(self, days: int, *, reason: str = "") -> Decided:
         """For all work that waits as it has no time: what is marked late came so many days after
@@ -314,19 +323,20 @@ class Staff:
             "reason": reason.strip(),
         }
 
-    def decide(
-        self, state: AssignmentState, decisions: Sequence[Decision], only: Student | None = None
-    ) -> Decided:
-        """`only` is the one student whose result the decisions can change, if there is one."""
-        before, earlier = _scores(state, only), state.decisions.in_force
-        students = state.decisions.with_more(decisions).students
+    def decide(self, state: AssignmentState, decisions: Sequence[Decision]) -> Decided:
+        earlier, students = state.decisions.in_force, state.decisions.with_more(decisions).students
+        concerned = _concerned(decisions, earlier, students)
+        before, summary, names = _scores(state, concerned), state.summary, state.names
         for new in decisions:
             own = log.matters(new, students)
             new.replaces = [old.id for old in earlier if own & log.matters(old, students)]
         if decisions and not self._dry_run:
             log.append(self._assignment.log, decisions)
         state.add_decisions(decisions)
-        after = mark_class(state, keep=not self._dry_run, announce=False).rows
+        unchanged = []
+        if summary and concerned and state.names == names:
+            unchanged = [row for row in summary.rows if row.student not in concerned]
+        after = mark_class(state, not self._dry_run, announce=False, unchanged=unchanged).rows
         changes = [
             Change(old, row.standing)
             for row in after
@@ -351,11 +361,25 @@ def _open_parts(state: AssignmentState, question: Question, parts: list[Part]) -
     return counting
 
 
-def _scores(state: AssignmentState, only: Student | None) -> dict[str, Score]:
-    """As they are before a decision. One student's need no pass over the class."""
-    if only and is_up_to_date(state) and (result := load_result(state.assignment, only.id)):
-        return {only.id: Score(only.id, result.status, result.score, result.max)}
-    return {row.student: row.standing for row in mark_class(state).rows}
+def _concerned(
+    decisions: Sequence[Decision], earlier: Sequence[Decision], students: Mapping[str, str]
+) -> set[str] | None:
+    """The students whose results the decisions can change, or None if it may be anyone's."""
+    withdrawn = {decision.decision for decision in log.of_type(decisions, log.Withdraw)}
+    made = [decision for decision in decisions if not isinstance(decision, log.Withdraw)]
+    acting = made + [decision for decision in earlier if decision.id in withdrawn]
+    if all(isinstance(d, log.Override | log.Extend) and d.id in students for d in acting):
+        return {students[decision.id] for decision in acting}
+    return None
+
+
+def _scores(state: AssignmentState, concerned: set[str] | None) -> dict[str, Score]:
+    """As they are before a decision. Those of a few students need no pass over the class."""
+    if concerned and is_up_to_date(state):
+        results = [load_result(state.assignment, student) for student in concerned]
+        if all(results):
+            return {r.student: Score(r.student, r.status, r.score, r.max) for r in results if r}
+    return {row.student: row.standing for row in (state.summary or mark_class(state)).rows}
 
 
 def _before_set_aside(state: AssignmentState, file: str) -> log.Assign | None:

@@ -1,4 +1,4 @@
-"""The staff's pages."""
+"""Marking and review."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,70 +9,21 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from autograder.errors import InputError
+from autograder.portal.routes import STAFF, Page
 from autograder.portal.visit import Visit, download, redirect, url
-from autograder.workflow.course.folder import Assignment
-from autograder.workflow.export.feedback import withheld
 from autograder.workflow.intake.submissions import content_of
 from autograder.workflow.online import review
 from autograder.workflow.online.review import FILES, Item
-from autograder.workflow.online.submitting import is_open
 from autograder.workflow.results.grade import mark_class
 from autograder.workflow.results.state import AssignmentState, opened
 from autograder.workflow.staff.decide import Staff
 
-_ROWS_ON_A_PAGE = 500
 _deciding = Lock()
-
-
-def _assignment(visit: Visit, name: str) -> Assignment:
-    if not (assignment := visit.site.assignment(name)):
-        raise HTTPException(404)
-    return assignment
-
-
-def home(visit: Visit) -> Response:
-    rows, problems = [], []
-    for assignment in visit.site.assignments():
-        try:
-            rows.append((state := AssignmentState(assignment), is_open(state, visit.time)))
-        except InputError as error:
-            problems.append(str(error))
-    return visit.page("staff", rows=rows, problem=" ".join(problems))
-
-
-def overview(visit: Visit, name: str) -> Response:
-    """Who has handed in. It marks nothing, so it is quick in the middle of a rush."""
-    with opened(_assignment(visit, name)) as state:
-        works = [state.work(student) for student in state.students]
-    text = visit.query.get("from", "")
-    start = int(text) if text.isdecimal() and len(text) < 9 else 0
-    return visit.page(
-        "overview",
-        state=state,
-        is_open=is_open(state, visit.time),
-        handed_in=sum(bool(work.counted) for work in works),
-        works=works[start : start + _ROWS_ON_A_PAGE],
-        more=start + _ROWS_ON_A_PAGE if start + _ROWS_ON_A_PAGE < len(works) else 0,
-        withheld=bool(withheld(state)),
-    )
-
-
-def release(visit: Visit, name: str) -> Response:
-    Staff(_assignment(visit, name), visit.who.name).release()
-    return redirect(url("staff", name))
-
-
-def report(visit: Visit, name: str) -> Response:
-    from autograder.workflow.report import report, report_page
-
-    assignment = _assignment(visit, name)
-    page = report_page(report(assignment), assignment.course.templates)
-    return visit.within(page, url("staff", name), "Back")
 
 
 @contextmanager
 def _queue(visit: Visit, name: str) -> Iterator[tuple[AssignmentState, list[Item]]]:
-    with opened(_assignment(visit, name)) as state:
+    with opened(visit.assignment(name)) as state:
         yield state, review.queue(state, mark_class(state))
 
 
@@ -80,7 +31,9 @@ def questions(visit: Visit, name: str) -> Response:
     with _queue(visit, name) as (state, items):
         first = {item.question: item for item in reversed(items)}
         counts = Counter(item.question for item in items)
-        return visit.page("queue", state=state, rows=[(first[q], n) for q, n in counts.items()])
+        return visit.page(
+            "staff/queue", state=state, rows=[(first[q], n) for q, n in counts.items()]
+        )
 
 
 def _from(state: AssignmentState, items: list[Item], part: str, pseudonym: str) -> list[Item]:
@@ -111,11 +64,11 @@ def item(visit: Visit, name: str, part: str, pseudonym: str, problem: str = "") 
         if part == FILES:
             held = list(review.versions(state, own[0]))
             return visit.page(
-                "files", status, **context, files=held, reasons=review.reasons(state, own[0])
+                "staff/files", status, **context, files=held, reasons=review.reasons(state, own[0])
             )
         files = state.work(own[0].student).counted
         return visit.page(
-            "item", status, **context, marking=review.marking(state, own[0]), files=files
+            "staff/item", status, **context, marking=review.marking(state, own[0]), files=files
         )
 
 
@@ -125,7 +78,7 @@ def decide(visit: Visit, name: str, part: str, pseudonym: str) -> Response:
 
 
 def _decide(visit: Visit, name: str, part: str, pseudonym: str) -> Response:
-    staff, typed = Staff(_assignment(visit, name), visit.who.name), visit.typed
+    staff, typed = Staff(visit.assignment(name), visit.who.name), visit.typed
     with _queue(visit, name) as (state, items):
         waiting = next((item for item in items if item[:2] == (part, pseudonym)), None)
         is_as_seen = waiting and typed.get("seen") == review.evidence(state, waiting)
@@ -153,7 +106,15 @@ def _decide(visit: Visit, name: str, part: str, pseudonym: str) -> Response:
 
 def file(visit: Visit, name: str, id_: str) -> Response:
     """As a download under a neutral name: nothing that a student wrote is shown as a page."""
-    with opened(_assignment(visit, name)) as state:
+    with opened(visit.assignment(name)) as state:
         if not (found := next((f for f in state.files if f.id == id_ and f.variants), None)):
             raise HTTPException(404)
         return download(content_of(visit.site.course, found), f"{id_}.ipynb")
+
+
+PAGES = [
+    Page("GET", "/staff/{name}/file/{id_}", file, STAFF),
+    Page("GET", "/staff/{name}/review", questions, STAFF),
+    Page("GET", "/staff/{name}/review/{part}/{pseudonym}", item, STAFF),
+    Page("POST", "/staff/{name}/review/{part}/{pseudonym}", decide, STAFF),
+]

@@ -1,4 +1,4 @@
-// Every page works without this. It adds answering by clicks, and keys for the review queue.
+// Answering by clicks on a graph. The fields work without it.
 "use strict";
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -148,20 +148,4 @@ for (const question of document.querySelectorAll("[data-question]")) {
   const isDrawn = (field) => field.dataset.nodes.replaceAll("_", "").split(" ").some((name) => drawn.includes(name));
   const fields = [...question.querySelectorAll("[data-shape]")].filter((field) => field.dataset.shape in HINTS && isDrawn(field));
   if (fields.length) new Picker(question, fields);
-}
-
-for (const field of document.querySelectorAll("[data-keys]")) {
-  field.addEventListener("keydown", (event) => {
-    const target = [...document.querySelectorAll("[data-key]")].find((t) => t.dataset.key === event.key.toLowerCase());
-    if (target && !field.value && !(event.repeat || event.ctrlKey || event.metaKey || event.altKey)) {
-      event.preventDefault();
-      target.click();
-    }
-  });
-}
-
-for (const form of document.querySelectorAll("[data-unsaved]")) {
-  const warn = (event) => event.preventDefault();
-  form.addEventListener("input", () => addEventListener("beforeunload", warn));
-  form.addEventListener("submit", () => removeEventListener("beforeunload", warn));
 }

@@ -1,0 +1,16 @@
+"""The staff's pages."""
+
+from autograder.portal.staff import (
+    amending,
+    builder,
+    classes,
+    files,
+    handouts,
+    home,
+    jobs,
+    people,
+    review,
+)
+
+_MODULES = (home, classes, amending, files, review, handouts, jobs, builder, people)
+PAGES = [page for module in _MODULES for page in module.PAGES]

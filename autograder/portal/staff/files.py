@@ -1,0 +1,5 @@
+"""To be written."""
+
+from autograder.portal.routes import Page
+
+PAGES: list[Page] = []

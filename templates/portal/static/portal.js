@@ -1,0 +1,9 @@
+// What every page shares. Each page works without it.
+"use strict";
+
+// A refused form comes back with its reason, which has to be seen and heard first.
+document.getElementById("problem")?.focus();
+
+// On a phone, the tab of this page may be beyond the edge.
+const tab = document.querySelector(".tabs [aria-current]");
+if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - (innerWidth - tab.offsetWidth) / 2;
