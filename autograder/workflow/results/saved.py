@@ -5,6 +5,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby
@@ -54,6 +55,10 @@ class Row(Struct, gc=False, array_like=True):
     waiting: Sequence[PartId] = ()
     """The parts that an override would settle."""
     later_variants: Sequence[str] = ()
+    has_work: bool = False
+    """Whether anything counts as handed in. Staff can give marks without that."""
+    handed_in: datetime | None = None
+    """On the course's clocks, if it is known."""
 
     @classmethod
     def of(
@@ -75,6 +80,8 @@ class Row(Struct, gc=False, array_like=True):
             columns=() if is_current else tuple(result.questions),
             waiting=waiting,
             later_variants=work.later_variants,
+            has_work=bool(work.counted),
+            handed_in=work.handed_in,
         )
 
     @property
