@@ -75,7 +75,8 @@ class Journal(Generic[T]):
     def _stamps(self, outputs: Sequence[str]) -> int:
         return hash(tuple([stamp(self._root + output) for output in outputs]))
 
-    def done(self, inputs: Mapping[str, str]) -> dict[str, T]:
+    def done(self, inputs: Mapping[str, str], tidy: bool = True) -> dict[str, T]:
+        """A trial does not `tidy`, as the entries that it cannot use are still needed."""
         header, done, lines = program_digest().encode() + b"\n", dict[str, T](), 0
         with suppress(FileNotFoundError), self._path.open("rb") as stream:
             for line in stream if next(stream, b"") == header else ():
@@ -84,7 +85,7 @@ class Journal(Generic[T]):
                     name, used, outputs, stamps, value = self._line.decode(line)
                     if inputs.get(name) == used and self._stamps(outputs) == stamps:
                         done[name] = value
-        if not done or lines > 3 * len(inputs) + 100:
+        if tidy and (not done or lines > 3 * len(inputs) + 100):
             self._compact(header, inputs if done else {})
         return done
 

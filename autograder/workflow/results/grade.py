@@ -131,7 +131,7 @@ def mark_class(
     if not unchanged:
         rows = {
             who: row
-            for who, row in journal.done(inputs).items()
+            for who, row in journal.done(inputs, tidy=keep).items()
             if row.sandbox in ("", _ELSEWHERE) or row.sandbox == here()
         }
     tasks = _Tasks(state, [student for student in state.students if student.id not in rows])
