@@ -191,6 +191,18 @@ def release(staff: "Staff", reason: str) -> "Decided":
 
 @command()
 @assignment_argument
+@option("--unseen", is_flag=True, help="Nobody has seen a solution, so withdraw the release too.")
+@_decision
+def hold(staff: "Staff", unseen: bool, reason: str) -> "Decided":
+    """Keep marks and solutions from students until `release`.
+
+    It hides those that are out, and holds when the last deadline passes.
+    """
+    return staff.hold(unseen=unseen, reason=reason)
+
+
+@command()
+@assignment_argument
 @argument("decision")
 @_decision
 def withdraw(staff: "Staff", decision: str, reason: str) -> "Decided":

@@ -17,6 +17,7 @@ from autograder.workflow.decisions.log import (
     D,
     Decision,
     Extend,
+    Hold,
     KeysReleased,
     Lateness,
     Personal,
@@ -115,12 +116,26 @@ class Decisions:
     def _waiting(self) -> set[str | None]:
         return {self.students.get(id_) for id_ in self.release.waiting} if self.release else set()
 
+    @cached_property
+    def is_held(self) -> bool:
+        """Whether staff keep marks and solutions back until they release them."""
+        return bool(self.of(Hold))
+
     def release_to(self, student: str) -> KeysReleased | None:
-        """A student whose extension was running at the class's release gets one of their own."""
+        """The one by which the student may have their solutions now."""
+        return None if self.is_held else self.first_release_to(student)
+
+    def first_release_to(self, student: str) -> KeysReleased | None:
+        """Since then the student may have seen their solutions, even if those are held back now.
+
+        A student whose extension was running at the class's release gets one of their own.
+        """
         for own in self.of(KeysReleased, student):
             return own
         return None if student in self._waiting else self.release
 
     def keys_are_out(self, now: datetime, student: str = "") -> bool:
+        if self.is_held:
+            return False
         is_over = self.over and now >= self.over and not self.schedule.exam
         return bool(self.release or is_over) and not self.extension_runs(student, now)

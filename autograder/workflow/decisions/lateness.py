@@ -116,7 +116,7 @@ class Timing:
         return any(self._is_late(attempt) is False for attempt in self._attempts.usable)
 
     def _may_be_after_the_keys(self) -> bool:
-        if not (release := self._decisions.release_to(self._work.student.id)):
+        if not (release := self._decisions.first_release_to(self._work.student.id)):
             return False
         if self._contents <= release.held and not (self._time and self._came_back):
             return False

@@ -164,6 +164,13 @@ class KeysReleased(Personal, kw_only=True, tag="release", dict=True):
         return frozenset(self.files)
 
 
+class Hold(Entry, kw_only=True):
+    """No marks or solutions go out, whatever has been released and though all deadlines pass."""
+
+    def matters(self, student: str) -> set[Hashable]:
+        return {"hold"}
+
+
 class Lateness(Entry, kw_only=True):
     """For work that has no time: what is marked late came so many days after the deadline, and
     the rest was in time.
@@ -200,7 +207,7 @@ class Withdraw(Entry, kw_only=True):
     decision: str
 
 
-Decision = Override | Assign | Amend | Extend | KeysReleased | Lateness | Sat | Withdraw
+Decision = Override | Assign | Amend | Extend | KeysReleased | Hold | Lateness | Sat | Withdraw
 D = TypeVar("D", bound=Entry)
 
 

@@ -22,7 +22,7 @@ def withheld(state: AssignmentState) -> str:
     if state.decisions.keys_are_out(datetime.now(UTC)):
         return ""
     wait, over = "", state.decisions.over
-    if over and not state.schedule.exam:
+    if over and not (state.schedule.exam or state.decisions.is_held):
         end = moment(state.schedule.on_the_clock(over))
         wait = f"{end}, when nobody can hand in any more, or until "
     name = state.assignment.name

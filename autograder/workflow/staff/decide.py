@@ -207,7 +207,7 @@ class Staff:
                 raise InputError(f"{time or 'That'} is before the deadline, {due}.")
             who = state.roster.student(student)
             note = "Their solutions have been released, so what comes in now goes to review."
-            notes = [note] if state.decisions.release_to(who.id) else []
+            notes = [note] if state.decisions.first_release_to(who.id) else []
             return self._extend(state, who, reason, until=time, days=days)._replace(notes=notes)
 
     def excuse(self, student: str, *, reason: str = "") -> Decided:
@@ -266,6 +266,7 @@ class Staff:
                 state.schedule,
                 datetime.now(UTC),
             )
+            decisions += self._withdrawing(state.decisions.of(log.Hold), reason)
             notes, closes = [], schedule.due and schedule.closes(schedule.due)
             if decisions and closes and now < closes and not schedule.exam:
                 notes.append(
@@ -277,6 +278,27 @@ class Staff:
             ]:
                 notes.append(f"Solutions wait for the end of the extension of {named(waiting)}.")
             return self.decide(state, decisions)._replace(notes=notes)
+
+    def hold(self, *, unseen: bool = False, reason: str = "") -> Decided:
+        """Keep marks and solutions from students until the next release.
+
+        Work that came after an earlier release still goes to review, unless that was `unseen`.
+        """
+        with self._opened() as state:
+            releases = log.of_type(state.decisions.in_force, log.KeysReleased)
+            decisions = self._withdrawing(releases, reason) if unseen else []
+            if not state.decisions.is_held:
+                decisions.append(log.Hold(**self.entry(reason)))
+            notes = []
+            if releases and not unseen:
+                notes.append(
+                    "Students may have seen their solutions, so work that comes in still goes to "
+                    "review."
+                )
+            return self.decide(state, decisions)._replace(notes=notes)
+
+    def _withdrawing(self, decisions: Sequence[Decision], reason: str) -> list[Decision]:
+        return [log.Withdraw(**self.entry(reason), decision=old.id) for old in decisions]
 
     def releasing(
         self, state: AssignmentState, reason: str, students: Iterable[Student] = ()

@@ -88,6 +88,8 @@ def in_words(decision: log.Decision, record: Record, names: QuestionNames) -> st
             return f"due {moment(until)}" if until else "excused"
         case log.KeysReleased():
             return "marks and solutions are released"
+        case log.Hold():
+            return "marks and solutions are held back"
         case log.Lateness(days=days):
             return f"of the work with no time, what is marked late is so by {_days(days)}"
         case log.Sat(paper=paper):

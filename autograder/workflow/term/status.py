@@ -88,7 +88,8 @@ def _of_generated(state: AssignmentState) -> Status:
     if found.students.get("review") or found.unmatched:
         found.next = "review"
     elif found.students.get("graded"):
-        is_waiting = not found.keys_are_out and (state.is_exam or not state.decisions.over)
+        needs_release = state.is_exam or state.decisions.is_held or not state.decisions.over
+        is_waiting = needs_release and not found.keys_are_out
         found.next = "export" if found.keys_are_out else "release" if is_waiting else "collect"
     _compare_with_file(state, found)
     return found
