@@ -134,6 +134,12 @@ class Variant(Struct, frozen=True, gc=False):
     def answers(self) -> dict[str, Answer]:
         return {q.name(part): part.answer for q in self.questions for part in q.parts}
 
+    def resting_on(self, name: str) -> list[str]:
+        """The names of the part and of those that it follows from, at any remove."""
+        question, part = next((q, p) for q in self.questions for p in q.parts if q.name(p) == name)
+        inputs = [question.name(other) for other in question.parts if other.letter in part.inputs]
+        return list(dict.fromkeys([name, *(n for own in inputs for n in self.resting_on(own))]))
+
     def carried_over(self, other: "Variant", by_part: Mapping[str, T]) -> dict[str, T]:
         """What goes with the other's parts, by their names here, where both ask the same."""
         theirs = {question.slot.id: question for question in other.questions}

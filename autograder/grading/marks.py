@@ -34,6 +34,10 @@ class Mark(Struct, gc=False, omit_defaults=True):
     carried_forward: bool = False
     decided: Literal["", "overridden", "accepted", "credited", "dropped"] = ""
     """What staff did to it."""
+    answer_digest: str = ""
+    """Of all that the student gave for it, and for the parts that it follows from. Only a part that
+    waits or is overridden has one.
+    """
 
     def set_score(self, score: Fraction) -> None:
         self.score = score

@@ -7,7 +7,7 @@ students' ids, `file` and `files` are files, and `parts` are permanent ids with 
 from collections.abc import Sequence
 from datetime import datetime
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Union
 
 from msgspec import Struct
 
@@ -195,3 +195,14 @@ class GraderFailed(Reason, frozen=True):
 
 
 class Untouched(Reason, frozen=True): ...
+
+
+def _descendants(parent: type[Reason]) -> list[type[Reason]]:
+    return [own for child in parent.__subclasses__() for own in (child, *_descendants(child))]
+
+
+# To read a stored reason back, msgspec has to be told every type that it can have.
+if TYPE_CHECKING:
+    AnyReason = Reason
+else:
+    AnyReason = Union[*_descendants(Reason)]

@@ -55,5 +55,9 @@ class Work(Struct, gc=False):
         """Digests of what the part's mark rests on. The rest of a sheet may change freely."""
         if not self.entered:
             return [file.digest for file in self.counted]
-        cells = [c for h in (part, part + POINTS) for c in self.entered.cells.get(h, [])]
-        return sorted({digest(cell.heading, cell.text)[:12] for cell in cells})
+        return sorted({digest(*cell)[:12] for cell in self.cell_texts(part)})
+
+    def cell_texts(self, part: str) -> list[tuple[str, str]]:
+        """The answers and points that sheets have for the part, each after its heading."""
+        cells = self.entered.cells if self.entered else {}
+        return [(c.heading, c.text) for h in (part, part + POINTS) for c in cells.get(h, [])]

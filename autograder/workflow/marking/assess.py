@@ -20,6 +20,7 @@ from autograder.workflow.course.schedule import Schedule
 from autograder.workflow.decisions.log import Amend, Override
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.submissions import Submission
+from autograder.workflow.marking.digests import AnswerDigests
 from autograder.workflow.marking.effects import amend_variant, apply_all_or_nothing, override_mark
 from autograder.workflow.marking.sheets import mark_entered, surplus
 from autograder.workflow.reasons import Reason
@@ -47,6 +48,8 @@ class Assessment(NamedTuple):
     reasons: list[Reason]
     waiting: list[PartId] = []  # noqa: RUF012
     """The parts that an override would settle."""
+    has_file_question: bool = False
+    """Whether something other than a part's mark keeps it in review."""
 
 
 def unmarked(work: Work, rules: Rules) -> Assessment:
@@ -61,7 +64,7 @@ def unmarked(work: Work, rules: Rules) -> Assessment:
     most = sum(map(rules.most, rules.revision.slots), Fraction(0))
     files = [file.name for file in work.files]
     result = Result(work.student.id, status, work.variant, Fraction(0), most, [], "", files)
-    return Assessment(result, listed)
+    return Assessment(result, listed, has_file_question=status == "review")
 
 
 def assess(
@@ -111,7 +114,17 @@ def assess(
     is_open = bool(holds or again or pending)
     waiting = [*pending, *[PartId(*p) for r in again for p in r.parts if p in marks]]
     result = _result(work, variant, list(marks.values()), rules.schedule, is_open)
-    return Assessment(result, listed, list(dict.fromkeys(waiting)))
+    digests = AnswerDigests(work, variant, contents)
+    for part, mark in marks.items():
+        if part in waiting or mark.decided == "overridden":
+            mark.answer_digest = digests.of(mark.name)
+    has_file_question = result.status == "review" and bool(
+        holds
+        or (pending and work.doubts)
+        or any(isinstance(reason, reasons.OverrideOnOtherVariant) for reason in again)
+        or any(digests.files_differ(marks[part].name) for part in pending)
+    )
+    return Assessment(result, listed, list(dict.fromkeys(waiting)), has_file_question)
 
 
 def _result(

@@ -216,11 +216,12 @@ def _grade_student(job: _Job, task: _Task) -> tuple[Row, list[str], Change | Non
         variant = variant_to_mark(assignment, scheme, work.variant, later, load_for_html)
         others = {code: load_variant(assignment, code) for code, _ in work.replaced}
         contents = _contents(assignment, work) if task.contents is None else task.contents
-        result, listed, waiting = assess(work, variant, others, contents, job.rules, sandbox)
+        assessment = assess(work, variant, others, contents, job.rules, sandbox)
     else:
-        result, listed, waiting = unmarked(work, job.rules)
+        assessment = unmarked(work, job.rules)
+    result, listed = assessment.result, assessment.reasons
     result.note = job.wording.note(listed)
-    row = Row.of(result, job.rules.revision, work, waiting)
+    row = Row.of(assessment, job.rules.revision, work)
     row.sandbox = sandbox.fingerprint() if sandbox.jobs else ""
     change, before = None, load_result(assignment, student.id) if job.cause else None
     if job.cause and before and _is_due_to(job.cause, before, result):

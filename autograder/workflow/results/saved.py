@@ -24,9 +24,11 @@ from autograder.workflow.course.names import PartId, QuestionNames
 from autograder.workflow.course.people import Person
 from autograder.workflow.course.stored import encode, load
 from autograder.workflow.notices import Score
+from autograder.workflow.reasons import AnyReason
 
 if TYPE_CHECKING:  # `show` reads results, and needs nothing of what finds them.
     from autograder.workflow.decisions.work import Work
+    from autograder.workflow.marking.assess import Assessment
 
 _COLUMNS = ("student", "name", "email", "variant", "status", "score", "max", "in_review")
 _FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
@@ -59,11 +61,14 @@ class Row(Struct, gc=False, array_like=True):
     """Whether anything counts as handed in. Staff can give marks without that."""
     handed_in: datetime | None = None
     """On the course's clocks, if it is known."""
+    reasons: Sequence[AnyReason] = ()
+    """Those that `note` puts into words."""
+    has_file_question: bool = False
+    """Whether something other than a part's mark keeps it in review."""
 
     @classmethod
-    def of(
-        cls, result: Result, current: Revision, work: "Work", waiting: Sequence[PartId]
-    ) -> "Row":
+    def of(cls, assessment: "Assessment", current: Revision, work: "Work") -> "Row":
+        result = assessment.result
         is_current = result.questions == [slot.id for slot in current.slots]
         return cls(
             student=result.student,
@@ -78,10 +83,12 @@ class Row(Struct, gc=False, array_like=True):
             penalty=result.penalty,
             feedback=work.feedback,
             columns=() if is_current else tuple(result.questions),
-            waiting=waiting,
+            waiting=assessment.waiting,
             later_variants=work.later_variants,
             has_work=bool(work.counted),
             handed_in=work.handed_in,
+            reasons=assessment.reasons,
+            has_file_question=assessment.has_file_question,
         )
 
     @property
