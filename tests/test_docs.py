@@ -19,7 +19,7 @@ from click.testing import CliRunner
 
 from autograder import answers, api
 from autograder.cli.commands import autograder
-from autograder.lms.roster import read_roster
+from autograder.lms.roster import RosterFile, read_roster
 from autograder.workflow.course.toml_files import (
     AssignmentSettings,
     CourseSettings,
@@ -217,7 +217,7 @@ def test_learning_systems(demo):
     assert "Filled in 1 cell" in follow("topics/learning-systems.md")[0]
     assert Path("exports/hw1/canvas-grades.csv").exists()
     Path("roster.csv").write_text(blocks("topics/learning-systems.md", "csv")[0])
-    assert ("canvas", "101") in read_roster(demo.roster_file)[0].aliases
+    assert ("canvas", "101") in read_roster(RosterFile.at(demo.roster_file))[0].aliases
 
 
 def test_the_pickup_site(demo, pdflatex):

@@ -9,8 +9,8 @@ from autograder.errors import InputError
 from autograder.files import file_name
 from autograder.lms.exports import EMAIL, ID, Export, has
 from autograder.lms.identity import Key
-from autograder.lms.systems import EXPORTS, read_export
-from autograder.lms.tables import Row
+from autograder.lms.systems import EXPORTS, export_of, read_export
+from autograder.lms.tables import Row, table_bytes
 
 LONGEST_ID = 100
 
@@ -39,10 +39,21 @@ def normal_id(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def read_roster(path: Path) -> list[Student]:
-    if not path.is_file():
-        raise InputError(f"{path} is missing. Write it with the header id,name,email.")
-    if not (export := read_export(path, (*EXPORTS, _Plain))):
+class RosterFile(NamedTuple):
+    name: str
+    """For messages."""
+    content: bytes
+
+    @classmethod
+    def at(cls, path: Path) -> "RosterFile":
+        if not path.is_file():
+            raise InputError(f"{path} is missing. Write it with the header id,name,email.")
+        return cls(str(path), table_bytes(path))
+
+
+def read_roster(file: RosterFile) -> list[Student]:
+    path = file.name
+    if not (export := export_of(*file, (*EXPORTS, _Plain))):
         raise InputError(
             f"{path} has no column named id, and is no learning system's export. "
             "Begin it with the header id,name,email."

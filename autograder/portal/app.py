@@ -22,6 +22,7 @@ from autograder.portal.guard import Guard
 from autograder.portal.routes import ANYONE, STAFF, STUDENT, Page
 from autograder.portal.site import Site
 from autograder.portal.visit import Visit, redirect
+from autograder.portal.watch import watch
 from autograder.workflow.online.links import Person
 
 _M_MMAP_THRESHOLD = -3
@@ -115,5 +116,7 @@ def serve(
     # A fork would copy the locks that the server's other threads hold.
     multiprocessing.set_start_method("spawn", force=True)
     Thread(target=lambda: site.practice, daemon=True).start()
+    if site.has_course:
+        Thread(target=watch, args=[site], daemon=True).start()
     ready(listener.getsockname()[1])
     uvicorn.Server(config).run([listener])

@@ -18,10 +18,10 @@ from starlette.responses import Response
 
 from autograder.errors import InputError
 from autograder.portal.repeats import Repeats
-from autograder.portal.routes import INSTRUCTOR, LARGEST_FORM, Page, Upload
+from autograder.portal.routes import LARGEST_FORM, Page, Upload
 from autograder.portal.site import Site
 from autograder.portal.visit import StillMarkingError, Visit
-from autograder.workflow.online.links import SIDES, Person
+from autograder.workflow.online.links import Person
 
 MOST_FIELDS = 6000
 REQUESTS_A_MINUTE = 600
@@ -80,22 +80,18 @@ class Guard:
         """Browsers share cookies among the ports of a host, so its name is the course's own."""
         return f"{side}-{sha256(bytes(self.site.course.root)).hexdigest()[:8]}"
 
-    def _people(self, request: Request) -> list[Person]:
-        """Those who are signed in: a student, a member of staff, or one of each."""
-        if self._local:
-            return [self._local]
-        found = {s: self.site.person(request.cookies.get(self.cookie(s), "")) for s in SIDES}
-        return [person for side, person in found.items() if person and person.side == side]
+    def _signed_in(self, request: Request, side: str) -> Person | None:
+        token = request.cookies.get(self.cookie(side))
+        return self.site.person(token, [side]) if token else None
 
     def _admit(self, visit: Visit, request: Request, page: Page) -> None:
-        people = self._people(request)
-        if person := next((person for person in people if person.role in page.roles), None):
-            visit.person = person
-        elif page.roles == INSTRUCTOR and people and people[-1].is_staff:
-            visit.person = people[-1]
-            raise HTTPException(403, "Only an instructor of the course can do this.")
-        else:
+        sides = dict.fromkeys("student" if role == "student" else "staff" for role in page.roles)
+        people = (self._local or self._signed_in(request, side) for side in sides)
+        visit.person = next(filter(None, people), None)
+        if not visit.person:
             raise HTTPException(401)
+        if visit.person.role not in page.roles:
+            raise HTTPException(403, "Only an instructor of the course can do this.")
 
     def endpoint(self, page: Page) -> Endpoint:
         threads = self._threads[
@@ -128,7 +124,8 @@ class Guard:
 
     def public(self, serve: Callable[[Visit, Request], Awaitable[Response]]) -> Endpoint:
         async def endpoint(request: Request) -> Response:
-            visit = Visit(self.site, query=request.query_params)
+            origin = f"{request.url.scheme}://{request.url.netloc}"
+            visit = Visit(self.site, origin, query=request.query_params)
             try:
                 response = await serve(visit, request)
             except HTTPException as refusal:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from autograder.errors import InputError
 from autograder.files import file_name
+from autograder.lms.roster import Student
 from autograder.workflow.course.cache import stamp
 from autograder.workflow.course.folder import REMOVED, Assignment, CourseFolder
-from autograder.workflow.online.links import Person, keys_path, people
+from autograder.workflow.course.roster import Roster
+from autograder.workflow.online.links import SIDES, Person, keys_path, staff_members, with_links
 from autograder.workflow.online.marked import MarkKeeper
 from autograder.workflow.parallel.workers import Workers
 from autograder.workflow.results.state import AssignmentState
@@ -77,17 +79,36 @@ class Site:
             return "Graphical models"
         return self._current("title", self._class_files[:1], lambda: self.course.settings().title)
 
-    def person(self, token: str) -> Person | None:
+    def person(self, token: str, sides: Collection[str] = SIDES) -> Person | None:
         """Tokens are compared by their digests, so that the time taken tells nothing."""
+        wanted = _token_digest(token)
+        if "staff" in sides and (member := self._staff().get(wanted)):
+            return member
+        return self._students().get(wanted) if "student" in sides else None
 
-        def read() -> dict[bytes, Person]:
-            return {
-                sha256(person.token.encode()).digest(): person for person in people(self.course)
-            }
+    def students(self) -> list[Person]:
+        """Of the roster as it is now. If that cannot be used, this says why."""
+        if not self.roster_is_usable:
+            Roster(self.course)
+        return list(self._students().values())
 
-        # Under a new name, as links that were revoked must not hold even if a file is broken.
-        known = self._current(f"people {stamp(keys_path(self.course))}", self._class_files, read)
-        return known.get(sha256(token.encode(errors="replace")).digest())
+    @property
+    def roster_is_usable(self) -> bool:
+        with suppress(InputError):
+            return bool(self._roster()) and "roster" not in self._stale
+        return False
+
+    def _roster(self) -> list[Student]:
+        return self._current("roster", self._class_files, lambda: Roster(self.course).students)
+
+    def _students(self) -> dict[bytes, Person]:
+        """A link that is revoked ends at once, even while the roster is broken."""
+        paths, roster = [*self._class_files, keys_path(self.course)], self._roster()
+        return self._current("students", paths, lambda: _by_token(with_links(self.course, roster)))
+
+    def _staff(self) -> dict[bytes, Person]:
+        paths = [keys_path(self.course)]
+        return self._current("staff", paths, lambda: _by_token(staff_members(self.course)))
 
     def turn_of(self, person: Person) -> Lock:
         """For one hand-in at a time, as a form builds on the attempt before it."""
@@ -140,3 +161,11 @@ class Site:
         return self.course.root.joinpath(
             "portal", "practice", person.side, f"{file_name(person.id)}.json"
         )
+
+
+def _token_digest(token: str) -> bytes:
+    return sha256(token.encode(errors="replace")).digest()
+
+
+def _by_token(people: Iterable[Person]) -> dict[bytes, Person]:
+    return {_token_digest(person.token): person for person in people}

@@ -36,6 +36,7 @@ class StillMarkingError(Exception):
 @dataclass
 class Visit:
     site: Site
+    origin: str
     person: Person | None = None
     query: Mapping[str, str] = field(default_factory=dict)
     form: FormData = field(default_factory=FormData)

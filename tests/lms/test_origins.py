@@ -9,7 +9,7 @@ from autograder.errors import InputError
 from autograder.lms import gradescope
 from autograder.lms.directory import Directory, Identity
 from autograder.lms.origins import Origins, Record, read_record
-from autograder.lms.roster import read_roster
+from autograder.lms.roster import RosterFile, read_roster
 
 ONE = Person("0001", "Student One", "one@example.edu")
 TWO = Person("j_2", "José O'Neil-Müller", "jose@example.edu")
@@ -44,7 +44,7 @@ def test_each_file_leads_to_its_student_time_and_feedback(tmp_path, system, plai
     typed = "id,name,email\n" + "\n".join(",".join(person) for person in (ONE, TWO))
     path = tmp_path / "roster.csv"
     path.write_bytes(typed.encode() if plain_roster else lms_files.roster(system, [ONE, TWO]))
-    directory = Directory(read_roster(path))
+    directory = Directory(read_roster(RosterFile.at(path)))
     uploads = [Upload(ONE, "{}", NIGHT), Upload(TWO, "{}", DAY, late=True)]
     for upload, origin in zip(uploads, origins(download(system, uploads, prefix)), strict=True):
         (who,) = origin.who

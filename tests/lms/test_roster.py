@@ -2,7 +2,7 @@ import pytest
 from lms_files import SYSTEMS, Person, roster, worksheet, zipped
 
 from autograder.errors import InputError
-from autograder.lms.roster import read_roster
+from autograder.lms.roster import RosterFile, read_roster
 
 CLEAN = "id,name,email\n007,José Müller,a@example.edu\nb2,Zoë Åberg,b@example.edu\n"
 STUDENTS = [("007", "José Müller", "a@example.edu", ()), ("b2", "Zoë Åberg", "b@example.edu", ())]
@@ -14,7 +14,7 @@ def read(tmp_path):
         (tmp_path / "roster.csv").write_bytes(
             content.encode() if isinstance(content, str) else content
         )
-        return read_roster(tmp_path / "roster.csv")
+        return read_roster(RosterFile.at(tmp_path / "roster.csv"))
 
     return read
 

@@ -16,25 +16,24 @@ _LOOPBACK = "127.0.0.1"
 @option("--host", default=_LOOPBACK, metavar="ADDRESS", help="Default: this machine only.")
 @course_option
 def serve(port: int, host: str, course: str | None) -> None:
-    """Start the portal, where students fetch, hand in and practise, and staff review.
+    """Start the portal, where students fetch, hand in and practise, and staff run the course.
 
     Other commands can be run meanwhile. For a class, put it behind a proxy with TLS.
     """
     from autograder.portal.app import serve
     from autograder.portal.site import Site
-    from autograder.workflow.course.roster import Roster
-    from autograder.workflow.online.links import change_links, write_links
+    from autograder.workflow.online.links import change_links, write_way_in
 
     opened = open_course(course)
-    Roster(opened)
+    opened.settings()
     change_links(opened)
 
     def ready(actual: int) -> None:
         address = f"http://{f'[{host}]' if ':' in host else host}:{actual}"
-        page = write_links(opened, address, local=True)
+        page = write_way_in(opened, address)
         print(f"The portal is at {address}. Stop it with Ctrl-C.")
         print(f"To come in on this machine, as staff or as a student, open {page.as_uri()}")
-        print("For a mail merge: autograder links --address https://YOUR.HOST", flush=True)
+        print("The instructor's page People has the links for the class.", flush=True)
 
     serve(Site(opened, jobs=workers_for(None).jobs), host, port, ready)
 

@@ -56,12 +56,12 @@ def _is_portal() -> bool:
 
 def _announce(folder: str | None, notice: "Notice") -> None:
     from autograder.workflow.course.unseen import keep_unseen
-    from autograder.workflow.notices import ResultsChanged
+    from autograder.workflow.notices import DecisionsLost, ResultsChanged
     from autograder.workflow.opening import Course
     from autograder.workflow.results.sentences import notice_lines
 
     _say(lines := notice_lines(notice))
-    if _is_portal() and isinstance(notice, ResultsChanged):
+    if _is_portal() and isinstance(notice, ResultsChanged | DecisionsLost):
         keep_unseen(Course.find(folder), lines)
 
 

@@ -10,7 +10,8 @@ from autograder.portal.staff import (
     jobs,
     people,
     review,
+    roster,
 )
 
-_MODULES = (home, classes, amending, files, review, handouts, jobs, builder, people)
+_MODULES = (home, classes, amending, files, review, handouts, jobs, builder, people, roster)
 PAGES = [page for module in _MODULES for page in module.PAGES]

@@ -205,6 +205,11 @@ class Assignment:
         """Of the staff's decisions."""
         return self.course.root / "decisions" / f"{self.name}.jsonl"
 
+    @property
+    def has_work(self) -> bool:
+        """Whether anything has been handed in or decided."""
+        return self.folder("submissions").is_dir() or self.log.exists()
+
     def cache(self, name: str) -> Path:
         """For what only saves time."""
         return self.folder(".cache") / name

@@ -11,8 +11,7 @@ from msgspec.structs import replace
 
 from autograder.errors import InputError, unknown
 from autograder.lms.directory import Directory
-from autograder.lms.roster import Student, normal_id, read_roster
-from autograder.lms.tables import table_bytes
+from autograder.lms.roster import RosterFile, Student, normal_id, read_roster
 from autograder.workflow.course.cache import recall, remember
 from autograder.workflow.course.claims import Claims, Contradiction, as_listed
 from autograder.workflow.course.erased import load_erased
@@ -32,27 +31,40 @@ class Settlement(NamedTuple):
     """What decides for all other rows."""
 
 
+class RosterDoubtError(InputError):
+    """With no contradictions, the doubt is whether it is the same class."""
+
+    def __init__(self, message: str, contradictions: Sequence[Contradiction] = ()) -> None:
+        super().__init__(message)
+        self.contradictions = contradictions
+
+
 class _Parsed(Struct):
     source: str
     """A digest of the file."""
     rows: list[Student]
 
 
-def _read(course: CourseFolder) -> tuple[_Parsed | None, list[Student]]:
+def _read(course: CourseFolder, file: RosterFile) -> tuple[_Parsed | None, list[Student]]:
     """The rows, and what to keep of them if the cache did not have them."""
-    path = course.roster_file
-    source = sha256(table_bytes(path)).hexdigest() if path.is_file() else ""
+    source = sha256(file.content).hexdigest()
     if (parsed := recall(course.roster_cache, _Parsed)) and parsed.source == source:
         return None, parsed.rows
-    rows = read_roster(path)
+    rows = read_roster(file)
     return _Parsed(source, rows), rows
 
 
 class Roster:
-    def __init__(self, course: CourseFolder, settlement: Settlement | None = None) -> None:
+    def __init__(
+        self,
+        course: CourseFolder,
+        settlement: Settlement | None = None,
+        file: RosterFile | None = None,
+    ) -> None:
+        """`file` is read in place of the course's roster.csv."""
         check_term(course)
         self._course, self.before = course, load_people(course)
-        self._unsaved, rows = _read(course)
+        self._unsaved, rows = _read(course, file or RosterFile.at(course.roster_file))
         found = _identify(course, rows, self.before, settlement or Settlement())
         taken = {id_.casefold() for p in self.before for id_ in (p.id, *p.merged_ids)}
         if len(found) < len(rows) and (erased := load_erased(course)).ids:
@@ -150,7 +162,7 @@ def _identify(
     if contradictions:
         raise _refusal(course, contradictions)
     if not any(settlement) and claims.is_another_class(found):
-        raise InputError(
+        raise RosterDoubtError(
             f"Most of the people in {course.roster_file} are not those of this course. {NEW_TERM} "
             "If it is the same term, confirm the roster with `autograder roster --trust id`."
         )
@@ -198,4 +210,4 @@ def _refusal(course: CourseFolder, contradictions: Sequence[Contradiction]) -> I
         "  autograder roster --trust id          every such row is whoever had its id",
         "  autograder roster --trust name        every such row is whoever had its name or address",
     ]
-    return InputError("\n".join(lines))
+    return RosterDoubtError("\n".join(lines), contradictions)

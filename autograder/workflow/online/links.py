@@ -5,6 +5,7 @@ import re
 import secrets
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -14,6 +15,7 @@ from msgspec import Struct
 from autograder.errors import InputError, unknown
 from autograder.files import write_privately
 from autograder.formats import html
+from autograder.lms.roster import Student
 from autograder.workflow.course.folder import CourseFolder
 from autograder.workflow.course.roster import Roster
 from autograder.workflow.course.stored import load, readable
@@ -21,6 +23,8 @@ from autograder.workflow.results.saved import csv_text
 
 Role = Literal["student", "assistant", "instructor"]
 SIDES = ("student", "staff")
+LOCAL_ADDRESS = "http://127.0.0.1:8000"
+LONGEST_NAME = 100
 
 
 class Person(NamedTuple):
@@ -47,9 +51,40 @@ class Keys(Struct):
     """Each member's name, with a random text that goes into their link."""
     renewed: dict[str, str] = {}
     """The same for students whose first link was revoked."""
-    address: str = "http://127.0.0.1:8000"
+    address: str = LOCAL_ADDRESS
     assistants: list[str] = []
     """The members of staff who are not instructors."""
+
+    def appoint(self, name: str, role: Role) -> None:
+        """One who is on the staff already keeps their link."""
+        if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+            raise InputError(f"A name has 1 to {LONGEST_NAME} characters, on one line.")
+        self.staff.setdefault(name, secrets.token_hex(8))
+        self.assistants = [other for other in self.assistants if other != name]
+        if role == "assistant":
+            self.assistants.append(name)
+
+    def dismiss(self, name: str) -> None:
+        del self.staff[name]
+        self.assistants = [other for other in self.assistants if other != name]
+
+    def renew_staff(self, name: str) -> None:
+        self.staff[name] = secrets.token_hex(8)
+
+    def renew_student(self, id_: str) -> None:
+        self.renewed[id_] = secrets.token_hex(8)
+
+    def move(self, address: str) -> None:
+        if not re.fullmatch(r"https?://[^/\s?#]+/?", address):
+            raise InputError(
+                f"{address!r} is not an address such as https://pgm.example.edu, with no path."
+            )
+        self.address = address
+
+    def token(self, *parts: str) -> str:
+        digest = hmac.digest(self.secret.encode(), "\n".join(parts).encode(), "sha256")
+        # Mail programs leave a final dash or underscore out of a link.
+        return urlsafe_b64encode(digest[:21]).decode().replace("-", "A").replace("_", "B")
 
 
 def keys_path(course: CourseFolder) -> Path:
@@ -61,6 +96,18 @@ def load_keys(course: CourseFolder) -> Keys:
     return load(keys_path(course), Keys, remedy)
 
 
+@contextmanager
+def changing_keys(course: CourseFolder) -> Iterator[Keys]:
+    """They are saved if the block ends well. A course starts with one member of staff."""
+    path = keys_path(course)
+    path.parent.mkdir(exist_ok=True)
+    with FileLock(path.with_name(".lock")):
+        first = Keys(1, secrets.token_hex(32), {"instructor": secrets.token_hex(8)})
+        keys = load_keys(course) if path.exists() else first
+        yield keys
+        save_keys(course, keys)
+
+
 def change_links(
     course: CourseFolder,
     *,
@@ -70,72 +117,67 @@ def change_links(
     address: str = "",
 ) -> None:
     """`staff` are instructors. After `revoke`, a student has a new link, and staff have none."""
-    path = keys_path(course)
-    path.parent.mkdir(exist_ok=True)
-    with FileLock(path.with_name(".lock")):
-        first = Keys(1, secrets.token_hex(32), {"instructor": secrets.token_hex(8)})
-        keys = load_keys(course) if path.exists() else first
-        keys.address = address or keys.address
+    with changing_keys(course) as keys:
+        keys.move(address or keys.address)
         for name in revoke:
-            if keys.staff.pop(name, None) is None:
-                if not (student := (roster := Roster(course)).find(name)):
-                    raise InputError(
-                        unknown("person", name, [*keys.staff, *[s.id for s in roster.students]])
-                    )
-                keys.renewed[student.id] = secrets.token_hex(8)
-        instructing, assisting = ([name.strip() for name in own] for own in (staff, assistants))
-        for name in (*instructing, *assisting):
-            keys.staff.setdefault(name, secrets.token_hex(8))
-        are_assistants = {*keys.assistants, *assisting}.difference(instructing)
-        keys.assistants = [name for name in keys.staff if name in are_assistants]
-        save_keys(course, keys)
+            if name in keys.staff:
+                keys.dismiss(name)
+            elif student := (roster := Roster(course)).find(name):
+                keys.renew_student(student.id)
+            else:
+                known = [*keys.staff, *[student.id for student in roster.students]]
+                raise InputError(unknown("person", name, known))
+        for name in staff:
+            keys.appoint(name.strip(), "instructor")
+        for name in assistants:
+            keys.appoint(name.strip(), "assistant")
 
 
 def save_keys(course: CourseFolder, keys: Keys) -> None:
     write_privately(keys_path(course), readable(keys, levels=2) + b"\n")
 
 
-def people(course: CourseFolder) -> Iterator[Person]:
-    """Everyone who has a link."""
-    keys = load_keys(course)
-
-    def token(*parts: str) -> str:
-        digest = hmac.digest(keys.secret.encode(), "\n".join(parts).encode(), "sha256")
-        # Mail programs leave a final dash or underscore out of a link.
-        return urlsafe_b64encode(digest[:21]).decode().replace("-", "A").replace("_", "B")
-
+def staff_members(course: CourseFolder) -> list[Person]:
+    keys, members = load_keys(course), []
     for name, salt in keys.staff.items():
         role: Role = "assistant" if name in keys.assistants else "instructor"
-        yield Person(role, name, name, "", token("staff", name, salt))
-    for s in Roster(course).students:
-        yield Person(
-            "student", s.id, s.name, s.email, token("student", s.id, keys.renewed.get(s.id, ""))
-        )
+        members.append(Person(role, name, name, "", keys.token("staff", name, salt)))
+    return members
+
+
+def with_links(course: CourseFolder, students: Iterable[Student]) -> list[Person]:
+    keys = load_keys(course)
+    return [
+        Person("student", *s[:3], keys.token("student", s.id, keys.renewed.get(s.id, "")))
+        for s in students
+    ]
 
 
 def link(address: str, person: Person) -> str:
     return f"{address.rstrip('/')}/in/{person.token}"
 
 
-def write_links(course: CourseFolder, address: str = "", local: bool = False) -> Path:
-    """As CSV for a mail merge or, with `local`, as a page to click on."""
-    address = address or load_keys(course).address
-    if not re.fullmatch(r"https?://[^/\s?#]+/?", address):
-        raise InputError(
-            f"{address!r} is not an address such as https://pgm.example.edu, with no path."
-        )
-    folder = keys_path(course).parent
-    rows = [(person, link(address, person)) for person in people(course)]
-    if local:
-        page = html.page("portal/links.html", None, course=course.settings().title, rows=rows[:50])
-        write_privately(folder / "open.html", page.encode())
-        return folder / "open.html"
+def links_csv(address: str, people: Iterable[Person]) -> bytes:
+    rows = [[person.id, person.name, person.email, link(address, person)] for person in people]
+    return csv_text([["id", "name", "email", "link"], *rows]).encode()
+
+
+def write_links(course: CourseFolder, address: str = "") -> Path:
+    """As CSV for a mail merge. The address is remembered."""
+    students, folder = Roster(course).students, keys_path(course).parent
     change_links(course, address=address)
-    for side, name in (("staff", "staff-links.csv"), ("student", "links.csv")):
-        own = [
-            [person.id, person.name, person.email, url]
-            for person, url in rows
-            if person.side == side
-        ]
-        write_privately(folder / name, csv_text([["id", "name", "email", "link"], *own]).encode())
+    address = load_keys(course).address
+    write_privately(folder / "staff-links.csv", links_csv(address, staff_members(course)))
+    write_privately(folder / "links.csv", links_csv(address, with_links(course, students)))
     return folder / "links.csv"
+
+
+def write_way_in(course: CourseFolder, address: str) -> Path:
+    """A page with the first links, to click on. Staff come in even if the roster is broken."""
+    people, path = staff_members(course), keys_path(course).with_name("open.html")
+    with suppress(InputError):
+        people += with_links(course, Roster(course).students[:50])
+    rows = [(person, link(address, person)) for person in people]
+    page = html.page("portal/links.html", None, course=course.settings().title, rows=rows)
+    write_privately(path, page.encode())
+    return path

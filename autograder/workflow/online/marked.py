@@ -48,6 +48,7 @@ class MarkKeeper:
         self.progress: Progress | None = None
         self._latest: MarkedClass | None = None
         self._stamps: object = None
+        self._failed_on: object = None
         self._hand_ins = 0
         self._starting = Lock()
         self._update: Future[None] | None = None
@@ -58,6 +59,11 @@ class MarkKeeper:
     @property
     def is_current(self) -> bool:
         return self._stamps == (self._edited(), self._written())
+
+    @property
+    def is_worth_updating(self) -> bool:
+        """An update that has failed would fail again, until something changes."""
+        return not self.is_current and self._failed_on != (self._edited(), self._written())
 
     def latest(self, seconds: float) -> MarkedClass | None:
         """It waits so long for marks that are current, and then gives those that it has."""
@@ -74,10 +80,12 @@ class MarkKeeper:
             return self._update
 
     def _run_update(self, outcome: Future[None]) -> None:
+        edited = self._edited()
         try:
             with self._locked(None):
                 pass
         except Exception as error:
+            self._failed_on = edited, self._written()
             is_ours = not isinstance(error, InputError)
             logging.getLogger("autograder").error("%s", error, exc_info=is_ours)
             outcome.set_exception(error)

@@ -9,20 +9,22 @@ from autograder.workflow.export.feedback import release_to
 from autograder.workflow.results.grade import is_up_to_date, mark_class
 from autograder.workflow.results.state import AssignmentState, opened
 
+_SECONDS_FOR_THE_LOCK = 5
 _marking = Lock()
 
 
 def ready_to_show(state: AssignmentState, student: str) -> bool:
     """Record that keys are out, and mark again if points, dates or decisions have changed since.
 
-    Only one caller waits for that. The others, and all while a file is broken, are told no.
+    Only one caller waits for that. The others, and all while a file is broken or long work runs,
+    are told no.
     """
     if state.decisions.release_to(student) and is_up_to_date(state):
         return True
     if not _marking.acquire(blocking=False):
         return False
     try:
-        with opened(state.assignment) as current:
+        with opened(state.assignment, patience=_SECONDS_FOR_THE_LOCK) as current:
             if not current.decisions.keys_are_out(datetime.now(UTC), student):
                 return False
             release_to(current, [student])

@@ -191,9 +191,11 @@ def locked_state(assignment: Assignment, workers: Workers) -> AssignmentState:
 
 
 @contextmanager
-def opened(assignment: Assignment, workers: Workers = ONE_PROCESS) -> Iterator[AssignmentState]:
+def opened(
+    assignment: Assignment, workers: Workers = ONE_PROCESS, patience: float | None = None
+) -> Iterator[AssignmentState]:
     """How the assignment stands, while no other command can change it."""
-    with assignment.writing("submissions", "results"):
+    with assignment.writing("submissions", "results", patience=patience):
         try:
             yield locked_state(assignment, workers)
         finally:

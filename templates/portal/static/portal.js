@@ -7,3 +7,9 @@ document.getElementById("problem")?.focus();
 // On a phone, the tab of this page may be beyond the edge.
 const tab = document.querySelector(".tabs [aria-current]");
 if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - (innerWidth - tab.offsetWidth) / 2;
+
+// A button that cannot be undone says what it will do, and asks.
+addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
