@@ -27,6 +27,7 @@ from autograder.formats.edge_list import edge_list
 from autograder.formats.mathml import mathml, on_one_line
 from autograder.formats.svg import svg
 from autograder.formats.templates import Templates
+from autograder.formats.typed_text import typed_html, typed_line
 
 # What may scroll sideways on a small screen has to be within reach of the keyboard.
 _FOCUS = ' tabindex="0"'
@@ -57,7 +58,12 @@ def page(template: str, overrides: Path | None, **context: Any) -> str:
 
 @cache
 def _templates(overrides: Path | None) -> Templates:
-    return Templates(overrides, {"document": html}, autoescape=True)
+    filters: dict[str, Callable[..., Markup]] = {
+        "document": html,
+        "typed_html": typed_html,
+        "typed_line": typed_line,
+    }
+    return Templates(overrides, filters, autoescape=True)
 
 
 def html(document: Document | Markup, media: Media = _OF_A_PAGE) -> Markup:

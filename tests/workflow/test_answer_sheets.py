@@ -519,7 +519,7 @@ def test_versions_from_sheet_to_export(versions):
     assert "Ada One (s1)" in versions.hw1.feedback("s1").read_text(encoding="utf-8")
     with pytest.raises(api.InputError, match="which version 007 sat"):
         versions.staff.override("007", "q3", 1, reason="Appeal")
-    versions.staff.override("s1", "q3", "1/2", reason="On the back")
+    versions.staff.override("s1", "q3", "1/2 point", reason="On the back")
     versions.staff.amend("q2a", "drop")
     versions.staff.excuse("007")
     assert len(api.history(versions.hw1, "s1")) == 2

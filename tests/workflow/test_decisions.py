@@ -85,6 +85,7 @@ def test_an_override_follows_the_points_and_needs_no_submission(marked):
         (["override", "hw1", "s1", "q1a", "1"], "needs a reason"),
         (["override", "hw1", "s1", "q1a", "2", "--reason", "x"], "from 0 to 1"),
         (["override", "hw1", "s1", "q1", "3/4", "--reason", "x"], "points out of 4"),
+        (["override", "hw1", "s1", "q3", "3/4", "--reason", "x"], "share of 3, type 2.25"),
         (["override", "hw1", "s1", "q9", "1", "--reason", "x"], "no question or part 'q9'"),
         (["override", "hw1", "s7", "q1a", "1", "--reason", "x"], "no student 's7'"),
         (["assign", "hw1", "onee.ipynb", "s1"], "Did you mean 'one.ipynb'"),

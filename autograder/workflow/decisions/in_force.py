@@ -20,12 +20,15 @@ from autograder.workflow.decisions.log import (
     Hold,
     KeysReleased,
     Lateness,
+    Override,
     Personal,
+    RubricLine,
     disputes,
     in_force,
     of_type,
 )
 from autograder.workflow.decisions.pseudonyms import place
+from autograder.workflow.decisions.rubrics import Rubrics
 from autograder.workflow.reasons import DecisionsDiffer, Reason
 
 
@@ -53,7 +56,11 @@ class Decisions:
         self._course, self._people, self.log, self.schedule = course, people, list(log), schedule
         self.students = place(course, log, people)
         """By the id of each decision that is about a student."""
-        self.in_force = in_force(log, self.students)
+        holding = in_force(log, self.students)
+        self.rubrics = Rubrics(of_type(holding, RubricLine))
+        self.in_force = [
+            self.rubrics.rescored(d) if isinstance(d, Override) else d for d in holding
+        ]
         personal = [d for d in of_type(self.in_force, Personal) if d.student]
         self.unplaced = [decision for decision in personal if decision.id not in self.students]
         self._about: defaultdict[str, list[Decision]] = defaultdict(list)
@@ -70,13 +77,25 @@ class Decisions:
         """Those about the student or, given none, about the whole class. The latest comes last."""
         return of_type(self._about[student], wanted) if student in self._about else []
 
+    def marks_of(self, student: str) -> list[Override]:
+        """The overrides that give the student a mark, each with all that their feedback says."""
+        return [self.rubrics.explained(o) for o in self.of(Override, student) if not o.is_reply]
+
+    def rescored_by(self, line: RubricLine) -> set[str]:
+        """The students who have it ticked."""
+        ticking = [o for o in of_type(self.in_force, Override) if line.rescores(o)]
+        return {self.students[o.id] for o in ticking if o.id in self.students}
+
     @cached_property
     def disputes(self) -> dict[str, list[Reason]]:
         """What staff disagree on, for each student and, under no name, for the whole class."""
         found = defaultdict[str, list[Reason]](list)
         for differing in disputes(self.in_force, self.students):
             about = {self.students.get(d.id) for d in differing if isinstance(d, Personal)}
-            for student in filter(None, about) if about else [""]:
+            students = list(filter(None, about)) if about else [""]
+            if isinstance(differing[0], RubricLine):
+                students = sorted(self.rescored_by(differing[0]))
+            for student in students:
                 found[student].append(DecisionsDiffer([decision.id for decision in differing]))
         return dict(found)
 

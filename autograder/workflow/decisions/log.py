@@ -54,6 +54,15 @@ class Personal(Entry, kw_only=True):
     variant: str = ""
 
 
+class Line(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Of a part's rubric. Without a text, there is no such line."""
+
+    id: str
+    text: str = ""
+    share: Fraction = Fraction(0)
+    """Of the part's points. A deduction's is negative."""
+
+
 class Override(Personal, kw_only=True):
     question: str
     """Its permanent id."""
@@ -67,9 +76,40 @@ class Override(Personal, kw_only=True):
     """For the student, who never sees the reason."""
     shared_by: list[str] = []
     """The letters of the parts among which a score for the whole question was shared out."""
+    lines: list[Line] = []
+    """Those that were ticked, as the question has them: a line that staff added is only an id.
+    With any, the score is worked out anew from `base` and from what the lines are worth now.
+    """
+    base: Fraction = Fraction(0)
+    """The share of the points that does not come from the lines."""
+    group: str = ""
+    """The same in all that were made together, for equal answers."""
+    is_reply: bool = False
+    """Whether it only answers a regrade request, and leaves the mark to whatever else gives it."""
 
     def matters(self, student: str) -> set[Hashable]:
-        return {("mark", student, self.question, self.letter)}
+        return {("reply" if self.is_reply else "mark", student, self.question, self.letter)}
+
+
+class RubricLine(Entry, kw_only=True, tag="line"):
+    """It adds a line to a part's rubric, or changes or removes the one with that id."""
+
+    question: str
+    """Its permanent id."""
+    letter: str = ""
+    line: Line
+    place: int = 0
+    """Among the lines that staff have added. It is 0 for one of the question's own."""
+
+    def matters(self, student: str) -> set[Hashable]:
+        return {("line", self.question, self.letter, self.line.id)}
+
+    def ruling(self, student: str) -> Hashable:
+        return self.line.share
+
+    def rescores(self, override: Override) -> bool:
+        is_same_part = (override.question, override.letter) == (self.question, self.letter)
+        return is_same_part and any(line.id == self.line.id for line in override.lines)
 
 
 class Assign(Personal, kw_only=True):
@@ -207,7 +247,18 @@ class Withdraw(Entry, kw_only=True):
     decision: str
 
 
-Decision = Override | Assign | Amend | Extend | KeysReleased | Hold | Lateness | Sat | Withdraw
+Decision = (
+    Override
+    | RubricLine
+    | Assign
+    | Amend
+    | Extend
+    | KeysReleased
+    | Hold
+    | Lateness
+    | Sat
+    | Withdraw
+)
 D = TypeVar("D", bound=Entry)
 
 

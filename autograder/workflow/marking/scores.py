@@ -6,11 +6,48 @@ from fractions import Fraction
 from autograder.answers import UnreadableError
 from autograder.answers.arithmetic import evaluate
 from autograder.errors import InputError
-from autograder.exact import trimmed
+from autograder.exact import exact_text, terminates, trimmed
 
 ROUNDING = Fraction(1, 200)
 """Two thirds of a point is shown as 0.67."""
 _OUT_OF = re.compile(r"[\d.,]+ */ *(\d{1,9}(?:[.,]\d{1,9})?)")
+_FRACTION = re.compile(r"\(?\s*(?:[\d.,]+\s*[/÷⁄∕]\s*[\d.,]+|[¼-¾⅐-⅞])\s*\)?")
+_UNIT = re.compile(r"\s*(?:points?|pts?)$", re.IGNORECASE)
+
+
+def read_override(typed: str | float | Fraction, points: Fraction, part: str) -> Fraction:
+    """Here a score may be a share as well, so a bare fraction can have two readings."""
+    if not isinstance(typed, str):
+        return read_score(typed, points, part)
+    text, has_unit = _UNIT.subn("", typed.strip())
+    if has_unit:
+        return read_score(f"({text})" if _FRACTION.fullmatch(text) else text, points, part)
+    score = read_score(text, points, part)
+    if _FRACTION.fullmatch(text) and 0 < score <= 1 and points != 1:
+        raise InputError(
+            f"{text} has two readings. For that share of {trimmed(points)}, type "
+            f"{_typable(score * points)}. For so much of one point, type {_typable(score)}."
+        )
+    return score
+
+
+def _typable(score: Fraction) -> str:
+    return exact_text(score) if terminates(score) else f"{score} points"
+
+
+def read_worth(typed: str, points: Fraction, earlier: Fraction | None) -> Fraction:
+    """Of a rubric's line, as a share. One that was left as it was shown stays exactly `earlier`."""
+    if earlier is not None and typed.strip() == as_typed(earlier, points):
+        return earlier
+    sign, text = typed.strip()[:1], typed.strip().lstrip("+-−").strip()
+    if not text:
+        raise InputError("A line needs a worth, such as 0.5, or -0.5 for a deduction.")
+    share = read_override(text, points, "this part") / (points or 1)
+    return -share if sign in "-−" else share
+
+
+def as_typed(share: Fraction, points: Fraction) -> str:
+    return trimmed(share * points)
 
 
 def read_score(typed: str | float | Fraction, points: Fraction, part: str) -> Fraction:

@@ -24,7 +24,7 @@ from autograder.workflow.decisions.attempts import Attempts
 from autograder.workflow.decisions.holdings import Holdings
 from autograder.workflow.decisions.in_force import Decisions, settled
 from autograder.workflow.decisions.lateness import Timing, Untimed
-from autograder.workflow.decisions.log import Decision, Override, Sat, read_log
+from autograder.workflow.decisions.log import Decision, Sat, read_log
 from autograder.workflow.decisions.sheets import SheetMerge
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.ledger import Ledger, load_ledger, save_ledger
@@ -160,7 +160,7 @@ class AssignmentState:
 
     def work(self, student: Student) -> Work:
         holdings, decisions, own = self.holdings, self.decisions, self.drawn_for(student.id)
-        overrides = decisions.of(Override, student.id)
+        overrides = decisions.marks_of(student.id)
         # A mark that was given with no submission stays on its variant when that is replaced.
         variant = next((o.variant for o in overrides[::-1] if self.index.owner(o.variant)), own)
         work = Work(student, variant, overrides, decisions.is_excused(student.id))

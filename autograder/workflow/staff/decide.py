@@ -3,7 +3,7 @@
 import getpass
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from datetime import UTC, datetime
@@ -17,12 +17,14 @@ from autograder.lms.roster import Student
 from autograder.question import FORMAT, Part, Question
 from autograder.workflow.course.draws import drawn_as, printed_elsewhere
 from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.names import PartId
 from autograder.workflow.course.record import paper_digest
 from autograder.workflow.course.toml_files import local_time
 from autograder.workflow.decisions import log
+from autograder.workflow.decisions.in_force import Decisions
 from autograder.workflow.decisions.log import Decision
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
-from autograder.workflow.marking.scores import read_score
+from autograder.workflow.marking.scores import read_override
 from autograder.workflow.notices import Change, Score
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 from autograder.workflow.reasons import LateWithoutTime, NoTimeGiven
@@ -85,49 +87,48 @@ class Staff:
         if not reason.strip():
             raise InputError("An override needs a reason.")
         with self._opened() as state:
-            work = state.work(who := state.roster.student(student))
-            if state.record.revision.has_versions and not work.variant:
-                doubts = Wording(self._assignment.name, state.names).note(work.doubts)
-                raise no_version(self._assignment, who.id, doubts)
-            if not work.variant:
-                raise no_variant(self._assignment, who.id)
-            wanted = state.names.read(part)
-            if not (found := wanted.find(state.variant(work.variant))):
-                raise state.names.not_in_variant(wanted, who.id)
-            question, parts = found[0], _open_parts(state, *found)
-            is_whole = not wanted.letter and len(question.parts) > 1
-            most = exact_sum([question.points(p) for p in parts])
-            share = read_score(score, most, part) / (most or 1)
-            decisions = [
-                log.Override(
-                    **self.entry(reason, who),
-                    variant=work.variant,
-                    question=wanted.question,
-                    letter=p.letter,
-                    score=share * (question.points(p) or 1),
-                    out_of=question.points(p) or Fraction(1),
-                    files=work.evidence(question.name(p)),
-                    comment=comment,
-                    shared_by=[other.letter for other in parts] if is_whole else [],
-                )
-                for p in parts
-            ]
-            decided = self.decide(state, decisions)
-            is_void = any(
-                a.action in ("drop", "credit") and a.letter in ("", parts[0].letter)
-                for a in _amendments(state, question)
+            who, wanted = state.roster.student(student), state.names.read(part)
+            decisions = self.overriding(state, who, wanted, score, reason=reason, comment=comment)
+            notes = override_notes(state, decisions[0])
+            return self.decide(state, decisions)._replace(notes=notes)
+
+    def overriding(
+        self,
+        state: AssignmentState,
+        who: Student,
+        wanted: PartId,
+        score: str | float | Fraction,
+        *,
+        reason: str,
+        comment: str,
+    ) -> list[log.Override]:
+        """What has to be recorded for this score: a decision for each part."""
+        work = state.work(who)
+        if state.record.revision.has_versions and not work.variant:
+            doubts = Wording(self._assignment.name, state.names).note(work.doubts)
+            raise no_version(self._assignment, who.id, doubts)
+        if not work.variant:
+            raise no_variant(self._assignment, who.id)
+        if not (found := wanted.find(state.variant(work.variant))):
+            raise state.names.not_in_variant(wanted, who.id)
+        question, parts = found[0], _open_parts(state, *found)
+        is_whole = not wanted.letter and len(question.parts) > 1
+        most = exact_sum([question.points(p) for p in parts])
+        share = read_override(score, most, state.names.name(*wanted)) / (most or 1)
+        return [
+            log.Override(
+                **self.entry(reason, who),
+                variant=work.variant,
+                question=wanted.question,
+                letter=p.letter,
+                score=share * (question.points(p) or 1),
+                out_of=question.points(p) or Fraction(1),
+                files=work.evidence(question.name(p)),
+                comment=comment,
+                shared_by=[other.letter for other in parts] if is_whole else [],
             )
-            notes = []
-            if is_void:
-                notes.append(
-                    f"While {part} is dropped or credited to everyone, this has no effect."
-                )
-            elif question.slot.marking.all_or_nothing == "question" and wanted.letter:
-                notes.append(
-                    f"{wanted.question} earns points only if every part has full marks. To give it "
-                    "another score, override the whole question."
-                )
-            return decided._replace(notes=notes)
+            for p in parts
+        ]
 
     def assign(
         self, file: str, student: str, *, handed_in: str | datetime | None = None, reason: str = ""
@@ -347,16 +348,14 @@ class Staff:
 
     def decide(self, state: AssignmentState, decisions: Sequence[Decision]) -> Decided:
         earlier, students = state.decisions.in_force, state.decisions.with_more(decisions).students
-        concerned = _concerned(decisions, earlier, students)
+        concerned = _concerned(decisions, state.decisions, students)
         before, summary, names = _scores(state, concerned), state.summary, state.names
-        for new in decisions:
-            own = log.matters(new, students)
-            new.replaces = [old.id for old in earlier if own & log.matters(old, students)]
+        _note_replaced(decisions, earlier, students)
         if decisions and not self._dry_run:
             log.append(self._assignment.log, decisions)
         state.add_decisions(decisions)
         unchanged = []
-        if summary and concerned and state.names == names:
+        if summary and concerned is not None and state.names == names:
             unchanged = [row for row in summary.rows if row.student not in concerned]
         after = mark_class(state, not self._dry_run, announce=False, unchanged=unchanged).rows
         changes = [
@@ -365,6 +364,25 @@ class Staff:
             if (old := before.get(row.student)) and old != row.standing
         ]
         return Decided(list(decisions), changes)
+
+
+def override_notes(state: AssignmentState, override: log.Override) -> list[str]:
+    """Why it may not give the score that it names."""
+    variant = state.variant(override.variant)
+    question = next(q for q in variant.questions if q.slot.id == override.question)
+    letter = "" if override.shared_by else override.letter
+    if any(
+        a.action in ("drop", "credit") and a.letter in ("", override.letter)
+        for a in _amendments(state, question)
+    ):
+        part = state.names.name(override.question, letter)
+        return [f"While {part} is dropped or credited to everyone, this has no effect."]
+    if question.slot.marking.all_or_nothing == "question" and letter:
+        return [
+            f"{state.names.name(override.question)} earns points only if every part has full "
+            "marks. To give it another score, override the whole question."
+        ]
+    return []
 
 
 def _amendments(state: AssignmentState, question: Question) -> list[log.Amend]:
@@ -383,21 +401,42 @@ def _open_parts(state: AssignmentState, question: Question, parts: list[Part]) -
     return counting
 
 
-def _concerned(
+def _note_replaced(
     decisions: Sequence[Decision], earlier: Sequence[Decision], students: Mapping[str, str]
+) -> None:
+    by_matter: dict[Hashable, list[Decision]] = {}
+    for new in decisions:
+        for matter in log.matters(new, students):
+            by_matter.setdefault(matter, []).append(new)
+    for old in earlier:
+        replacing = {
+            new.id: new for m in log.matters(old, students) for new in by_matter.get(m, ())
+        }
+        for new in replacing.values():
+            new.replaces = [*new.replaces, old.id]
+
+
+def _concerned(
+    decisions: Sequence[Decision], earlier: Decisions, students: Mapping[str, str]
 ) -> set[str] | None:
     """The students whose results the decisions can change, or None if it may be anyone's."""
     withdrawn = {decision.decision for decision in log.of_type(decisions, log.Withdraw)}
     made = [decision for decision in decisions if not isinstance(decision, log.Withdraw)]
-    acting = made + [decision for decision in earlier if decision.id in withdrawn]
-    if all(isinstance(d, log.Override | log.Extend) and d.id in students for d in acting):
-        return {students[decision.id] for decision in acting}
-    return None
+    acting = made + [decision for decision in earlier.in_force if decision.id in withdrawn]
+    concerned = set[str]()
+    for decision in acting:
+        if isinstance(decision, log.RubricLine):
+            concerned |= earlier.rescored_by(decision)
+        elif isinstance(decision, log.Override | log.Extend) and decision.id in students:
+            concerned.add(students[decision.id])
+        else:
+            return None
+    return concerned
 
 
 def _scores(state: AssignmentState, concerned: set[str] | None) -> dict[str, Score]:
     """As they are before a decision. Those of a few students need no pass over the class."""
-    if concerned and is_up_to_date(state):
+    if concerned and not state.summary and is_up_to_date(state):
         results = [load_result(state.assignment, student) for student in concerned]
         if all(results):
             return {r.student: Score(r.student, r.status, r.score, r.max) for r in results if r}

@@ -11,6 +11,7 @@ from autograder.workflow.course.roster import Roster
 from autograder.workflow.course.schedule import Schedule
 from autograder.workflow.decisions import log
 from autograder.workflow.decisions.in_force import Decisions
+from autograder.workflow.decisions.rubrics import percent
 from autograder.workflow.results.show import View, view
 from autograder.workflow.results.students import student_id
 
@@ -47,7 +48,7 @@ def history_of(seen: View, student: str | None) -> list[Line]:
         return []
     people, schedule = Roster(assignment.course).everyone, Schedule.of(assignment.course, settings)
     decisions = Decisions(assignment.course, entries, people, schedule)
-    holding, lines = {decision.id for decision in decisions.in_force}, []
+    holding, lines = {decision.id: decision for decision in decisions.in_force}, []
     wanted = student and student_id(assignment, record, student)
     for entry in entries:
         pseudonym = entry.student if isinstance(entry, log.Personal) else ""
@@ -56,7 +57,8 @@ def history_of(seen: View, student: str | None) -> list[Line]:
         is_for_all = not (who or is_withdrawal or isinstance(entry, log.Assign))
         if not wanted or who == wanted or is_for_all:
             time = f"{schedule.on_the_clock(entry.time):%Y-%m-%d %H:%M}"
-            what, has_ended = in_words(entry, record, names), not (holds or is_withdrawal)
+            what = in_words(holding.get(entry.id, entry), record, names)  # With today's score.
+            has_ended = not (holds or is_withdrawal)
             lines.append(
                 Line(entry.id, time, entry.author, who, what, entry.reason, holds, has_ended)
             )
@@ -65,11 +67,19 @@ def history_of(seen: View, student: str | None) -> list[Line]:
 
 def in_words(decision: log.Decision, record: Record, names: QuestionNames) -> str:
     match decision:
+        case log.Override(is_reply=True):
+            return f"{names.name(decision.question, decision.letter)} keeps its mark"
+        case log.RubricLine(line=line):
+            part = names.name(decision.question, decision.letter)
+            change = f"is “{line.text}” ({percent(line.share)})" if line.text else "is removed"
+            return f"line {line.id} of {part} {change}"
         case log.Override(score=score, out_of=points, variant=code):
             is_current = code in record.variants.values()
             replaced = "" if is_current else f" of the replaced variant {code}"
             part = names.name(decision.question, decision.letter)
-            return f"{part}{replaced} gets {trimmed(score)} of {trimmed(points)}"
+            ticked = ", ".join(line.id for line in decision.lines)
+            by_lines = ticked and f" by the lines {ticked}"
+            return f"{part}{replaced} gets {trimmed(score)} of {trimmed(points)}{by_lines}"
         case log.Assign(file=file, counts=False):
             return f"the row in file {file} is not theirs"
         case log.Assign(file=file, handed_in=time) if time:
