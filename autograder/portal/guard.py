@@ -20,7 +20,7 @@ from autograder.errors import InputError
 from autograder.portal.repeats import Repeats
 from autograder.portal.routes import LARGEST_FORM, Page, Upload
 from autograder.portal.site import Site
-from autograder.portal.visit import StillMarkingError, Visit
+from autograder.portal.visit import Done, StillMarkingError, Visit
 from autograder.workflow.online.links import Person
 
 MOST_FIELDS = 6000
@@ -128,6 +128,8 @@ class Guard:
             visit = Visit(self.site, origin, query=request.query_params)
             try:
                 response = await serve(visit, request)
+                if isinstance(response, Done):
+                    self.site.news[visit.who.token] = response.news
             except HTTPException as refusal:
                 is_plain = refusal.detail == HTTPStatus(refusal.status_code).phrase
                 response = refused(visit, refusal.status_code, "" if is_plain else refusal.detail)

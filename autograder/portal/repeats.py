@@ -9,9 +9,7 @@ from typing import cast
 
 import anyio
 from starlette.datastructures import FormData
-from starlette.responses import Response
-
-from autograder.portal.visit import redirect
+from starlette.responses import RedirectResponse, Response
 
 _SECONDS = 10
 
@@ -20,7 +18,7 @@ _SECONDS = 10
 class _Sent:
     digest: bytes
     turn: anyio.Lock = field(default_factory=anyio.Lock)
-    led_to: str = ""
+    answer: Response | None = None
     done: float = 0
 
 
@@ -37,11 +35,12 @@ class Repeats:
         if not (sent := self._latest.get(who)) or sent.digest != digest:
             sent = self._latest[who] = _Sent(digest)
         async with sent.turn:
-            if sent.led_to and monotonic() - sent.done < _SECONDS:
-                return redirect(sent.led_to)
+            if sent.answer and monotonic() - sent.done < _SECONDS:
+                return sent.answer
             response = await act()
             # A form that was refused gets a page, not a redirect, and may be tried again.
-            sent.led_to, sent.done = response.headers.get("Location", ""), monotonic()
+            if isinstance(response, RedirectResponse):
+                sent.answer, sent.done = response, monotonic()
             return response
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
@@ -40,7 +40,7 @@ class Site:
         self._keepers: dict[str, MarkKeeper] = {}
         # Marking many students in a thread would take the processor from those who hand in.
         self.workers = Workers(jobs, fewest_shared=100)
-        self.news: dict[str, list[str]] = {}
+        self.news: dict[str, Sequence[str]] = {}
         """What each person's last form did, by their token, until a page has told them."""
 
     @property

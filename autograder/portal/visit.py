@@ -2,7 +2,7 @@
 
 import hmac
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -31,6 +31,12 @@ class StillMarkingError(Exception):
 
     def __init__(self, progress: Progress | None) -> None:
         self.progress = progress
+
+
+class Done(RedirectResponse):
+    def __init__(self, address: str, news: Sequence[str]) -> None:
+        super().__init__(address, 303)
+        self.news = news
 
 
 @dataclass
@@ -92,8 +98,7 @@ class Visit:
 
     def done(self, address: str, *news: str) -> Response:
         """The answer to a form that has acted. The next page says what it did."""
-        self.site.news[self.who.token] = list(news)
-        return redirect(address)
+        return Done(address, news)
 
     def page(self, template: str, status: int = 200, /, **context: Any) -> Response:
         shared = {

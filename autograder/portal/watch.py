@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from autograder.errors import InputError
 from autograder.portal.site import Site
+from autograder.workflow.course.folder import Assignment
 
 _SECONDS_BETWEEN_LOOKS = 2
 
@@ -19,9 +20,12 @@ def watch(site: Site) -> None:
     while True:
         time.sleep(_SECONDS_BETWEEN_LOOKS)
         for assignment in site.assignments():
-            # The keeper logs what is broken, and staff pages show it.
-            with suppress(InputError, OSError):
-                keeper, now = site.keeper(assignment), datetime.now(UTC)
-                has_changed = assignment.has_work and keeper.is_worth_updating
-                if has_changed and site.state(assignment).decisions.keys_are_out(now):
-                    wait([keeper.update()])
+            with suppress(InputError, OSError):  # Staff pages show what is broken.
+                _mark_if_due(site, assignment)
+
+
+def _mark_if_due(site: Site, assignment: Assignment) -> None:
+    keeper = site.keeper(assignment)
+    has_changed = assignment.has_work and keeper.is_worth_updating
+    if has_changed and site.state(assignment).decisions.keys_are_out(datetime.now(UTC)):
+        wait([keeper.update()])

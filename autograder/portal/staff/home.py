@@ -28,7 +28,7 @@ def home(visit: Visit) -> Response:
             rows.append(overview(assignment, state, marked, visit.time))
         except InputError as error:
             rows.append(Overview(assignment, assignment.name, "broken", problem=str(error)))
-    rows.sort(key=lambda row: natural_key(row.title))
+    rows.sort(key=lambda row: (row.stage == "draft", natural_key(row.title)))
     changes = read_unseen(site.course)
     return visit.page(
         "staff/home",

@@ -25,6 +25,8 @@ from autograder.workflow.results.saved import Row, Summary
 from autograder.workflow.results.state import AssignmentState, locked_state
 
 SECONDS_FOR_THE_LOCK = 8
+_MOST_WORTH_WAITING_FOR = 1500
+"""Students. A pass over more takes longer than any page waits."""
 
 
 class MarkedClass(NamedTuple):
@@ -68,8 +70,9 @@ class MarkKeeper:
     def latest(self, seconds: float) -> MarkedClass | None:
         """It waits so long for marks that are current, and then gives those that it has."""
         if not self.is_current:
+            is_futile = self._latest and len(self._latest.rows) > _MOST_WORTH_WAITING_FOR
             with suppress(TimeoutError):
-                self.update().result(seconds)
+                self.update().result(0 if is_futile else seconds)
         return self._latest
 
     def update(self) -> Future[None]:
