@@ -15,7 +15,7 @@ _SYNTAX = r'=>|<=|[][(){}| ",;<>→←⟶⟵↔⇒⇐-]|\band\b|\bto\b'
 
 
 @lru_cache(maxsize=64)
-def _spellings(nodes: Nodes) -> dict[str, str]:
+def spellings(nodes: Nodes) -> dict[str, str]:
     """Each node by its name, as Python writes it, and by what it looks like in a picture."""
     found: dict[str, set[str]] = {}
     for node in nodes:
@@ -28,7 +28,7 @@ def _spellings(nodes: Nodes) -> dict[str, str]:
 
 
 def spelled(name: str, nodes: Nodes, lacking: str = "The graph has no node") -> str:
-    if name in (known := _spellings(nodes)):
+    if name in (known := spellings(nodes)):
         return known[name]
     alike = sorted({node for text, node in known.items() if text.casefold() == name.casefold()})
     if len(alike) > 1:
@@ -49,12 +49,12 @@ def _any_of(names: Iterable[str]) -> str:
 @lru_cache(maxsize=64)
 def pattern(nodes: Nodes) -> str:
     """For the tokeniser."""
-    return _any_of(_spellings(nodes))
+    return _any_of(spellings(nodes))
 
 
 def is_compound(name: str, nodes: Nodes) -> bool:
     """Whether it also reads as other nodes and syntax, as `A-B` does beside `A` and `B`."""
     if name.isalnum() or re.fullmatch(r"\w+", name):
         return False
-    others = [text for text, node in _spellings(nodes).items() if node != name]
+    others = [text for text, node in spellings(nodes).items() if node != name]
     return not re.sub(f"{_any_of(others) or '$'}|{_SYNTAX}", "", name, flags=re.IGNORECASE)

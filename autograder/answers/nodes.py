@@ -11,7 +11,7 @@ from msgspec import UNSET, UnsetType
 from autograder.answers.base import RIGHT, WRONG, AnswerType, UnreadableError, Verdict, tidied
 from autograder.answers.groups import Group, grouped, resembles_nodes, slashes_as_commas
 from autograder.answers.members import is_near, mark_members
-from autograder.answers.names import Nodes
+from autograder.answers.names import Nodes, spellings
 from autograder.answers.properties import Exactly, Separates
 from autograder.answers.remarks import Remark
 from autograder.answers.routes import is_in_pieces, one_list, steps_of, walk
@@ -46,6 +46,10 @@ class OfNodes(AnswerType, frozen=True):
 
     def names(self) -> Nodes:
         return self.details()
+
+    def spellings(self) -> dict[str, str]:
+        """The node that each way to type a name stands for."""
+        return spellings(self.details())
 
     def allows(self, value: Sequence[Any], remark: Remark) -> bool:
         """It may count the members, and speak of their nodes or of where they lie."""

@@ -39,7 +39,7 @@ class Bank(Material):
 
     def changed_in(self, name: str) -> str:
         """The last version that changed a built-in kind's draws. Empty if none has."""
-        return "" if f"{name}.py" in self._own else _changed_draws().get(name, "")
+        return "" if self.has_own_kind(name) else _changed_draws().get(name, "")
 
     def kind(self, name: str, wording: str = "") -> Kind:
         """`wording` replaces sections of the kind's own: it is their text, or names a file."""

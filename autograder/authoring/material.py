@@ -35,6 +35,9 @@ class Material:
             texts.append(Source("wording", wording))
         return code, tuple(filter(None, texts))
 
+    def has_own_kind(self, name: str) -> bool:
+        return f"{name}.py" in self._own
+
     def files(self, slots: Sequence[Slot]) -> Iterator[Path]:
         """The course's own that drawing these slots can read."""
         assert self.course

@@ -25,7 +25,7 @@ from autograder.formats.environment import PlainEnvironment
 from autograder.pgm import fallacies
 
 _SECTION = re.compile(r"^# (.+)\n", re.MULTILINE)
-_PLAIN_SECTIONS = ("Title", "Revise")
+_PLAIN_SECTIONS = ("Title", "Revise", "Hint")
 _HELPERS = {
     "approx": notation.approx,
     "brief": formulas.brief,
@@ -125,7 +125,7 @@ class Wording:
         self._sections = dict(self._original)
         for source in rest:
             for title, section in _sections(source).items():
-                if title not in self._original and title not in _PLAIN_SECTIONS:
+                if title not in self._original and title.partition(":")[0] not in _PLAIN_SECTIONS:
                     problem = unknown("section", title, self._original)
                     raise InputError(f"{section.file}, line {section.line}: {problem}")
                 self._sections[title] = section
@@ -139,6 +139,10 @@ class Wording:
     def line(self, title: str) -> str:
         """A section that is plain text and may be missing, such as `# Title`."""
         return " ".join(self._sections[title].text.split()) if title in self._sections else ""
+
+    def hint(self, name: str) -> str:
+        """For the part or the mistake of this name. It may be empty."""
+        return self.line(f"Hint: {name}") or _shared_hints().line(f"Hint: {name}")
 
     def render(self, title: str, context: Mapping[str, Any]) -> Document:
         """`# Mistake` serves every mistake that has no section of its own, as `# Part` does."""
@@ -161,6 +165,11 @@ class Wording:
             return checked(document) if section.file != self._built_in else document
         except InputError as error:
             raise InputError(f"{section.file}, after line {section.line}: {error}") from None
+
+
+@cache
+def _shared_hints() -> Wording:
+    return Wording(Path(str(files("autograder.question_bank"))) / "_hints.md")
 
 
 def _exhibits(document: Document) -> Document:

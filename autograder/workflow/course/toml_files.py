@@ -46,6 +46,11 @@ class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
     grace_minutes: Annotated[int, Meta(ge=0, le=10_000)] = 0
 
 
+class PracticeSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    own_material: bool = False
+    """Whether students may practise on the course's own kinds, wordings and models."""
+
+
 class CourseSettings(Struct):
     title: str = "Probabilistic graphical models"
     time_zone: str = "UTC"
@@ -53,6 +58,7 @@ class CourseSettings(Struct):
     conventions: dict[str, Any] = {}
     sandbox: SandboxSettings = SandboxSettings()
     late: LatePolicy = LatePolicy()
+    practice: PracticeSettings = PracticeSettings()
 
 
 class Request(Struct):
