@@ -1,3 +1,4 @@
+import os
 import shutil
 import sys
 from importlib.resources import files
@@ -66,11 +67,17 @@ def no_sandbox(monkeypatch):
 def browser():
     from playwright.sync_api import sync_playwright
 
+    if firefox := os.environ.get("FIREFOX"):
+        with sync_playwright() as playwright:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        return
     names = ("chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None) or pytest.skip("needs Chromium")
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking"]
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
+        flags = ["--disable-background-networking"]
+        if os.environ.get("PORTAL_TLS"):
+            flags.append("--ignore-certificate-errors")
+        yield playwright.chromium.launch(executable_path=program, args=flags)
 
 
 @pytest.fixture(scope="session")

@@ -1,16 +1,24 @@
-"""A real portal on loopback."""
+"""A real portal on loopback. With PORTAL_TLS=1, Caddy stands in front of it."""
 
 import csv
+import os
 import re
+import shutil
+import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
-from ssl import PROTOCOL_TLS_CLIENT, SSLContext
+from pathlib import Path
+from ssl import CERT_NONE, PROTOCOL_TLS_CLIENT, SSLContext
+from tempfile import TemporaryDirectory
 
 import httpx
 
 from autograder.workflow.online.links import write_links
+
+BEHIND_TLS = bool(os.environ.get("PORTAL_TLS"))
 
 
 @contextmanager
@@ -22,10 +30,43 @@ def running(*command, cwd, env=None):
             arguments, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=log, text=True
         )
         try:
-            yield process, re.search(r"http://[\d.]+:\d+", process.stdout.readline())[0]
+            address = re.search(r"http://[\d.]+:\d+", process.stdout.readline())[0]
+            with (
+                _proxy(address) if BEHIND_TLS and "serve" in command else nullcontext(address) as a
+            ):
+                yield process, a
         finally:
             process.kill()
             process.communicate()
+
+
+@contextmanager
+def _proxy(address):
+    """Its certificate is of its own making, and nothing is told to trust it."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        outside = f"https://127.0.0.1:{free.getsockname()[1]}"
+    options = "admin off\nskip_install_trust\nauto_https disable_redirects"
+    site = f"bind 127.0.0.1\ntls internal\nreverse_proxy {address}"
+    with TemporaryDirectory() as home:
+        Path(home, "Caddyfile").write_text(f"{{\n{options}\n}}\n{outside} {{\n{site}\n}}\n")
+        command = [shutil.which("caddy"), "run"]
+        with subprocess.Popen(
+            command, cwd=home, env={"HOME": home}, stderr=subprocess.DEVNULL
+        ) as caddy:
+            try:
+                with Visitor(outside, None) as visitor:
+                    _when_it_answers(visitor)
+                yield outside
+            finally:
+                caddy.terminate()
+
+
+def _when_it_answers(visitor):
+    for _ in range(300):
+        with suppress(httpx.TransportError):
+            return visitor.get("/static/portal.css")
+        time.sleep(0.1)
+    raise AssertionError("The proxy did not start.")
 
 
 class Portal:
@@ -49,8 +90,10 @@ class Portal:
 
 
 @cache
-def _unused_tls():
-    return SSLContext(PROTOCOL_TLS_CLIENT)
+def _any_certificate():
+    context = SSLContext(PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, CERT_NONE
+    return context
 
 
 class Visitor(httpx.Client):
@@ -60,7 +103,7 @@ class Visitor(httpx.Client):
             follow_redirects=True,
             trust_env=False,
             timeout=60,
-            verify=_unused_tls(),
+            verify=_any_certificate(),
         )
         found = link and re.search(r'name="proof" value="(\w{32})', self.get(link).text)
         self.proof = found[1] if found else ""

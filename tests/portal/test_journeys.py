@@ -22,7 +22,7 @@ def visit(browser, axe):
 
     def open_page(address, width=375):
         page = browser.new_context(viewport={"width": width, "height": 740}).new_page()
-        elsewhere, errors, origin = [], [], re.match(r"http://[^/]+", address)[0]
+        elsewhere, errors, origin = [], [], re.match(r"https?://[^/]+", address)[0]
         page.on("request", lambda r: r.url.startswith((origin, "data:")) or elsewhere.append(r.url))
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(address)
