@@ -6,6 +6,7 @@ import pytest
 from support import autograder, tree
 
 from autograder import api
+from autograder.workflow.export.request import Request
 from autograder.workflow.online.submitting import SubmissionService
 from autograder.workflow.results.state import AssignmentState
 
@@ -29,7 +30,7 @@ def test_a_hold_outlasts_the_deadline_until_the_release(released):
     assert not service(released).result
     assert api.status(released.course, "hw1")[0].next == "release"
     with pytest.raises(api.InputError, match="held back until `autograder release"):
-        api.export(released.hw1, "feedback")
+        api.export(released.hw1, Request("feedback"))
     api.Staff(released.hw1).release()
     assert service(released).result
 
