@@ -497,6 +497,7 @@ def _decision(entry: Json, index: VariantIndex) -> Json:
     if entry["type"] == "override":
         slots = index.slots(entry.get("variant", "")) or revisions[-1].slots
         entry["question"], entry["letter"] = _part(slots, entry.pop("part"))
+        entry["is_for_whole_files"] = True
     elif entry["type"] == "assign":
         entry["file"], _, student = entry["file"].partition("/")
         entry["is_row"] = bool(student)

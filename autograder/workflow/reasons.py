@@ -47,6 +47,10 @@ class MixedVariants(AboutFile, frozen=True):
 class NoVariant(Reason, frozen=True): ...
 
 
+class VersionOfNobody(Reason, frozen=True):
+    letter: str
+
+
 # Which attempt counts.
 
 
@@ -54,6 +58,12 @@ class UnusableAttempt(AboutFile, frozen=True): ...
 
 
 class ChosenByStaff(AboutFiles, frozen=True): ...
+
+
+class RejectedByStaff(AboutFiles, frozen=True): ...
+
+
+class FilesDiffer(AboutParts, frozen=True): ...
 
 
 class ChoiceOvertaken(AboutFiles, frozen=True): ...
@@ -132,6 +142,13 @@ class AnothersPaper(Reason, frozen=True):
 
 class CodeMissing(Reason, frozen=True):
     where: str
+
+
+class SheetsDiffer(AboutFiles, frozen=True): ...
+
+
+class PaperInDoubt(AboutParts, frozen=True):
+    """The points that were typed can be out of what more than one printing says."""
 
 
 class RowMoved(AboutFile, frozen=True):

@@ -92,7 +92,7 @@ def assign(
     """Settle whose a file is, or which attempt counts.
 
     FILE is its name, the id that `grade` gives it, or its path. With both a student and --nobody,
-    what an answer sheet has in that student's row is set aside.
+    that attempt of theirs is rejected, or what an answer sheet has in their row is set aside.
     """
     if nobody:
         return staff.ignore(file, student, reason=reason)

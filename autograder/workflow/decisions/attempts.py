@@ -103,6 +103,12 @@ class Attempts:
         work.replaced = [
             (a.variant, a.file) for a in usable if a.variant != work.variant and not a.doubt
         ]
+        judged = {digest for override in work.overrides for digest in override.files} - {*contents}
+        work.judged = [
+            a.file
+            for a in self.all
+            if a.file.digest in judged and a.variant == work.variant and not a.doubt
+        ]
         work.feedback = {
             a.origin.system: a.origin.feedback for a in counted if a.origin and a.origin.feedback
         }

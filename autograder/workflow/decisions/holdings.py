@@ -49,7 +49,8 @@ class Holdings:
         assigned = decisions.on_files
         self.choices = {decisions.students[d.id]: d for d in assigned if d.student and d.counts}
         """The file or row that staff chose for a student."""
-        self._assigned = {d.file: d for d in assigned if not (d.is_row or self._has_lapsed(d))}
+        whole = [d for d in assigned if not (d.is_row or self._has_lapsed(d))]
+        self._assigned = {d.file: d for d in whole if d.counts}
         self._chosen_sheets = {d.file for d in self.choices.values() if d.is_row}
         sheets = []
         for file in files:
@@ -60,6 +61,18 @@ class Holdings:
             elif not file.record:
                 self._match(file)
         self._add_sheets(sheets, ledger)
+        self.rejected: dict[str, list[Attempt]] = {}
+        """The attempts that staff say do not count. They are not among `attempts`."""
+        for decision in whole:
+            if not decision.counts:
+                self._reject(decision.file, decisions.students[decision.id])
+
+    def _reject(self, file: str, student: str) -> None:
+        own = self.attempts.get(student, [])
+        if rejected := [attempt for attempt in own if attempt.file.id == file]:
+            self.rejected.setdefault(student, []).extend(rejected)
+            self.attempts[student] = [attempt for attempt in own if attempt not in rejected]
+            self.unused = [unused for unused in self.unused if unused.file.id != file]
 
     def _has_lapsed(self, decision: Assign) -> bool:
         """What was set aside while its owner was off the roster counts again on their return."""
@@ -71,7 +84,7 @@ class Holdings:
         for attempt in attempts:
             self.attempts[attempt.student].append(attempt)
         if problem:
-            self.unused.append(Unused(file, Advice(problem)))
+            self.unused.append(Unused(file, problem))
 
     def _give(self, file: Submission, decision: Assign) -> None:
         if not (student := self._decisions.students.get(decision.id)):
@@ -98,6 +111,9 @@ class Holdings:
         """The decision by which the attempt counts."""
         decision = self._assigned.get(attempt.file.id)
         return decision if decision and decision.student and not attempt.doubt else None
+
+    def rows_set_aside(self, student: str) -> list[Entry]:
+        return self._rows_set_aside.get(student, [])
 
     def is_chosen(self, entry: Entry) -> bool:
         choice = self.choices.get(entry.student)
@@ -144,5 +160,5 @@ class Holdings:
         """Whether it is a row that was set aside, saved again as it was, under any name."""
         return bool(entry.cells) and any(
             entry.sheet.arrival.turn > old.sheet.arrival.turn and {*entry.content} == {*old.content}
-            for old in self._rows_set_aside.get(entry.student, [])
+            for old in self.rows_set_aside(entry.student)
         )

@@ -76,6 +76,8 @@ class Override(Personal, kw_only=True):
     """For the student, who never sees the reason."""
     shared_by: list[str] = []
     """The letters of the parts among which a score for the whole question was shared out."""
+    is_for_whole_files: bool = False
+    """Whether any other file puts it in doubt, even one with the same answer to this part."""
     lines: list[Line] = []
     """Those that were ticked, as the question has them: a line that staff added is only an id.
     With any, the score is worked out anew from `base` and from what the lines are worth now.
@@ -119,14 +121,16 @@ class Assign(Personal, kw_only=True):
     is_row: bool = False
     """Whether it is an answer sheet, of which only the student's row is meant."""
     counts: bool = True
-    """False sets the student's rows in `files` aside."""
+    """False rejects the file as their attempt or, of a sheet, sets their rows in `files` aside."""
     files: list[str] = []
     """The contents that it was preferred to."""
     handed_in: datetime | None = None
 
     def matters(self, student: str) -> set[Hashable]:
-        file = ("file", self.file, student if self.is_row else "")
-        return {file, ("choice", student)} if student and self.counts else {file}
+        own = ("file", self.file, student)
+        if not (student and self.counts):
+            return {own}
+        return {own, ("choice", student), own if self.is_row else ("file", self.file, "")}
 
     def ruling(self, student: str) -> Hashable:
         return self.file, student, self.counts, self.handed_in

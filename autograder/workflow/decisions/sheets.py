@@ -25,7 +25,7 @@ _OTHER_ANSWER = (
     "right answer, or (empty) to erase them."
 )
 _OTHER_QUESTION = "It was typed for a paper with another question here. Type it again."
-_CONTESTED = "Another sheet has something in this cell. `assign` the sheet that is right."
+_CONTESTED = "Another sheet has something in this cell."
 
 
 class _Typed(NamedTuple):
@@ -80,8 +80,7 @@ class SheetMerge:
             h: self._cells(own, standing.get(h.removesuffix(POINTS), []))
             for h, own in standing.items()
         }
-        choices = ", ".join(f"{file.name} ({file.id})" for file in files) if files[1:] else ""
-        work.entered = Entered(cells, entries[-1].layout, entries[-1].row.number, choices)
+        work.entered = Entered(cells, entries[-1].layout, entries[-1].row.number)
 
     def _is_preferred(self, entry: Entry, other: Entry) -> bool:
         """Whether staff chose the one, knowing of the other."""

@@ -21,8 +21,6 @@ class Entered(Struct, gc=False):
     layout: Layout
     row: int
     """With `layout`, where to type what is still missing."""
-    choices: str
-    """The sheets with their ids, if there are several."""
 
 
 class Work(Struct, gc=False):
@@ -37,6 +35,8 @@ class Work(Struct, gc=False):
     earlier: list[Submission] = []
     replaced: list[tuple[str, Submission]] = []
     """Earlier attempts at another of the student's variants, each with its code."""
+    judged: list[Submission] = []
+    """Attempts that no longer count, and on which an override was given."""
     later_variants: Sequence[str] = ()
     """Those that have replaced theirs, if the course's own kinds have been edited since."""
     doubts: list[Reason] = []

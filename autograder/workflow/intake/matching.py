@@ -20,7 +20,13 @@ from autograder.workflow.course.record import VariantIndex
 from autograder.workflow.course.roster import Roster
 from autograder.workflow.intake.portal import portal_origin
 from autograder.workflow.intake.submissions import Submission
-from autograder.workflow.reasons import AnothersVariant, MixedVariants, Reason
+from autograder.workflow.reasons import (
+    Advice,
+    AnothersVariant,
+    MixedVariants,
+    Reason,
+    VersionOfNobody,
+)
 
 _COPY_NUMBER = re.compile(r"[1-9]\d?")
 
@@ -40,8 +46,12 @@ class Attempt(Struct, gc=False):
 class Match(NamedTuple):
     attempts: list[Attempt]
     """Several for a group."""
-    refusal: str = ""
+    refusal: Reason | None = None
     """Why the file cannot be used."""
+
+
+def _unused(why: str) -> Match:
+    return Match([], Advice(why))
 
 
 def is_letter(owner: str) -> bool:
@@ -78,19 +88,17 @@ class Matcher:
             letter, owner = owner, ""
         named = self.senders(origin, owner) if origin else self._by_name(file.name, owner)
         if named and self.students.keys().isdisjoint(named):
-            return Match([], f"It was handed in by {named[0]}, who is not on the roster.")
+            return _unused(f"It was handed in by {named[0]}, who is not on the roster.")
         named = named and [student for student in named if student in self.students]
         if not code:
-            return Match([Attempt(who, file, origin) for who in named or ()], self._refusal(file))
+            attempts = [Attempt(who, file, origin) for who in named or ()]
+            return Match(attempts, Advice(self._refusal(file)))
         if letter and not named:
-            shared = (
-                f"It is version {letter}, which many students share, and nothing says whose it is."
-            )
-            return Match([], f"{shared} Put the student's id in its name, or use `assign`.")
+            return Match([], VersionOfNobody(letter))
         if named is None:
-            return Match([], f"It holds the variant of {owner}, but someone else handed it in.")
+            return _unused(f"It holds the variant of {owner}, but someone else handed it in.")
         if not named and owner not in self.students:
-            return Match([], f"Its variant belongs to {owner}, who is not on the roster.")
+            return _unused(f"Its variant belongs to {owner}, who is not on the roster.")
         if origin and origin.system == "moodle" and not named:
             origin = replace(origin, feedback="")  # Its number may be a group's.
         attempts = [Attempt(student, file, origin, code) for student in named or [owner]]

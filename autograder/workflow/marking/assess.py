@@ -22,8 +22,10 @@ from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.submissions import Submission
 from autograder.workflow.marking.digests import AnswerDigests
 from autograder.workflow.marking.effects import amend_variant, apply_all_or_nothing, override_mark
-from autograder.workflow.marking.sheets import mark_entered, surplus
+from autograder.workflow.marking.sheets import mark_entered, sheet_questions, surplus
 from autograder.workflow.reasons import Reason
+
+_ON_OTHER_WORK = reasons.OverrideOnOtherVariant | reasons.WorkIsGone
 
 
 class Rules(NamedTuple):
@@ -48,8 +50,8 @@ class Assessment(NamedTuple):
     reasons: list[Reason]
     waiting: list[PartId] = []  # noqa: RUF012
     """The parts that an override would settle."""
-    has_file_question: bool = False
-    """Whether something other than a part's mark keeps it in review."""
+    file_reasons: Sequence[Reason] = ()
+    """Those of `reasons` that keep it in review for something other than a part's mark."""
 
 
 def unmarked(work: Work, rules: Rules) -> Assessment:
@@ -64,7 +66,9 @@ def unmarked(work: Work, rules: Rules) -> Assessment:
     most = sum(map(rules.most, rules.revision.slots), Fraction(0))
     files = [file.name for file in work.files]
     result = Result(work.student.id, status, work.variant, Fraction(0), most, [], "", files)
-    return Assessment(result, listed, has_file_question=status == "review")
+    return Assessment(
+        result, listed, file_reasons=[r for r in listed if is_open and r not in work.notes]
+    )
 
 
 def assess(
@@ -98,33 +102,43 @@ def assess(
         for question, own in zip(variant.questions, by_question, strict=True)
         for part, mark in zip(question.parts, own, strict=True)
     }
-    again = _override(work, variant, marks)
+    digests = AnswerDigests(work, variant, others, contents)
+    again = _override(work, variant, marks, digests)
     scored_whole = {o.question for o in work.overrides if o.shared_by and o.variant == work.variant}
     apply_all_or_nothing(variant, by_question, scored_whole)
     pending = [part for part, mark in marks.items() if mark.status == "review"]
-    listed = [*work.doubts] if pending else []
-    listed += [*holds, *again, *notes]
+    rivalry = _rivalry(work, variant, {part: marks[part].name for part in pending}, digests)
+    doubts = work.doubts if pending else []
+    listed = [*doubts, *holds, *again, *notes]
     if pending and not work.doubts:
-        listed += [reasons.ToReview(pending), *_advice(variant, marks, pending, readings)]
+        listed += [reasons.ToReview(pending), *_advice(variant, marks, pending, readings), *rivalry]
     has_rivals = work.doubts or len(work.counted + work.earlier) > 1
     if not work.entered and work.files and (_is_about_files(holds) or (pending and has_rivals)):
         listed.append(_choice(work))
     if all(mark.status == "blank" for mark in marks.values()):
         listed.append(reasons.Untouched())
-    is_open = bool(holds or again or pending)
     waiting = [*pending, *[PartId(*p) for r in again for p in r.parts if p in marks]]
-    result = _result(work, variant, list(marks.values()), rules.schedule, is_open)
-    digests = AnswerDigests(work, variant, contents)
     for part, mark in marks.items():
         if part in waiting or mark.decided == "overridden":
             mark.answer_digest = digests.of(mark.name)
-    has_file_question = result.status == "review" and bool(
-        holds
-        or (pending and work.doubts)
-        or any(isinstance(reason, reasons.OverrideOnOtherVariant) for reason in again)
-        or any(digests.files_differ(marks[part].name) for part in pending)
-    )
-    return Assessment(result, listed, list(dict.fromkeys(waiting)), has_file_question)
+    is_open = bool(holds or again or pending)
+    result = _result(work, variant, list(marks.values()), rules.schedule, is_open)
+    on_other_work = [reason for reason in again if isinstance(reason, _ON_OTHER_WORK)]
+    file_reasons = [*doubts, *holds, *rivalry, *on_other_work]
+    return Assessment(result, listed, list(dict.fromkeys(waiting)), file_reasons)
+
+
+def _rivalry(
+    work: Work, variant: Variant, pending: Mapping[PartId, str], digests: AnswerDigests
+) -> list[Reason]:
+    """Where files that all count differ on the `pending` parts, which come with their names."""
+    if work.doubts or not pending:
+        return []
+    if work.entered:
+        sheets = [file.label for file in work.counted]
+        return sheet_questions(variant, work.entered, sheets, list(pending))
+    differing = [part for part, name in pending.items() if digests.files_differ(name)]
+    return [reasons.FilesDiffer(differing)] if differing else []
 
 
 def _result(
@@ -168,7 +182,7 @@ def _read(
 
 
 def _override(
-    work: Work, variant: Variant, marks: Mapping[PartId, Mark]
+    work: Work, variant: Variant, marks: Mapping[PartId, Mark], digests: AnswerDigests
 ) -> list[reasons.AboutParts]:
     """Returns the reasons for staff to look again."""
     again: list[reasons.AboutParts] = []
@@ -176,7 +190,8 @@ def _override(
     for part in dict.fromkeys(PartId(o.question, o.letter) for o in work.overrides):
         own = [o for o in work.overrides if (o.question, o.letter) == part]
         if part in marks and all(override.variant == work.variant for override in own):
-            again += override_mark(marks[part], own, work.evidence(marks[part].name))
+            has_work = bool(work.evidence(marks[part].name))
+            again += override_mark(marks[part], own, has_work, digests)
             latest[part] = own[-1]
         else:
             again.append(reasons.OverrideOnOtherVariant([part]))

@@ -9,6 +9,7 @@ from autograder.exact import trimmed
 from autograder.grading.marks import Mark
 from autograder.question import Part, Question, Variant
 from autograder.workflow.decisions.log import Amend, Override
+from autograder.workflow.marking.digests import AnswerDigests
 from autograder.workflow.reasons import AboutParts, OverrideOutdated, OverridesDiffer, WorkIsGone
 
 
@@ -57,7 +58,7 @@ def _gave(amendment: Amend, part: Part, mark: Mark) -> bool:
 
 
 def override_mark(
-    mark: Mark, overrides: Sequence[Override], held: Collection[str]
+    mark: Mark, overrides: Sequence[Override], has_work: bool, digests: AnswerDigests
 ) -> list[AboutParts]:
     """`overrides` are those of this part. Returns the reasons for staff to look again."""
     if mark.decided in ("dropped", "credited"):
@@ -70,9 +71,9 @@ def override_mark(
         return [OverridesDiffer(parts, [f"{trimmed(o.score)} ({o.author})" for o in overrides])]
     mark.decided = "overridden"
     _give(mark, last.score / last.out_of, f"Marked by staff. {last.comment}".strip())
-    if not held and all(override.files for override in overrides):
+    if not has_work and all(override.files for override in overrides):
         return [WorkIsGone(parts)]
-    is_current = any(set(held) <= set(override.files) for override in overrides)
+    is_current = any(digests.is_as_judged(mark.name, override) for override in overrides)
     return [] if is_current else [OverrideOutdated(parts)]
 
 

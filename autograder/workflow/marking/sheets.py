@@ -18,9 +18,17 @@ from autograder.grading.reading import Reading, distinct
 from autograder.lms.answer_sheets import POINTS, Cell
 from autograder.lms.spreadsheets import DATE, bare
 from autograder.question import Part, Question, Variant
+from autograder.workflow.course.names import PartId
 from autograder.workflow.decisions.work import Entered
 from autograder.workflow.marking.scores import ROUNDING, read_score
-from autograder.workflow.reasons import BadCell, PointsWin, Reason
+from autograder.workflow.reasons import (
+    BadCell,
+    FileName,
+    PaperInDoubt,
+    PointsWin,
+    Reason,
+    SheetsDiffer,
+)
 
 _DASH = re.compile("[-‐‑‒–—―−－]{1,3}")
 _DATE = re.compile(
@@ -55,10 +63,10 @@ def mark_entered(
                 answers, points = answers or points, []
             if not (answers or points):
                 absent.append(name)
-            readings[name] = reading = _reading(part, answers, entered.choices)
+            readings[name] = reading = _reading(part, answers)
             try:
                 if points:
-                    scores[name] = _score(points, question, part, entered.choices), reading
+                    scores[name] = _score(points, question, part), reading
             except InputError as error:
                 readings[name] = Reading(reading.typed, doubt=_UNSURE, staff=str(error))
             if name in scores and reading.value is None:
@@ -97,6 +105,23 @@ def surplus(variant: Variant, entered: Entered) -> list[Reason]:
     ]
 
 
+def sheet_questions(
+    variant: Variant, entered: Entered, sheets: Sequence[FileName], pending: Sequence[PartId]
+) -> list[Reason]:
+    """What can settle the `pending` parts without a mark: the choice of a sheet, or of a paper."""
+    do_differ, unscaled = False, []
+    for question in variant.questions:
+        for part in question.parts:
+            if (own := PartId(question.slot.id, part.letter)) in pending:
+                name = question.name(part)
+                answers, points = entered.cells.get(name, []), entered.cells.get(name + POINTS, [])
+                do_differ |= any(len({c.plain for c in cells}) > 1 for cells in (answers, points))
+                if any(len(_scales(cell, question, part)) > 1 for cell in points):
+                    unscaled.append(own)
+    found: list[Reason] = [SheetsDiffer(sheets)] if do_differ and len(sheets) > 1 else []
+    return [*found, PaperInDoubt(unscaled)] if unscaled else found
+
+
 def _is_dash(cell: Cell) -> bool:
     return bool(_DASH.fullmatch(bare(cell.text)))
 
@@ -117,12 +142,11 @@ def _by_points(mark: Mark, score: Fraction, reading: Reading) -> Mark:
     return mark
 
 
-def _difference(cells: Sequence[Cell], choices: str) -> str:
-    remedy = f"`assign` the sheet that is right: {choices}" if choices else "Correct one of them"
-    return f"{', but '.join(map(str, cells))}. Neither clearly corrects the other. {remedy}."
+def _difference(cells: Sequence[Cell]) -> str:
+    return f"{', but '.join(map(str, cells))}. Neither clearly corrects the other. Correct one."
 
 
-def _score(cells: Sequence[Cell], question: Question, part: Part, choices: str) -> Fraction:
+def _score(cells: Sequence[Cell], question: Question, part: Part) -> Fraction:
     shares = set()
     for cell in cells:
         try:
@@ -130,14 +154,18 @@ def _score(cells: Sequence[Cell], question: Question, part: Part, choices: str) 
         except InputError as error:
             raise InputError(f"{cell}. {error}") from None
     if len(shares) > 1:
-        raise InputError(_difference(cells, choices))
+        raise InputError(_difference(cells))
     return shares.pop() * question.points(part)
+
+
+def _scales(cell: Cell, question: Question, part: Part) -> list[Fraction]:
+    return sorted({worth.of_part(part.letter, len(question.parts)) for worth in cell.out_of})
 
 
 def _share(cell: Cell, question: Question, part: Part) -> Fraction:
     """Typed points are a share of what the part was then worth, so they follow a change of that."""
     text, name = bare(cell.text), question.name(part)
-    scales = sorted({worth.of_part(part.letter, len(question.parts)) for worth in cell.out_of})
+    scales = _scales(cell, question, part)
     if cell.problem or _DATE.fullmatch(text) or _MONTH.fullmatch(text):
         raise InputError(cell.problem or DATE)
     if stated := _OUT_OF.fullmatch(text):
@@ -152,13 +180,12 @@ def _share(cell: Cell, question: Question, part: Part) -> Fraction:
     if len(fitting) > 1:
         raise InputError(
             f"The part has been worth {' and '.join(map(trimmed, fitting))}, so it is not clear "
-            f"what that is out of. Type it as {text} of {trimmed(fitting[0])}, or say which paper "
-            "was sat with `autograder settle ASSIGNMENT --sat REVISION`."
+            f"what that is out of. Type it as {text} of {trimmed(fitting[0])}."
         )
     return read_score(text, fitting[0], name) / fitting[0]
 
 
-def _reading(part: Part, cells: Sequence[Cell], choices: str) -> Reading:
+def _reading(part: Part, cells: Sequence[Cell]) -> Reading:
     if not cells:
         return Reading(doubt="It has not been typed in from your paper yet.")
     typed, values = distinct([bare(cell.text) for cell in cells]), []
@@ -170,7 +197,7 @@ def _reading(part: Part, cells: Sequence[Cell], choices: str) -> Reading:
             shown = [] if isinstance(error, _ConvertedError) else typed
             return Reading(shown, doubt=_UNSURE, staff=f"{cell}. {error} {remedy}")
     if any(value != values[0] for value in values):
-        return Reading(typed, doubt=_UNSURE, staff=_difference(cells, choices))
+        return Reading(typed, doubt=_UNSURE, staff=_difference(cells))
     staff = f"{cells[0]}, which cannot be marked by itself. Give points."
     return Reading(typed[:1], values[0], staff=staff)
 

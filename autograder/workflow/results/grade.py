@@ -186,7 +186,7 @@ class _Tasks(Sequence[_Task]):
 
 
 def _contents(assignment: Assignment, work: Work) -> dict[str, bytes]:
-    files = [*work.counted, *work.earlier, *(file for _, file in work.replaced)]
+    files = [*work.counted, *work.earlier, *work.judged, *(file for _, file in work.replaced)]
     return {file.digest: content_of(assignment.course, file) for file in files if not file.is_sheet}
 
 

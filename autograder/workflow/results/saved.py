@@ -63,8 +63,8 @@ class Row(Struct, gc=False, array_like=True):
     """On the course's clocks, if it is known."""
     reasons: Sequence[AnyReason] = ()
     """Those that `note` puts into words."""
-    has_file_question: bool = False
-    """Whether something other than a part's mark keeps it in review."""
+    file_reasons: Sequence[AnyReason] = ()
+    """Those that keep it in review for something other than a part's mark."""
 
     @classmethod
     def of(cls, assessment: "Assessment", current: Revision, work: "Work") -> "Row":
@@ -88,7 +88,7 @@ class Row(Struct, gc=False, array_like=True):
             has_work=bool(work.counted),
             handed_in=work.handed_in,
             reasons=assessment.reasons,
-            has_file_question=assessment.has_file_question,
+            file_reasons=assessment.file_reasons if result.status == "review" else (),
         )
 
     @property

@@ -21,19 +21,19 @@ from autograder.workflow.notices import (
 )
 from autograder.workflow.reasons import FileName, Reason
 
-_ONE_OR_ALL = (
-    "Say when it came with `assign --time`, or settle all such work at once with "
-    "`autograder settle {assignment} --days-late N`."
-)
 _SENTENCES: dict[type[Reason], str] = {
     reasons.AnothersVariant: "{file} is the variant of {owner}.",
     reasons.MixedVariants: "{file} mixes the variants {codes}.",
     reasons.NoVariant: "No variant has been generated for this student.",
+    reasons.VersionOfNobody: "It is version {letter}, which many students share, and nothing says "
+    "whose it is.",
     reasons.UnusableAttempt: "{file} could not be used.",
     reasons.ChosenByStaff: "Staff chose {files}.",
     reasons.ChoiceOvertaken: "A later attempt has turned up since staff chose {files}.",
-    reasons.ChoiceNeeded: "Use `assign` on the file that counts: {files}.",
-    reasons.NotebookAndSheet: "Both a notebook and a sheet are held. `assign` one of {files}.",
+    reasons.ChoiceNeeded: "",
+    reasons.RejectedByStaff: "Staff rejected {files}.",
+    reasons.FilesDiffer: "Nothing says which file is the last, and they differ on {parts}.",
+    reasons.NotebookAndSheet: "Both a notebook and a sheet are held.",
     reasons.SeveralVariants: "The files are of different variants, {codes}.",
     reasons.ReplacedVariant: "Marked against a variant that has since been replaced.",
     reasons.BorrowedVariant: "Marked against another student's variant, as staff chose.",
@@ -41,27 +41,23 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.DaysLate: "Days late, by what staff have settled and today's deadline: {days}.",
     reasons.LateWithoutPenalty: "Marked late by the learning system, with no time: no penalty is "
     "taken.",
-    reasons.LateWithoutTime: f"The learning system marks it late, but gives no time. {_ONE_OR_ALL}",
+    reasons.LateWithoutTime: "The learning system marks it late, but gives no time.",
     reasons.NoTimeGiven: "The learning system gives no time for it, so it may be late. From "
-    f"Moodle, hand in a new grading worksheet. {_ONE_OR_ALL}",
+    "Moodle, hand in a new grading worksheet.",
     reasons.TimeOfAnotherAttempt: "Moodle's worksheet has one time for each student, and it may "
-    "belong to another attempt. Say when the one that counts came, with `assign --time`.",
+    "belong to another attempt.",
     reasons.EarlierAttemptInTime: "The last attempt is late, and an earlier one was in time.",
     reasons.AfterKeys: "It may have come after the keys were out.",
     reasons.AfterClosing: "It came when late work was no longer taken.",
     reasons.BadCell: "{cell}. {problem}",
     reasons.AnothersName: "{where} holds the name of {owner}, but the row is that of {student}. "
     "Correct one: was a column sorted alone?",
-    reasons.AnothersPaper: "{cell}. It is the exam of {owner}. Correct it or, if {student} sat "
-    "that one, `assign` the sheet to {student}.",
-    reasons.CodeMissing: "{where}: the version is not entered. Copy its code from the paper. If "
-    "each student had their own exam, and everyone whose row has no code sat the same printing, "
-    "`autograder settle {assignment} --sat REVISION` says which.",
-    reasons.RowMoved: "A later {file} has this row's entries in another student's. If it was "
-    "typed for the wrong student, use `assign {assignment} {file} {student} --nobody`. If not, "
-    "`assign` the sheet to them.",
-    reasons.RowEmptied: "A later {file} has this row empty, which erases nothing. If it was not "
-    "theirs, use `assign {assignment} {file} {student} --nobody`.",
+    reasons.AnothersPaper: "{cell}. It is the exam of {owner}.",
+    reasons.CodeMissing: "{where}: the version is not entered. Copy its code from the paper.",
+    reasons.SheetsDiffer: "The sheets {files} differ.",
+    reasons.PaperInDoubt: "The printings of this exam give different points for {parts}.",
+    reasons.RowMoved: "A later {file} has this row's entries in another student's.",
+    reasons.RowEmptied: "A later {file} has this row empty, which erases nothing.",
     reasons.LeftEmpty: "A later sheet leaves {headings} empty, which erases nothing. Type (empty) "
     "to erase.",
     reasons.Corrected: "A later sheet corrected {headings}.",
@@ -77,13 +73,37 @@ _SENTENCES: dict[type[Reason], str] = {
     "held. Restore that, or override it again.",
     reasons.OverrideOnOtherVariant: "{parts} was overridden on another variant: override it again, "
     "or withdraw that.",
-    reasons.KeyInDoubt: "The text and the key of {parts} have both changed since this variant. Say "
-    "which key marks it, with `autograder amend {assignment} {parts} --old-key` or `--new-key`.",
+    reasons.KeyInDoubt: "The text and the key of {parts} have both changed since this variant.",
     reasons.ToReview: "To review: {parts}.",
     reasons.Advice: "{text}",
     reasons.GraderFailed: "The grader failed on this notebook ({error}). Please report that.",
     reasons.Untouched: "Handed in untouched: no part is answered.",
 }
+_ONE_OR_ALL = (
+    "Say when it came with `assign --time`, or settle all such work at once with "
+    "`autograder settle {assignment} --days-late N`."
+)
+_COMMANDS: dict[type[Reason], str] = {
+    reasons.VersionOfNobody: "Put the student's id in its name, or use `assign`.",
+    reasons.ChoiceNeeded: "Use `assign` on the file that counts: {files}.",
+    reasons.NotebookAndSheet: "`assign` one of {files}.",
+    reasons.LateWithoutTime: _ONE_OR_ALL,
+    reasons.NoTimeGiven: _ONE_OR_ALL,
+    reasons.TimeOfAnotherAttempt: "Say when the one that counts came, with `assign --time`.",
+    reasons.AnothersPaper: "Correct it or, if {student} sat that one, `assign` the sheet to "
+    "{student}.",
+    reasons.CodeMissing: "If each student had their own exam, and everyone whose row has no code "
+    "sat the same printing, `autograder settle {assignment} --sat REVISION` says which.",
+    reasons.SheetsDiffer: "If one of them is right, `assign` it.",
+    reasons.PaperInDoubt: "Say which was sat with `autograder settle {assignment} --sat REVISION`.",
+    reasons.RowMoved: "If it was typed for the wrong student, use `assign {assignment} {file} "
+    "{student} --nobody`. If not, `assign` the sheet to them.",
+    reasons.RowEmptied: "If it was not theirs, use `assign {assignment} {file} {student} "
+    "--nobody`.",
+    reasons.KeyInDoubt: "Say which key marks it, with `autograder amend {assignment} {parts} "
+    "--old-key` or `--new-key`.",
+}
+"""How each cause is settled in a shell. A page has buttons for that."""
 
 
 _CAUSES = {
@@ -110,8 +130,20 @@ class Wording(NamedTuple):
         return " ".join(dict.fromkeys(map(self.sentence, listed)))
 
     def sentence(self, reason: Reason) -> str:
+        """The cause, and the command that settles it."""
+        text = f"{_SENTENCES[type(reason)]} {_COMMANDS.get(type(reason), '')}".strip()
         words = {field: self._words(field, value) for field, value in asdict(reason).items()}
-        return _SENTENCES[type(reason)].format(assignment=self.assignment, **words)
+        return text.format(assignment=self.assignment, **words)
+
+    def causes(self, listed: Iterable[Reason]) -> list[str]:
+        """For a page: without commands, and without the ids of files that those need."""
+        return list(dict.fromkeys(filter(None, map(self._cause, listed))))
+
+    def _cause(self, reason: Reason) -> str:
+        words = {field: self._words(field, value) for field, value in asdict(reason).items()}
+        if isinstance(reason, reasons.AboutFiles):
+            words["files"] = ", ".join(dict.fromkeys(map(self._file, reason.files)))
+        return _SENTENCES[type(reason)].format(**words)
 
     def _words(self, field: str, value: Any) -> str:
         is_anonymous = self.file_labels is not None

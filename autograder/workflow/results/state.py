@@ -166,6 +166,8 @@ class AssignmentState:
         work = Work(student, variant, overrides, decisions.is_excused(student.id))
         attempts = Attempts(holdings.attempts_of(student.id), holdings.choice_of, self.schedule)
         attempts.add_to(work)
+        if rejected := holdings.rejected.get(student.id):
+            work.notes.append(reasons.RejectedByStaff([a.file.label for a in rejected]))
         if attempts.counted:
             Timing(work, attempts, decisions, self._untimed).add_to_work()
         if student.id in holdings.rows:

@@ -24,6 +24,7 @@ from autograder.workflow.decisions import log
 from autograder.workflow.decisions.in_force import Decisions
 from autograder.workflow.decisions.log import Decision
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
+from autograder.workflow.intake.submissions import Submission
 from autograder.workflow.marking.scores import read_override
 from autograder.workflow.notices import Change, Score
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
@@ -131,7 +132,12 @@ class Staff:
         ]
 
     def assign(
-        self, file: str, student: str, *, handed_in: str | datetime | None = None, reason: str = ""
+        self,
+        file: str | Submission,
+        student: str,
+        *,
+        handed_in: str | datetime | None = None,
+        reason: str = "",
     ) -> Decided:
         """The file is this student's, and counts even if it is late or another's variant.
 
@@ -157,24 +163,25 @@ class Staff:
             )
             return self.decide(state, [decision])
 
-    def ignore(self, pattern: str, student: str | None = None, *, reason: str = "") -> Decided:
+    def ignore(
+        self, pattern: str | list[Submission], student: str | None = None, *, reason: str = ""
+    ) -> Decided:
         """These files, named as in `*.pdf`, are nobody's submission.
 
-        With a student, the file is an answer sheet, and what it has in their row is not theirs.
+        With a student, it rejects that attempt of theirs, or what a sheet has in their row.
         """
         with self._opened() as state:
             if student:
                 who = state.roster.student(student)
-                sheets = files.sheets_with_row(state, pattern, who.id)
-                digests = sorted({sheet.digest for sheet in sheets})
-                row = log.Assign(
+                found, is_row = files.files_to_reject(state, pattern, who.id)
+                rejection = log.Assign(
                     **self.entry(reason, who),
-                    file=sheets[0].id,
-                    is_row=True,
+                    file=found[0].id,
+                    is_row=is_row,
                     counts=False,
-                    files=digests,
+                    files=sorted({sheet.digest for sheet in found}) if is_row else [],
                 )
-                return self.decide(state, [row])
+                return self.decide(state, [rejection])
             found = files.files_to_set_aside(state, pattern, dry_run=self._dry_run)
             codes = {file.id: files.code_of_leaver(state, file) for file in found}
             decisions = [log.Assign(**self.entry(reason), file=f, variant=codes[f]) for f in codes]
@@ -322,13 +329,14 @@ class Staff:
             if not decisions.release_to(who.id)
         ]
 
-    def withdraw(self, decision: str, *, reason: str = "") -> Decided:
+    def withdraw(self, decision: str, *more: str, reason: str = "") -> Decided:
         with self._opened() as state:
-            ids = [entry.id for entry in state.decisions.in_force]
-            if decision.strip().lower() not in ids:
-                raise InputError(f"In force: {unknown('decision', decision, ids)}")
-            entry = log.Withdraw(**self.entry(reason), decision=decision.strip().lower())
-            return self.decide(state, [entry])
+            in_force, found = {entry.id: entry for entry in state.decisions.in_force}, []
+            for id_ in (decision, *more):
+                if id_.strip().lower() not in in_force:
+                    raise InputError(f"In force: {unknown('decision', id_, in_force)}")
+                found.append(in_force[id_.strip().lower()])
+            return self.decide(state, self._withdrawing(found, reason))
 
     def entry(self, reason: str, student: Student | None = None) -> dict[str, Any]:
         """The fields that every decision has."""

@@ -1,4 +1,7 @@
-"""Finding the file that staff mean, and its variant."""
+"""Finding the file that staff mean, and its variant.
+
+A text may be a path on this machine. The portal gives the `Submission` itself, and never a text.
+"""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -12,8 +15,12 @@ from autograder.workflow.intake.submissions import Submission, content_digest
 from autograder.workflow.results.state import AssignmentState
 
 
-def named_file(state: AssignmentState, text: str, student: str, *, dry_run: bool) -> Submission:
+def named_file(
+    state: AssignmentState, text: str | Submission, student: str, *, dry_run: bool
+) -> Submission:
     """The one that is to be the student's."""
+    if isinstance(text, Submission):
+        return text
     found = _called(state, text, dry_run)
     entered = _entered_for(state, student)
     if entered.isdisjoint(file.digest for file in found):
@@ -25,30 +32,50 @@ def named_file(state: AssignmentState, text: str, student: str, *, dry_run: bool
     return found[0]
 
 
-def files_to_set_aside(state: AssignmentState, text: str, *, dry_run: bool) -> list[Submission]:
+def files_to_set_aside(
+    state: AssignmentState, text: str | list[Submission], *, dry_run: bool
+) -> list[Submission]:
+    if isinstance(text, list):
+        return text
     if found := _called(state, text, dry_run):
         found += _earlier_saves(state, text, found)
         _check_one(state, text, found, {file.id for file in found})
         return found[:1]
     # A pattern is for clearing the list of unmatched files, and must take nobody's work.
-    used = {entry.sheet.file.id for rows in state.holdings.rows.values() for entry in rows}
-    unused = [entry.file for entry in state.holdings.unused if entry.file.id not in used]
     pattern = normal_id(text).replace("\\", "/").lower()
-    found = [file for file in unused if fnmatchcase(file.name.lower(), pattern)]
+    found = [file for file in wholly_unused(state) if fnmatchcase(file.name.lower(), pattern)]
     _check_one(state, text, found, set())
     return found
 
 
-def sheets_with_row(state: AssignmentState, text: str, student: str) -> list[Submission]:
-    """All that are so called, and have something entered for the student."""
-    entered, called = _entered_for(state, student), _called(state, text, True)
-    called += _earlier_saves(state, text, called)
-    if not (found := [file for file in called if file.digest in entered]):
+def wholly_unused(state: AssignmentState) -> list[Submission]:
+    """The unmatched files, but for sheets of which other rows count."""
+    used = {entry.sheet.file.id for rows in state.holdings.rows.values() for entry in rows}
+    return [entry.file for entry in state.holdings.unused if entry.file.id not in used]
+
+
+def files_to_reject(
+    state: AssignmentState, text: str | list[Submission], student: str
+) -> tuple[list[Submission], bool]:
+    """The sheets of that name with something entered for the student, or else their attempt of
+    that name; and whether they are sheets.
+    """
+    if isinstance(text, list):
+        called, text = text, text[0].name
+    else:
+        called = _called(state, text, True)
+        called += _earlier_saves(state, text, called)
+    entered = _entered_for(state, student)
+    if sheets := [file for file in called if file.digest in entered]:
+        return sheets, True
+    own = {attempt.file.id for attempt in state.holdings.attempts.get(student, [])}
+    if not (found := [file for file in called if file.id in own]):
         raise InputError(
-            f"No answer sheet called {text} has a row that counts for {student}. "
-            "It may be empty, or set aside already."
+            f"{text} is no attempt of {student}, and no answer sheet with a row that counts for "
+            "them. It may be empty, or set aside already."
         )
-    return found
+    _check_one(state, text, found, {file.id for file in found})
+    return found[:1], False
 
 
 def _entered_for(state: AssignmentState, student: str) -> set[str]:

@@ -80,8 +80,10 @@ def in_words(decision: log.Decision, record: Record, names: QuestionNames) -> st
             ticked = ", ".join(line.id for line in decision.lines)
             by_lines = ticked and f" by the lines {ticked}"
             return f"{part}{replaced} gets {trimmed(score)} of {trimmed(points)}{by_lines}"
-        case log.Assign(file=file, counts=False):
+        case log.Assign(file=file, counts=False, is_row=True):
             return f"the row in file {file} is not theirs"
+        case log.Assign(file=file, counts=False):
+            return f"file {file} is rejected"
         case log.Assign(file=file, handed_in=time) if time:
             return f"file {file} counts, as handed in at {time:%Y-%m-%d %H:%M}"
         case log.Assign(file=file, student=student):

@@ -425,7 +425,9 @@ class Assignment:
             given = [d for d in overrides if d["part"] == (asked.id, letter)]
             if {d["paper"] for d in given} == {paper} and mark.state not in ("drop", "credit"):
                 evidence = work.contents | work.evidence.get(name, set())
-                is_held |= not any(evidence <= d["evidence"] for d in given)
+                is_held |= not any(
+                    evidence <= d["evidence"] or self._is_as_judged(student, work, d) for d in given
+                )
                 is_held |= not evidence and all(d["evidence"] for d in given)
                 states = {self._mark(asked, x, set(), set(), of_class).state for x in asked.letters}
                 is_held |= given[-1]["is_shared"] and not states.isdisjoint({"drop", "credit"})
@@ -437,6 +439,24 @@ class Assignment:
         status = "excused" if is_excused else "review" if is_open else "graded"
         is_late = work.days_late > 0
         return Result(status, score - penalty, most, paper, marks, is_late, penalty, bool(known))
+
+    def _is_as_judged(self, student, work, override):
+        """Whether the notebooks that count give the answers for which the override was given."""
+        if self.is_exam or not work.paper:
+            return False
+        attempts = [a for a in self.attempts[student] if a.paper == work.paper]
+        id_, letter = override["part"]
+        asked = next(asked for asked in work.paper if asked.id == id_)
+
+        def given(contents, x):
+            return {a.answers[id_, x] for a in attempts if a.content in contents}
+
+        letters = asked.letters if override["is_shared"] else [letter]
+        return all(
+            given(work.contents, x) <= given(override["evidence"], x)
+            and given(work.contents, x) == work.answers[f"q{work.paper.index(asked) + 1}{x}"]
+            for x in letters
+        )
 
     def _mark(self, asked, letter, answers, shares, decisions):
         points = asked.worth(letter, self.points)

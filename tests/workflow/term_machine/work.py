@@ -68,6 +68,17 @@ class Work(Start):
         self._notebook(student, self._any_paper(student))
 
     @step(2)
+    def change_one_answer(self):
+        overridden = [d.student for d in self.homework.log if d.type == "override"]
+        attempts = self.homework.attempts
+        student = self.favour(overridden.count, [s for s in self.course.enrolled if s in attempts])
+        old = attempts[student][-1]
+        _, asked, letter = self.pick(parts(old.paper))
+        answers = old.answers | {(asked.id, letter): self._answer(asked)}
+        content = self.handouts[self.homework][student, old.paper].filled(answers)
+        self._hand_in(student, content, old.paper, answers, old.time and self._time(student))
+
+    @step(2)
     def hand_in_same_bytes(self):
         student = self.pick(s for s in self.course.enrolled if s in self.homework.attempts)
         old = self.pick(self.homework.attempts[student])
