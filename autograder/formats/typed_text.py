@@ -47,8 +47,9 @@ def _parser() -> "MarkdownIt":
     from mdit_py_plugins.amsmath import amsmath_plugin
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
-    parser.disable(["link", "image", "autolink", "reference", "code", "lheading"])
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True})
+    # Tables stay off too: the bar in `p(a|b)` would end a cell, and the last cell would be lost.
+    parser.disable(["link", "image", "autolink", "reference", "code", "lheading", "blockquote"])
     parser.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
     for name in ("math_inline", "math_inline_double", "math_block", "amsmath"):
         parser.add_render_rule(name, _formula)
@@ -57,7 +58,13 @@ def _parser() -> "MarkdownIt":
         parser.add_render_rule(name, lambda _, tokens, n, *rest: tokens[n].markup)
     parser.add_render_rule("heading_open", lambda *_: "<p><strong>")
     parser.add_render_rule("heading_close", lambda *_: "</strong></p>")
+    parser.add_render_rule("list_item_open", _list_item)
     return parser
+
+
+def _list_item(_: Any, tokens: Sequence["Token"], n: int, *rest: Any) -> str:
+    """A proof refers to its steps by the numbers that were typed."""
+    return f'<li value="{int(tokens[n].info)}">' if tokens[n].info else "<li>"
 
 
 def _formula(_: Any, tokens: Sequence["Token"], n: int, *rest: Any) -> str:
