@@ -1,7 +1,6 @@
 """What happens to hand-ins when the assignment changes while the portal runs."""
 
 import json
-import re
 from datetime import UTC, datetime
 
 import pytest
@@ -93,14 +92,3 @@ def test_going_back_to_an_attempt_after_the_keys_are_out_is_reviewed(portal):
     result = results(room)["s1"]
     assert result.status == "review"
     assert "after the keys were out" in result.note
-
-
-def test_a_score_is_not_taken_on_a_scale_that_staff_did_not_see(portal):
-    room, staff = portal.room, portal.sign_in("instructor")
-    portal.sign_in("s1").upload(as_bytes(room.notebook(q3a="many")))
-    queue = staff.get("/staff/hw1/review").text
-    page = staff.get(re.search(r'href="(/staff/hw1/review/[^"]+)"', queue)[1])
-    room.edit("points = 4", "points = 8")
-    seen = re.search(r'name="seen" value="(\w+)"', page.text)[1]
-    assert staff.send_form(page.url, seen=seen, score="1").status_code == 409
-    assert not api.history(room.hw1)

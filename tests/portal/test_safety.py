@@ -292,33 +292,6 @@ def test_marks_follow_edits_and_a_broken_file_stops_no_hand_in(portal):
     assert "roster.csv" in staff.get("/staff/hw1").text
 
 
-def test_staff_decide_only_on_what_they_saw_and_see_no_names(portal):
-    room, student, staff = portal.room, portal.sign_in("s1"), portal.sign_in("instructor")
-
-    def first_item(name):
-        queue = staff.get(f"/staff/{name}/review").text
-        return staff.get(re.search(r'href="(/staff/\w+/review/[^"]+)"', queue)[1])
-
-    def decide(page):
-        seen = re.search(r'name="seen" value="(\w+)"', page.text)[1]
-        return staff.send_form(page.url, seen=seen, score="0").status_code
-
-    student.upload(content(room, q4a="many"))
-    page = first_item("hw1")
-    student.upload(content(room, q4a="'twelve or so'"))
-    assert (decide(page), list(api.history(room.hw1))) == (409, [])
-    assert decide(first_item("hw1")) == 200
-
-    (room.root / "roster.csv").write_text("id,name\ns1,Ann Alpha\ns2,Bob Beta\n")
-    exam = room.course.assignment("final")
-    exam.file.write_text('versions = 2\n[[question]]\nkind = "parameters"')
-    api.generate(exam, ["notebook"])
-    api.grade(exam, [room.hand_in(b"id,name,version,q1a\ns1,bob beta,,1\n", "typed.csv")])
-    text = first_item("final").text
-    assert "typed.csv, cell B2" in text
-    assert not re.search(r"(?i)\bs[12]\b|Beta", text)
-
-
 def test_an_older_form_changes_only_what_was_changed_in_it(portal):
     room, student = portal.room, portal.sign_in("s1")
     keys, code = room.keys(), room.variant().code

@@ -10,8 +10,21 @@ from autograder.portal.staff import (
     jobs,
     people,
     review,
+    review_item,
     roster,
 )
 
-_MODULES = (home, classes, amending, files, review, handouts, jobs, builder, people, roster)
+_MODULES = (
+    home,
+    classes,
+    amending,
+    files,
+    review,
+    review_item,
+    handouts,
+    jobs,
+    builder,
+    people,
+    roster,
+)
 PAGES = [page for module in _MODULES for page in module.PAGES]

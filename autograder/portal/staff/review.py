@@ -1,120 +1,110 @@
-"""Marking and review."""
+"""Marking: what waits, what has been decided, and which item a marker is given."""
 
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from threading import Lock
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, partial
+from math import ceil
+from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from autograder.errors import InputError
 from autograder.portal.routes import STAFF, Page
-from autograder.portal.visit import Visit, download, redirect, url
-from autograder.workflow.intake.submissions import content_of
-from autograder.workflow.online import review
-from autograder.workflow.online.review import FILES, Item
-from autograder.workflow.results.grade import mark_class
-from autograder.workflow.results.state import AssignmentState, opened
-from autograder.workflow.staff.decide import Staff
+from autograder.portal.visit import Visit, redirect, url
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.names import PartId
+from autograder.workflow.decisions.log import Override
+from autograder.workflow.online.markers import Markers
+from autograder.workflow.online.review import ItemId, Queue
 
-_deciding = Lock()
-
-
-@contextmanager
-def _queue(visit: Visit, name: str) -> Iterator[tuple[AssignmentState, list[Item]]]:
-    with opened(visit.assignment(name)) as state:
-        yield state, review.queue(state, mark_class(state))
+_ROWS_ON_A_PAGE = 100
 
 
-def questions(visit: Visit, name: str) -> Response:
-    with _queue(visit, name) as (state, items):
-        first = {item.question: item for item in reversed(items)}
-        counts = Counter(item.question for item in items)
-        return visit.page(
-            "staff/queue", state=state, rows=[(first[q], n) for q, n in counts.items()]
-        )
+@cache
+def markers(assignment: Assignment) -> Markers:
+    return Markers()
 
 
-def _from(state: AssignmentState, items: list[Item], part: str, pseudonym: str) -> list[Item]:
-    """The items of the part's question: this one first if it is still there, then the next."""
-    question = FILES
+def address(queue: Queue, item: ItemId) -> str:
+    part, pseudonym = queue.state.names.name(*item.about), queue.pseudonyms[item.student]
+    return url("staff", queue.state.assignment.name, "review", part, pseudonym)
+
+
+def part_named(queue: Queue, name: str) -> PartId:
     with suppress(InputError):
-        question = state.names.name(state.names.read(part).question)
-    own = [item for item in items if item.question == question]
-    return sorted(own, key=lambda item: (item.part, item.pseudonym) < (part, pseudonym))
+        return queue.state.names.read(name)
+    raise HTTPException(404)
 
 
-def item(visit: Visit, name: str, part: str, pseudonym: str, problem: str = "") -> Response:
-    with _queue(visit, name) as (state, items):
-        if not (own := _from(state, items, part, pseudonym)):
-            return redirect(url("staff", name, "review"))
-        if own[0][:2] != (part, pseudonym):
-            return redirect(url("staff", name, "review", *own[0][:2]))
-        context = {
-            "state": state,
-            "item": own[0],
-            "following": own[1 % len(own)],
-            "left": len(own),
-            "seen": review.evidence(state, own[0]),
-            "problem": problem,
-            "typed": visit.typed,
-        }
-        status = 400 if problem else 200
-        if part == FILES:
-            held = list(review.versions(state, own[0]))
-            return visit.page(
-                "staff/files", status, **context, files=held, reasons=review.reasons(state, own[0])
-            )
-        files = state.work(own[0].student).counted
-        return visit.page(
-            "staff/item", status, **context, marking=review.marking(state, own[0]), files=files
-        )
+def give(visit: Visit, queue: Queue, choices: Sequence[ItemId]) -> str:
+    """The address of the first that no colleague has open, or else that of the queue."""
+    assignment = queue.state.assignment
+    given = markers(assignment).give(visit.who.name, ((c, queue.unit(c)) for c in choices))
+    return address(queue, given) if given else url("staff", assignment.name, "review")
 
 
-def decide(visit: Visit, name: str, part: str, pseudonym: str) -> Response:
-    with _deciding:  # Of two colleagues, the second must find that the item is gone.
-        return _decide(visit, name, part, pseudonym)
+def shared_context(visit: Visit, queue: Queue) -> dict[str, Any]:
+    """What every page of marking is rendered with."""
+    return {
+        "assignment": queue.state.assignment,
+        "queue": queue,
+        "address": partial(address, queue),
+        "saved": _just_saved(visit, queue),
+    }
 
 
-def _decide(visit: Visit, name: str, part: str, pseudonym: str) -> Response:
-    staff, typed = Staff(visit.assignment(name), visit.who.name), visit.typed
-    with _queue(visit, name) as (state, items):
-        waiting = next((item for item in items if item[:2] == (part, pseudonym)), None)
-        is_as_seen = waiting and typed.get("seen") == review.evidence(state, waiting)
-    if not (waiting and is_as_seen):
-        words = (
-            "Your decision was not recorded: a colleague has just decided this, the student has "
-            "handed in again, or the points have changed."
-        )
-        return visit.page(
-            "refused", 409, words=words, onward=url("staff", name, "review", part, pseudonym)
-        )
-    try:
-        if part == FILES:
-            staff.assign(typed.get("file", "?"), waiting.student.id, reason="Chosen in review.")
-        else:
-            reason = "A regrade request." if waiting.request else "Marked in review."
-            score = typed.get("share") or typed.get("score", "")
-            staff.override(
-                waiting.student.id, part, score, reason=reason, comment=typed.get("comment", "")
-            )
-    except InputError as error:
-        return item(visit, name, part, pseudonym, str(error))
-    return redirect(url("staff", name, "review", part, pseudonym))
+def _just_saved(visit: Visit, queue: Queue) -> list[tuple[ItemId, Override]]:
+    """With the rest of its group after it. A page that Back leads to tells of no older one."""
+    wanted, latest = visit.query.get("saved"), queue.latest_by(visit.who.name)
+    made = sorted(queue.made_with(latest), key=lambda pair: pair[1].id != wanted) if latest else []
+    return made if made and made[0][1].id == wanted else []
 
 
-def file(visit: Visit, name: str, id_: str) -> Response:
-    """As a download under a neutral name: nothing that a student wrote is shown as a page."""
-    with opened(visit.assignment(name)) as state:
-        if not (found := next((f for f in state.files if f.id == id_ and f.variants), None)):
-            raise HTTPException(404)
-        return download(content_of(visit.site.course, found), f"{id_}.ipynb")
+def overview(visit: Visit, name: str) -> Response:
+    queue = Queue(visit.marked(name))
+    markers(queue.state.assignment).leave(visit.who.name)
+    titles = {slot.id: slot.title for slot in queue.state.record.revision.slots}
+    return visit.page("staff/queue", **shared_context(visit, queue), titles=titles)
+
+
+def start(visit: Visit, name: str, part: str) -> Response:
+    """Leads to an item of the part, or of the question. With `?regrades`, to a request."""
+    queue = Queue(visit.marked(name))
+    about = part_named(queue, part)
+    to_do = queue.to_do(about.question, are_requests="regrades" in visit.query)
+    choices = [item for item in to_do if about.letter in ("", item.about.letter)]
+    given = give(visit, queue, choices)
+    # If colleagues have all that is left, the item's page says so.
+    is_taken = choices and given == url("staff", name, "review")
+    return redirect(address(queue, choices[0]) if is_taken else given)
+
+
+def decided(visit: Visit, name: str) -> Response:
+    queue = Queue(visit.marked(name))
+    question, is_mine = visit.query.get("question", ""), "mine" in visit.query
+    wanted = part_named(queue, question).question if question else ""
+    rows = [
+        (item, override)
+        for item, override in reversed(queue.overrides)
+        if wanted in ("", override.question) and not (is_mine and override.author != visit.who.name)
+    ]
+    pages, text = max(ceil(len(rows) / _ROWS_ON_A_PAGE), 1), visit.query.get("page", "")
+    page = min(max(int(text), 1), pages) if text.isdecimal() and len(text) < 9 else 1
+    return visit.page(
+        "staff/decided",
+        **shared_context(visit, queue),
+        rows=rows[(page - 1) * _ROWS_ON_A_PAGE : page * _ROWS_ON_A_PAGE],
+        count=len(rows),
+        page=page,
+        pages=pages,
+        question=wanted and queue.state.names.name(wanted),
+        is_mine=is_mine,
+    )
 
 
 PAGES = [
-    Page("GET", "/staff/{name}/file/{id_}", file, STAFF),
-    Page("GET", "/staff/{name}/review", questions, STAFF),
-    Page("GET", "/staff/{name}/review/{part}/{pseudonym}", item, STAFF),
-    Page("POST", "/staff/{name}/review/{part}/{pseudonym}", decide, STAFF),
+    Page("GET", "/staff/{name}/review", overview, STAFF),
+    Page("GET", "/staff/{name}/review/{part}", start, STAFF),
+    Page("GET", "/staff/{name}/decided", decided, STAFF),
 ]

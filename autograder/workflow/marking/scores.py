@@ -15,8 +15,14 @@ _FRACTION = re.compile(r"\(?\s*(?:[\d.,]+\s*[/÷⁄∕]\s*[\d.,]+|[¼-¾⅐-⅞]
 _UNIT = re.compile(r"\s*(?:points?|pts?)$", re.IGNORECASE)
 
 
-def read_override(typed: str | float | Fraction, points: Fraction, part: str) -> Fraction:
-    """Here a score may be a share as well, so a bare fraction can have two readings."""
+def read_share(typed: str | float | Fraction, points: Fraction, part: str) -> Fraction:
+    """Of an override. A part of no points can still be called right, with `100%`."""
+    scale = points or Fraction("%" in str(typed))
+    return _read_points(typed, scale, part) / (scale or 1)
+
+
+def _read_points(typed: str | float | Fraction, points: Fraction, part: str) -> Fraction:
+    """Where a score may be a share as well, a bare fraction can have two readings."""
     if not isinstance(typed, str):
         return read_score(typed, points, part)
     text, has_unit = _UNIT.subn("", typed.strip())
@@ -42,7 +48,7 @@ def read_worth(typed: str, points: Fraction, earlier: Fraction | None) -> Fracti
     sign, text = typed.strip()[:1], typed.strip().lstrip("+-−").strip()
     if not text:
         raise InputError("A line needs a worth, such as 0.5, or -0.5 for a deduction.")
-    share = read_override(text, points, "this part") / (points or 1)
+    share = read_share(text, points, "this part")
     return -share if sign in "-−" else share
 
 

@@ -1,150 +1,180 @@
-"""The review queue, in which students appear only under pseudonyms."""
+"""What waits for a marker, and what has been decided. Students appear under pseudonyms."""
 
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
-from autograder.grading.cells import UnusableError
-from autograder.grading.forms import sheet_of
-from autograder.grading.marks import Mark
-from autograder.grading.reading import read_typed
-from autograder.lms.roster import Student
-from autograder.question import Part, Question, Variant
-from autograder.workflow.course.cache import digest
 from autograder.workflow.course.names import PartId
-from autograder.workflow.course.record import load_variant
-from autograder.workflow.decisions.log import Override
+from autograder.workflow.decisions.log import Override, of_type
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
-from autograder.workflow.decisions.work import Work
-from autograder.workflow.intake.submissions import Submission, content_of
+from autograder.workflow.online.choosing_files import file_questions
+from autograder.workflow.online.marked import MarkedClass
 from autograder.workflow.online.regrades import Regrade, regrades
-from autograder.workflow.results.saved import Row, Summary, load_result
-from autograder.workflow.results.sentences import Wording
-from autograder.workflow.results.state import AssignmentState
-
-FILES = "files"
-"""In place of a part, where it is open which attempt counts or whether one does."""
 
 
-class Item(NamedTuple):
-    part: str
-    """Its name, or `FILES`."""
-    pseudonym: str
-    student: Student
-    about: PartId | None = None
-    question: str = FILES
-    """Its name."""
-    request: Regrade | None = None
+class ItemId(NamedTuple):
+    """One part of one student's work."""
+
+    about: PartId
+    student: str
 
 
-def queue(state: AssignmentState, summary: Summary) -> list[Item]:
-    """Question by question, and within a part in an order that tells nothing."""
-    pseudonyms, students = Pseudonyms(state.assignment.course), {s.id: s for s in state.students}
-    waiting: dict[tuple[PartId | None, str], Regrade | None] = {}
-    for row in summary.rows:
-        if row.status == "review":
-            parts = _open_parts(state.work(students[row.student]), row)
-            waiting |= dict.fromkeys((part, row.student) for part in parts)
-    for request in regrades(state.assignment):
-        overrides = state.decisions.of(Override, request.student)
-        if request.student in students and not request.is_answered(overrides):
-            waiting[request.about, request.student] = request
-    names, items = state.names, []
-    for (part, who), asked in waiting.items():
-        name, question = (names.name(*part), names.name(part.question)) if part else (FILES, FILES)
-        items.append(Item(name, pseudonyms.of(who), students[who], part, question, asked))
-    places = {name: place for place, name in enumerate([FILES, *names.names.values()])}
-    return sorted(items, key=lambda i: (places.get(i.question, len(places)), i.part, i.pseudonym))
+class WaitingCounts(NamedTuple):
+    parts: int
+    regrades: int
+    files: int
 
 
-def evidence(state: AssignmentState, item: Item) -> str:
-    """It changes with the work and the points, so that nobody decides on what they did not see."""
-    work = state.work(item.student)
-    if not (found := item.about and item.about.find(state.variant(work.variant))):
-        return digest([file.digest for file in work.files])
-    question, (part,) = found
-    return digest(item.about, work.evidence(question.name(part)), state.scheme)
+class PartProgress(NamedTuple):
+    about: PartId
+    waiting: int
+    different: int
+    """Of the waiting answers, with each group counted once."""
+    decided: int
+    regrades: int
 
 
-def _open_parts(work: Work, row: Row) -> Sequence[PartId | None]:
-    """None stands for the files."""
-    has_rivals = work.doubts or (len(work.counted) > 1 and not work.entered)
-    return [None] if work.holds or has_rivals or not row.waiting else row.waiting
+class Queue:
+    """It goes by the rows and the log, and reads no student's marks."""
+
+    def __init__(self, marked: MarkedClass) -> None:
+        self.marked, self.state = marked, marked.state
+
+    @cached_property
+    def open_files(self) -> set[str]:
+        """The students whose files have to be settled before any of their parts."""
+        return set(file_questions(self.marked))
+
+    @cached_property
+    def waiting(self) -> dict[ItemId, str]:
+        """Each with the name of its group, if it can have one."""
+        return {
+            ItemId(about, row.student): group or ""
+            for row in self.marked.summary.rows
+            if row.status == "review" and row.student not in self.open_files
+            for about, group in zip_longest(row.waiting, row.groups)
+        }
+
+    @cached_property
+    def requests(self) -> dict[ItemId, Regrade]:
+        """The regrade requests that have no answer yet."""
+        return {
+            ItemId(request.about, request.student): request
+            for request in regrades(self.state.assignment)
+            if request.student in self.marked.rows
+            and not request.is_answered(self.state.decisions.of(Override, request.student))
+        }
+
+    @cached_property
+    def overrides(self) -> list[tuple[ItemId, Override]]:
+        """Those in force, with the latest last."""
+        students = self.state.decisions.students
+        return [
+            (ItemId(PartId(override.question, override.letter), students[override.id]), override)
+            for override in of_type(self.state.decisions.in_force, Override)
+            if students.get(override.id) in self.marked.rows
+        ]
+
+    @cached_property
+    def decided(self) -> dict[ItemId, Override]:
+        """Each with the override that gives its mark or, if there is none, with the reply."""
+        marks_last = sorted(self.overrides, key=lambda pair: not pair[1].is_reply)
+        return {item: override for item, override in marks_last if item not in self.waiting}
+
+    @property
+    def counts(self) -> WaitingCounts:
+        files = len(self.open_files) + len(self.marked.summary.unmatched)
+        return WaitingCounts(len(self.waiting), len(self.requests), files)
+
+    def progress(self) -> list[PartProgress]:
+        """Of each part on which staff have work or have done some, in the questions' order."""
+        waiting, decided, requests = map(_by_part, (self.waiting, self.decided, self.requests))
+        return [
+            PartProgress(
+                about,
+                len(waiting[about]),
+                len({self.unit(item) for item in waiting[about]}),
+                len(decided[about]),
+                len(requests[about]),
+            )
+            for about in sorted({*waiting, *decided, *requests}, key=self._place)
+        ]
+
+    def _place(self, about: PartId) -> tuple[int, PartId]:
+        ids = list(self.state.names.names)
+        return ids.index(about.question) if about.question in ids else len(ids), about
+
+    @cached_property
+    def pseudonyms(self) -> dict[str, str]:
+        pseudonyms = Pseudonyms(self.state.assignment.course)
+        return {student: pseudonyms.of(student) for student in self.marked.rows}
+
+    def student(self, pseudonym: str) -> str | None:
+        return next((id_ for id_, own in self.pseudonyms.items() if own == pseudonym), None)
+
+    def order(self, item: ItemId) -> tuple[str, str]:
+        """Within a question: part by part, and then in an order that tells nothing."""
+        return item.about.letter, self.pseudonyms[item.student]
+
+    def unit(self, item: ItemId) -> tuple[PartId, str]:
+        """What one marker deals with at a time. It is the same for all the items of a group."""
+        return item.about, self.waiting.get(item) or item.student
+
+    def group(self, item: ItemId) -> list[str]:
+        """The other students whose answers are equal: they wait too, or were decided with it."""
+        if name := self.waiting.get(item):
+            members = [other for other, group in self.waiting.items() if group == name]
+        elif item in self.decided and (name := self.decided[item].group):
+            members = [other for other, mark in self.decided.items() if mark.group == name]
+        else:
+            return []
+        # A request gets an answer of its own.
+        members = [other for other in members if other not in self.requests]
+        is_member = item in members
+        return [m.student for m in members if is_member and m.about == item.about and m != item]
+
+    def to_do(self, question: str, are_requests: bool) -> list[ItemId]:
+        items = self.requests if are_requests else self.waiting
+        return sorted((item for item in items if item.about.question == question), key=self.order)
+
+    def after(self, item: ItemId, are_requests: bool) -> list[ItemId]:
+        """What else its question has to do: first what follows it, and then what was skipped."""
+        others = self.to_do(item.about.question, are_requests)
+        others = [other for other in others if self.unit(other) != self.unit(item)]
+        return sorted(others, key=lambda other: self.order(other) < self.order(item))
+
+    def neighbours(self, item: ItemId) -> tuple[ItemId | None, ItemId | None]:
+        """The previous and the next in its question, whether they wait or have been decided."""
+        listed = {*self.waiting, *self.decided, *self.requests, item}
+        own = sorted((i for i in listed if i.about.question == item.about.question), key=self.order)
+        place = own.index(item)
+        return own[place - 1] if place else None, own[place + 1] if own[place + 1 :] else None
+
+    def latest_by(self, marker: str) -> Override | None:
+        """It need not be in force."""
+        logged = of_type(self.state.decisions.log, Override)
+        return next((override for override in reversed(logged) if override.author == marker), None)
+
+    def ticking(self, about: PartId) -> Counter[str]:
+        """How many students have each of the part's lines."""
+        own = [override for item, override in self.overrides if item.about == about]
+        return Counter(line.id for override in own for line in override.lines)
+
+    def made_with(self, override: Override) -> Iterator[tuple[ItemId, Override]]:
+        """Those of its group that are in force, and itself if it is."""
+        for item, other in self.overrides:
+            if other.id == override.id or (other.group and other.group == override.group):
+                yield item, other
 
 
-class Marking(NamedTuple):
-    """What is needed to mark one part."""
-
-    question: Question
-    part: Part
-    mark: Mark
-    others: list[Mark]
-    """The question's other parts, from which this one may follow."""
-    code: list[str]
-    """The notebook's own code, if the answer is computed."""
-    cell: str
-    """Its place on an answer sheet, by which the paper can be found."""
+def waiting_counts(marked: MarkedClass) -> WaitingCounts:
+    return Queue(marked).counts
 
 
-class Version(NamedTuple):
-    """One of a student's files."""
-
-    file: Submission
-    time: datetime | None
-    answers: dict[str, str]
-    problem: str
-
-
-def marking(state: AssignmentState, item: Item) -> Marking:
-    result = load_result(state.assignment, item.student.id)
-    assert result and item.about
-    if not (found := item.about.find(variant := state.variant(result.variant))):
-        raise state.names.not_in_variant(item.about, "this student")
-    question, (part,) = found
-    name = question.name(part)
-    marks = {mark.name: mark for mark in result.marks if mark.question == question.id}
-    code, work = [], state.work(item.student)
-    for file in work.counted[:1]:
-        if _is_notebook(file):
-            sheet = sheet_of(content_of(state.assignment.course, file), file.stored)
-            if read_typed(variant.answers, sheet)[name].needs_run:
-                code = [
-                    cell for cell in sheet.code if not cell.startswith(("# given", "# Run this"))
-                ]
-    cell = work.entered.layout.where(name, work.entered.row) if work.entered else ""
-    return Marking(question, part, marks.pop(name), list(marks.values()), code, cell)
-
-
-def _is_notebook(file: Submission) -> bool:
-    return bool(file.variants) and not (file.refusal or file.is_sheet)
-
-
-def versions(state: AssignmentState, item: Item) -> Iterator[Version]:
-    work = state.work(item.student)
-    variant: Variant | None = load_variant(state.assignment, work.variant) if work.variant else None
-    for attempt in state.holdings.attempts.get(item.student.id, []):
-        file, answers = attempt.file, {}
-        if variant and _is_notebook(file):
-            try:
-                sheet = sheet_of(content_of(state.assignment.course, file), file.stored)
-                readings = read_typed(variant.answers, sheet)
-                answers = {
-                    state.names.name(q.slot.id, part.letter): " and ".join(
-                        readings[q.name(part)].typed
-                    )
-                    for q in variant.questions
-                    for part in q.parts
-                }
-            except UnusableError:
-                pass
-        time = attempt.origin.time if attempt.origin else None
-        yield Version(file, time and state.schedule.on_the_clock(time), answers, file.refusal)
-
-
-def reasons(state: AssignmentState, item: Item) -> list[str]:
-    """Why the files are in review, without the names of students or of their files."""
-    work = state.work(item.student)
-    labels = {f.id: f.name if f.is_sheet else f"File {n}" for n, f in enumerate(work.files, 1)}
-    wording = Wording(state.assignment.name, state.names, labels)
-    texts = [wording.sentence(reason) for reason in (*work.doubts, *work.holds)]
-    return texts or ["Nothing says which file counts, and they differ."]
+def _by_part(items: Iterable[ItemId]) -> defaultdict[PartId, list[ItemId]]:
+    by_part = defaultdict[PartId, list[ItemId]](list)
+    for item in items:
+        by_part[item.about].append(item)
+    return by_part

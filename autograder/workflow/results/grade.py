@@ -30,6 +30,7 @@ from autograder.workflow.notices import Cause, Change, DecisionsLost, ResultsCha
 from autograder.workflow.parallel.workers import ONE_PROCESS, BatchFiles, Workers
 from autograder.workflow.reasons import GraderFailed
 from autograder.workflow.results.feedback import feedback_page
+from autograder.workflow.results.groups import groups_of
 from autograder.workflow.results.marked_with import (
     MarkedWith,
     has_pending_edit,
@@ -222,6 +223,7 @@ def _grade_student(job: _Job, task: _Task) -> tuple[Row, list[str], Change | Non
     result, listed = assessment.result, assessment.reasons
     result.note = job.wording.note(listed)
     row = Row.of(assessment, job.rules.revision, work)
+    row.groups = groups_of(assessment, variant, work) if variant else ()
     row.sandbox = sandbox.fingerprint() if sandbox.jobs else ""
     change, before = None, load_result(assignment, student.id) if job.cause else None
     if job.cause and before and _is_due_to(job.cause, before, result):

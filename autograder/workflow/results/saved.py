@@ -65,6 +65,8 @@ class Row(Struct, gc=False, array_like=True):
     """Those that `note` puts into words."""
     file_reasons: Sequence[AnyReason] = ()
     """Those that keep it in review for something other than a part's mark."""
+    groups: Sequence[str] = ()
+    """For each of `waiting`, a name that the students share whose answers are equal."""
 
     @classmethod
     def of(cls, assessment: "Assessment", current: Revision, work: "Work") -> "Row":

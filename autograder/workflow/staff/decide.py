@@ -25,7 +25,7 @@ from autograder.workflow.decisions.in_force import Decisions
 from autograder.workflow.decisions.log import Decision
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
 from autograder.workflow.intake.submissions import Submission
-from autograder.workflow.marking.scores import read_override
+from autograder.workflow.marking.scores import read_share
 from autograder.workflow.notices import Change, Score
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 from autograder.workflow.reasons import LateWithoutTime, NoTimeGiven
@@ -115,7 +115,7 @@ class Staff:
         question, parts = found[0], _open_parts(state, *found)
         is_whole = not wanted.letter and len(question.parts) > 1
         most = exact_sum([question.points(p) for p in parts])
-        share = read_override(score, most, state.names.name(*wanted)) / (most or 1)
+        share = read_share(score, most, state.names.name(*wanted))
         return [
             log.Override(
                 **self.entry(reason, who),

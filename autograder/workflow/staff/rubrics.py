@@ -88,13 +88,12 @@ def _amount(worth: re.Match[str]) -> Fraction:
 
 
 def _scale(state: AssignmentState, question: Question, part: Part, stated: Fraction) -> Fraction:
-    """What a rubric's points are out of. It may have been written before a change of points."""
-    slots = [
-        slot for r in state.record.revisions for slot in r.slots if slot.id == question.slot.id
-    ]
-    printed = [slot.worth.of_part(part.letter, len(question.parts)) for slot in slots]
-    scale = stated if stated in printed else question.points(part)
-    return scale or stated or Fraction(1)
+    """What a rubric's points are out of: the part's when it was first printed, unless they add up
+    to more. No later change of points moves it, or a line would be worth more to some students.
+    """
+    slots = (slot for revision in state.record.revisions for slot in revision.slots)
+    first = next((slot for slot in slots if slot.label == question.slot.label), question.slot)
+    return max(first.worth.of_part(part.letter, len(question.parts)), stated) or Fraction(1)
 
 
 def write_line(

@@ -1,11 +1,142 @@
+// Marking by keyboard. The pages work without it.
 "use strict";
 
-for (const field of document.querySelectorAll("[data-keys]")) {
-  field.addEventListener("keydown", (event) => {
-    const target = [...document.querySelectorAll("[data-key]")].find((t) => t.dataset.key === event.key.toLowerCase());
-    if (target && !field.value && !(event.repeat || event.ctrlKey || event.metaKey || event.altKey)) {
-      event.preventDefault();
-      target.click();
-    }
+const QUIET = 700; // In milliseconds. A press that comes sooner was meant for the last student.
+const form = document.getElementById("mark");
+const saved = document.querySelector("[data-saved]");
+
+// A browser may keep a page for Back as it was left, with marks that have changed since.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+function stored(key, value) {
+  try {
+    if (value === undefined) return JSON.parse(sessionStorage.getItem(`marking ${key}`));
+    if (value === null) sessionStorage.removeItem(`marking ${key}`);
+    else sessionStorage.setItem(`marking ${key}`, JSON.stringify(value));
+  } catch {
+    return null; // Storage is off or full.
+  }
+}
+
+if (saved && stored(saved.dataset.saved)?.isSent) stored(saved.dataset.saved, null);
+
+function press(target) {
+  target.closest("details")?.setAttribute("open", "");
+  if (!target.matches("textarea, [type=text]")) return target.click();
+  target.focus();
+  if (target.id === "score") target.select();
+}
+
+addEventListener("keydown", (event) => {
+  const field = event.target;
+  if (event.altKey || event.isComposing || document.querySelector("dialog[open]")) return;
+  if (event.key === "Enter") {
+    const isOwn = field.matches("a, button, summary, .line input") || event.shiftKey;
+    if (event.repeat && !event.shiftKey) return event.preventDefault();
+    if (isOwn || !form) return;
+    event.preventDefault();
+    return document.getElementById("save").click();
+  }
+  if (event.ctrlKey || event.metaKey) return;
+  const isTyping = field.matches("textarea, [type=text]");
+  if (isTyping && event.key === "Escape") return document.getElementById("answer").focus();
+  // The score takes digits. A letter is a key there too, unless it follows a fraction as its unit.
+  const isKeyInScore = field.id === "score" && /^[a-z=]$/i.test(event.key) && !field.value.includes("/");
+  if (isTyping && !isKeyInScore) return;
+  // On a French keyboard, the row of digits gives other signs without Shift.
+  const digit = /^Digit[1-9]$/.test(event.code) && !event.shiftKey ? event.code.at(-1) : "";
+  const key = digit || event.key.toLowerCase();
+  const target = [...document.querySelectorAll("[data-key]")].find((t) => t.dataset.key === key);
+  if (target) {
+    event.preventDefault();
+    if (!event.repeat) press(target);
+  } else if (form && /^[\d.,/%]$/.test(event.key)) {
+    if (!form.elements.line) return press(form.elements.score);
+    event.preventDefault();
+    form.dispatchEvent(new Event("stray"));
+  }
+});
+
+if (form) {
+  const { score, comment, seen, known } = form.elements;
+  const lines = [...form.querySelectorAll("[name=line]")];
+  const here = form.getAttribute("action");
+  const ticked = () => lines.filter((line) => line.checked).map((line) => line.value);
+  const say = (id, words) => Object.assign(document.getElementById(id), { textContent: words, hidden: !words });
+
+  // What is typed survives reload and Back. A score is kept only while the item is as it was.
+  const version = `${seen.value} ${known.value}`;
+  const keep = (isSent) => stored(here, { version, isSent, score: score.value, comment: comment.value, lines: ticked(), group: form.elements.group?.checked });
+  const draft = "isRefused" in form.dataset ? null : stored(here);
+  if (draft && (draft.version === version || !draft.isSent)) comment.value = draft.comment;
+  if (draft?.version === version) {
+    score.value = draft.score;
+    for (const line of lines) line.checked = draft.lines.includes(line.value);
+    if (form.elements.group) form.elements.group.checked = draft.group ?? false;
+  }
+  if (score.autofocus) press(score);
+
+  // The server says what would be saved, so that a score is read in one place.
+  let asked = 0;
+  async function preview() {
+    const own = ++asked;
+    const query = new URLSearchParams({ score: score.value, lines: ticked().join(" ") });
+    const reply = await fetch(`${here}/preview?${query}`).then((r) => r.json()).catch(() => null);
+    if (own !== asked) return;
+    say("to-be-saved", reply?.words ?? "").classList.toggle("refused", Boolean(reply?.is_refused));
+    say("colleagues", reply?.colleagues ?? "");
+  }
+  if (draft) preview();
+  setInterval(() => document.hidden || preview(), 30000);
+
+  // Nothing is saved unseen: not by a second press, nor by digits that were meant as a score.
+  let quietUntil = saved || "isRefused" in form.dataset ? performance.now() + QUIET : 0;
+  let doubt = "";
+  const numbering = lines.map((line) => line.value).join();
+  const last = stored("numbering");
+  if (saved && last && last !== ` ${numbering}` && !numbering.startsWith(`${last.trim()},`)) {
+    doubt = lines.length ? "The lines are not those of the last item, and number keys tick them." : "This part has no lines, so digits are a score.";
+    say("held", doubt);
+  }
+  stored("numbering", ` ${numbering}`);
+  form.addEventListener("stray", () => say("held", (doubt = "Number keys tick lines. To type a score, press = first.")));
+
+  form.addEventListener("input", ({ target }) => {
+    if (target.name === "line") score.value = "";
+    if (target === score && lines.length) say("held", (doubt = ""));
+    quietUntil = 0;
+    keep(false);
+    if (target !== comment) preview();
   });
+
+  form.addEventListener("submit", (event) => {
+    if (performance.now() < quietUntil) {
+      event.preventDefault();
+      quietUntil = performance.now() + QUIET;
+      return say("held", "That came too soon after the last one, so nothing was saved here.");
+    }
+    if (doubt && event.submitter?.id === "save") {
+      event.preventDefault();
+      say("held", `Not saved yet. ${doubt} Check the score, and save again.`);
+      quietUntil = performance.now() + QUIET;
+      return (doubt = "");
+    }
+    keep(true);
+  });
+
+  const solution = document.getElementById("solution");
+  if (solution) {
+    solution.open = Boolean(stored("solution"));
+    solution.addEventListener("toggle", () => stored("solution", solution.open));
+  }
+
+  for (const picture of document.querySelectorAll(".picture")) {
+    picture.addEventListener("click", () => {
+      const dialog = Object.assign(document.createElement("dialog"), { className: "enlarged" });
+      dialog.append(picture.firstElementChild.cloneNode());
+      dialog.addEventListener("click", () => dialog.close());
+      dialog.addEventListener("close", () => dialog.remove());
+      document.body.appendChild(dialog).showModal();
+    });
+  }
 }
