@@ -151,9 +151,8 @@ class Site:
 
         if not self._course:
             return self._current("practice", [], Practice)
-        return self._current(
-            "practice", self._class_files[:1], lambda: Practice(self.course.settings().conventions)
-        )
+        paths = [self._class_files[0], *sorted(self.course.root.glob("questions/*"))]
+        return self._current("practice", paths, lambda: Practice(self.course))
 
     def progress_file(self, person: Person) -> Path:
         if self._home:

@@ -1,4 +1,4 @@
-"""Decide whether a DAG guarantees each of several conditional independences.
+"""Decide by d-separation whether a DAG guarantees each of several conditional independences.
 
 Every statement has the same number of paths to check, and its two sides are never adjacent.
 """

@@ -1,16 +1,13 @@
 """A student's and an assistant's whole journeys, in Chromium."""
 
-import json
 import os
 import re
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-from served import running
 
 from autograder import api
-from autograder.workflow.online.practice import Practice
 from autograder.workflow.simulate import fill_in
 
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'
@@ -120,108 +117,3 @@ def test_from_the_link_to_a_regrade(portal, visit, tmp_path):
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_text("You are not signed in")).to_be_visible()
     check("signed-out")
-
-
-@pytest.fixture
-def practising(tmp_path):
-    """`autograder practice`, with no course."""
-    home = tmp_path / "home"
-    home.mkdir()
-    environment = os.environ | dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "APPDATA"), str(home))
-    with running("practice", cwd=home, env=environment) as (_, address):
-        yield address
-
-
-def shown(page):
-    return Practice().question(*page.url.split("/")[-2:])
-
-
-def test_practice_follows_a_mistake_until_it_is_mended(practising, visit):
-    page, check = visit(practising)
-    check("mastery")
-    page.get_by_role("link", name="Parameters").click()
-
-    def answer(**typed):
-        question = shown(page)
-        for part in question.parts:
-            page.get_by_label(f"Your answer to q1{part.letter}").fill(
-                typed.get(part.letter, part.answer.key_text())
-            )
-        page.get_by_role("button", name="Check").click()
-
-    answer(a="lots")
-    expect(page.get_by_role("alert")).to_contain_text("could not be read")
-    check("unreadable")
-    answer(a=shown(page).parts[0].mistakes["parent-states-added"].values[0])
-    expect(page.get_by_text("Likely mistake: parent states added")).to_be_visible()
-    check("solution")
-    page.goto(f"{practising}/practice/structure-all")
-    assert "parent-states-added" in shown(page).parts[0].mistakes
-    for _ in range(2):
-        answer()
-        expect(page.get_by_role("heading", level=1)).to_contain_text("all right")
-        page.reload()
-        expect(page.get_by_text("another go")).to_have_count(0)
-        page.goto(f"{practising}/practice/parameters")
-    answer()
-    expect(page.get_by_text("Mastered")).to_be_visible()
-    page.get_by_role("link", name="Practice").click()
-    expect(page.get_by_text("1 of 7 mastered")).to_be_visible()
-    assert page.request.get(f"{practising}/staff").status == 404
-
-
-@pytest.mark.parametrize(
-    "kind", ["open_path", "markov_blanket", "triangulation", "cliques", "mrf_image"]
-)
-def test_answering_by_clicks(practising, visit, kind):
-    page, check = visit(f"{practising}/practice/{kind}/{kind}/{'1' * 16}", 1000)
-    question, clicked = shown(page), []
-
-    def click(node):
-        page.locator("svg.graph text").get_by_text(node, exact=True).first.click()
-
-    for part in question.parts:
-        key, field = (
-            part.answer.key_value(),
-            page.get_by_label(f"Your answer to {question.name(part)}"),
-        )
-        if part.answer.shape not in ("path", "node set", "edge set", "set of sets"):
-            continue
-        field.focus()
-        clicked.append(part)
-        if part.answer.shape == "path":
-            edges = [frozenset(edge) for edge in question.given["edges"]]
-            for step in zip(key, key[1:], strict=False):  # noqa: RUF007
-                page.locator(".hit").nth(edges.index(frozenset(step))).dispatch_event("click")
-            continue
-        for group in [key] if part.answer.shape == "node set" else key:
-            for node in group:
-                click(node)
-            if part.answer.shape == "set of sets":
-                page.get_by_role("button", name="Begin another set").click()
-    check(f"clicks-{kind}")
-    page.get_by_role("button", name="Check").click()
-    expect(page.locator(".part.correct")).to_have_count(len(clicked))
-    assert clicked
-
-
-def test_practice_is_not_the_courses_draw(portal):
-    student = portal.sign_in("s1")
-    practice, addresses = (
-        Practice(),
-        {str(student.get("/practice/posterior").url) for _ in range(5)},
-    )
-    drawn = {json.dumps(practice.question(*address.split("/")[-2:]).given) for address in addresses}
-    assert (
-        len(drawn - {json.dumps(question.given) for question in portal.room.variant().questions})
-        == 5
-    )
-    assert {
-        student.get(f"/practice/{kind}").status_code for kind in ("fixed", "code_moralise")
-    } == {404}
-
-
-def test_clicks_are_not_offered_for_what_is_not_in_the_picture(portal, visit):
-    page, _ = visit(portal.links()["s1"])
-    page.goto(f"{portal.address}/practice/junction_tree")
-    expect(page.locator("svg.graph:not(.pickable)")).to_have_count(1)

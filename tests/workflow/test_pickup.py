@@ -96,6 +96,27 @@ def test_students_get_their_own_files(room, address, browser):
     assert not page.is_visible("form")
 
 
+def test_a_failed_download_is_not_blamed_on_the_id(room, address, browser):
+    export(room)
+    page, locker = browser.new_page(), re.compile(r"files/[0-9a-f]{32}")
+    page.clock.install()
+    page.goto(address)
+    for answer, problem in [
+        (lambda route: route.abort(), "unreachable"),
+        (lambda route: route.fulfill(status=503), "unreachable"),
+        (lambda route: route.fulfill(body='pickup("a","cut sh'), "unreachable"),
+        (lambda route: route.fulfill(status=403), "unknown"),
+        (lambda route: route.fulfill(body="<!DOCTYPE html>Our home page"), "unknown"),
+        (lambda route: page.clock.fast_forward(16_000), "stalled"),
+    ]:
+        page.route(locker, answer, times=1)
+        assert ask(page, "s1", "ada@example.edu") == problem
+        page.fill("#email", "")
+    page.fill("#email", "ada@example.edu")
+    page.get_by_role("button", name="Try again").click()
+    assert download(page, "hw1.ipynb") == room.hw1.handout("s1", ".ipynb").read_bytes()
+
+
 def test_feedback_comes_only_when_keys_may_go_out(room, address, browser):
     room.hand_in(room.notebook("s1"), "a.ipynb")
     room.hand_in(room.notebook("s3", q1a="perhaps"), "b.ipynb")

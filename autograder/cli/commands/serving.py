@@ -1,12 +1,13 @@
 """Commands for the portal."""
 
-import secrets
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from click import IntRange, command, get_app_dir, launch, option
 
 from autograder.cli.commands.shared import course_option, open_course, workers_for
+from autograder.errors import InputError
 
 _LOOPBACK = "127.0.0.1"
 
@@ -69,19 +70,28 @@ def links(
 
 
 @command()
-@option("--port", type=IntRange(0, 65535), default=0, metavar="N", help="Default: any free one.")
+@option("--port", type=IntRange(0, 65535), default=0, metavar="N", help="Default: the last one.")
 @option("--no-browser", is_flag=True, help="Only print the address.")
 def practice(port: int, no_browser: bool) -> None:
     """For students: practise in the browser, with no course."""
     from autograder.portal.app import serve
     from autograder.portal.site import Site
     from autograder.workflow.online.links import Person
+    from autograder.workflow.online.practice.local import LocalServer
+
+    home = Path(get_app_dir("pgm-autograder"))
+    server = LocalServer.load(home)
 
     def ready(actual: int) -> None:
+        server.port = actual
+        server.save(home)
         address = f"http://{_LOOPBACK}:{actual}/practice"
         print(f"Practise at {address}. Stop with Ctrl-C.", flush=True)
         if not no_browser and sys.stdout.isatty():
             launch(address)
 
-    site = Site(None, Path(get_app_dir("pgm-autograder")))
-    serve(site, _LOOPBACK, port, ready, Person("student", "", "", "", secrets.token_hex(16)))
+    site, person = Site(None, home), Person("student", "", "", "", server.token)
+    if server.port and not port:
+        with suppress(InputError):  # Another program has that port now.
+            return serve(site, _LOOPBACK, server.port, ready, person)
+    return serve(site, _LOOPBACK, port, ready, person)

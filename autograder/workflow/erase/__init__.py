@@ -132,6 +132,7 @@ def _from_portal(course: CourseFolder, who: Student) -> None:
         folder / "open.html",
         unseen_file(course),
         folder / "practice/student" / f"{file_name(who.id)}.json",
+        folder / "practice/student" / f"{file_name(who.id)}.damaged",
     )
     if keys_path(course).exists() and who.id in (keys := load_keys(course)).renewed:
         del keys.renewed[who.id]

@@ -1,151 +1,387 @@
-// Answering by clicks on a graph. The fields work without it.
+// The fields of questions: Enter moves on, and nodes and edges can be tapped instead of typed.
+// The fields work without it.
 "use strict";
 
-const SVG = "http://www.w3.org/2000/svg";
-const HINTS = {
-  "node set": "click nodes in the picture",
-  path: "click its nodes or edges in order",
-  order: "click the nodes in order",
-  cycle: "click its nodes or edges in order",
-  "edge set": "click an edge, or its two nodes",
-  "arrow set": "click an edge, or the parent and then the child",
-  "set of sets": "click the nodes of one set after another",
-};
+{
+  const SVG = "http://www.w3.org/2000/svg";
+  const HOW_TO_TAP = {
+    "node set": "Tap a node to add it, and again to take it out.",
+    path: "Tap the path's nodes or edges in order.",
+    order: "Tap the nodes in order.",
+    cycle: "Tap the cycle's nodes or edges in order.",
+    "edge set": "Tap an edge, or its two nodes.",
+    "arrow set": "Tap an arrow, or the parent and then the child.",
+    "set of sets": "Tap the nodes of one set after another.",
+  };
 
-// What is picked is always read from the field, so that typing and clicking can be mixed.
-class Picker {
-  constructor(question, fields) {
-    this.figures = [...question.querySelectorAll("svg.graph:has(rect)")].map((svg) => this.prepare(svg));
-    for (const field of fields) {
-      field.addEventListener("focus", () => this.aim(field));
-      field.addEventListener("input", () => this.show());
-      const hint = document.getElementById(`${field.name}-hint`);
-      hint.append(` Or ${HINTS[field.dataset.shape]}.`);
-      if (field.dataset.shape === "set of sets") {
-        const next = Object.assign(document.createElement("button"), { type: "button", className: "plain" });
-        next.textContent = "Begin another set";
-        next.addEventListener("click", () => { this.aim(field); this.another = true; });
-        hint.after(next);
-      }
+  // What has been typed is read here only where it plainly has one meaning, and a tap changes only
+  // the words that it is about. In these patterns for the kinds of tokens, n is a name.
+  const NOTHING = /^\s*(none|∅|set\(\)|)\s*$/i;
+  const LINK = /^(<-+|←|-+>|→|[-–—−]+)/;
+  const LIST = /^(n(,n)*,?|n+)?$/;
+  const ROUTE = /^(n(,n)*,?|n+|n([<>-]n)+)?$/;
+  const FORWARD_ROUTE = /^(n(,n)*,?|n+|n([>-]n)+)?$/;
+  const EDGES = /^((n([<>-]n)+|\(n,n\)|\[n,n\]|\{n,n\})(,|$))*$/;
+  const ARROWS = /^((n([<>]n)+|\(n[,<>]n\)|\[n,n\])(,|$))*$/;
+  const SETS = /^((\{n(,?n)*\}|\(n(,?n)*\)|\[n(,?n)*\]),?)*$/;
+  const GRAMMARS = {
+    "node set": LIST,
+    path: ROUTE,
+    order: FORWARD_ROUTE,
+    cycle: FORWARD_ROUTE,
+    "edge set": EDGES,
+    "arrow set": ARROWS,
+    "set of sets": SETS,
+  };
+
+  class Typed {
+    constructor(text, spellings, shape) {
+      this.text = NOTHING.test(text) ? "" : text;
+      const all = tokenise(this.text, spellings);
+      const isEnclosed = /^(\(.*\)|\[.*\]|\{.*\})$/.test(kinds(all));
+      const readings = isEnclosed ? [all, all.slice(1, -1)] : [all];
+      this.tokens = readings.find((tokens) => GRAMMARS[shape].test(kinds(tokens)));
+      this.start = this.tokens === all ? 0 : all[0]?.end;
     }
-    this.aim(fields[0]);
+
+    get names() {
+      return this.tokens.filter((token) => token.node);
+    }
+
+    // The tokens of each edge, chain of edges or set.
+    get pieces() {
+      const found = kinds(this.tokens).matchAll(/[({[][^)}\]]*.|[^,]+/g);
+      return [...found].map((piece) => this.tokens.slice(piece.index, piece.index + piece[0].length));
+    }
+
+    spanning(first, last) {
+      return this.text.slice(first.start, last.end);
+    }
+
+    replaced(start, end, text) {
+      return this.text.slice(0, start) + text + this.text.slice(end);
+    }
+
+    // `spans` are names or pieces, which a new one follows in the way that they follow each other.
+    with(spans, text, joint = "") {
+      const [before, last] = [spans.at(-2), spans.at(-1)];
+      if (!last) return this.replaced(this.start, this.start, text);
+      const usual = before ? this.text.slice(before.end, last.start) : ", ";
+      return this.replaced(last.end, last.end, (joint || usual) + text);
+    }
+
+    without(spans, index) {
+      const [before, gone, after] = [spans[index - 1], spans[index], spans[index + 1]];
+      if (after) return this.replaced(gone.start, after.start, "");
+      if (before) return this.replaced(before.end, gone.end, "");
+      return "";
+    }
   }
 
-  prepare(svg) {
-    svg.classList.add("pickable");
-    svg.addEventListener("click", () => { this.svg = svg; }, { capture: true });
-    const nodes = [...svg.querySelectorAll("rect")].map((rect) => {
-      const label = rect.nextElementSibling;
-      const { x, y, width, height } = rect.getBBox();
-      const node = { rect, name: label.textContent, x: x + width / 2, y: y + height / 2 };
-      for (const part of [rect, label]) {
-        part.classList.add("node");
-        part.addEventListener("click", () => this.clickNode(node.name));
-      }
-      return node;
+  function tokenise(text, spellings) {
+    const longestFirst = Object.keys(spellings).sort((a, b) => b.length - a.length);
+    const tokens = [];
+    for (let start = 0; start < text.length; ) {
+      const rest = text.slice(start);
+      const { length, ...token } = nameAtStart(rest, longestFirst, spellings) ?? signAtStart(rest);
+      if (token.kind.trim()) tokens.push({ ...token, start, end: start + length });
+      start += length;
+    }
+    return tokens;
+  }
+
+  function nameAtStart(text, longestFirst, spellings) {
+    const quote = text.match(/^["'“”‘’]?/)[0];
+    const begins = (name) => {
+      const after = text.slice(quote.length + name.length);
+      const isWhole = quote ? /^["'“”‘’]/.test(after) : !/^[\p{L}\p{N}_]/u.test(after);
+      return isWhole && text.substr(quote.length, name.length).toLowerCase() === name.toLowerCase();
+    };
+    const fitting = longestFirst.filter(begins).filter((name, _, all) => name.length === all[0].length);
+    const exact = fitting.filter((name) => text.startsWith(name, quote.length));
+    const nodes = new Set((exact.length ? exact : fitting).map((name) => spellings[name]));
+    if (nodes.size !== 1) return null;
+    return { kind: "n", node: [...nodes][0], length: fitting[0].length + 2 * quote.length };
+  }
+
+  function signAtStart(text) {
+    const link = text.match(LINK)?.[0];
+    if (!link) return { kind: /[\s,()[\]{}]/.test(text[0]) ? text[0] : "?", length: 1 };
+    return { kind: /[<←]/.test(link) ? "<" : /[>→]/.test(link) ? ">" : "-", length: link.length };
+  }
+
+  const kinds = (tokens) => tokens.map((token) => token.kind).join("");
+  const namesIn = (piece) => piece.filter((token) => token.node);
+  const spanOf = (piece) => ({ start: piece[0].start, end: piece.at(-1).end });
+
+  // Each edge of a piece such as `A → C ← B`, with its tail first.
+  function edgesIn(piece) {
+    const names = namesIn(piece);
+    return names.slice(1).map((right, n) => {
+      const ends = [names[n].node, right.node];
+      return piece[piece.indexOf(right) - 1].kind === "<" ? ends.reverse() : ends;
     });
-    const nearest = (point) => nodes.reduce((a, b) => (gap(a, point) <= gap(b, point) ? a : b)).name;
-    const edges = [];
-    for (const line of svg.querySelectorAll("polyline")) {
-      const head = line.nextElementSibling;
-      const tip = head?.tagName === "polygon" ? head.points[0] : line.points[line.points.length - 1];
-      const ends = [nearest(line.points[0]), nearest(tip)];
-      if (ends[0] === ends[1]) continue;
-      edges.push({ ends, points: line.getAttribute("points") });
-      const hit = polyline(line.getAttribute("points"), "hit");
-      hit.addEventListener("click", () => this.clickEdge(ends));
-      svg.insertBefore(hit, nodes[0].rect);
+  }
+
+  // A picture that answers one field. What is picked is always read from that field.
+  class Picker {
+    constructor(field, svg) {
+      Object.assign(this, { field, svg, shape: field.dataset.shape, first: null, beginsSet: false });
+      this.spellings = JSON.parse(field.dataset.spellings);
+      this.nodes = nodesOf(svg, this.spellings);
+      this.edges = this.drawnEdges();
+      this.note = element("p", "tapping");
+      this.note.setAttribute("role", "status");
+      field.before(this.note);
+      svg.classList.add("pickable");
+      for (const { rect, name } of this.nodes) {
+        for (const part of [rect, rect.nextElementSibling]) {
+          part.classList.add("node");
+          part.addEventListener("click", () => this.tap((typed) => this.withNode(typed, name)));
+        }
+      }
+      if (!["node set", "order", "set of sets"].includes(this.shape)) this.makeEdgesTappable();
+      if (this.shape === "set of sets") this.addSetButton();
+      field.addEventListener("input", () => this.show());
+      this.show();
     }
-    return { svg, nodes, edges };
-  }
 
-  aim(field) {
-    this.field?.parentElement.classList.remove("picking");
-    Object.assign(this, { field, shape: field.dataset.shape, first: null, another: false });
-    this.svg = field.parentElement.querySelector("svg.graph") ?? this.figures[0].svg;
-    field.parentElement.classList.add("picking");
-    this.show();
-  }
-
-  get isGrouped() {
-    return ["edge set", "arrow set", "set of sets"].includes(this.shape);
-  }
-
-  get groups() {
-    const known = this.figures.flatMap((figure) => figure.nodes.map((node) => node.name));
-    const names = (text) => (text.match(/[\p{L}\d]+/gu) ?? []).filter((name) => known.includes(name));
-    const text = this.field.value.replaceAll("_", "");
-    const pieces = !this.isGrouped ? [text] : text.match(/[({][^(){}]*[)}]/g) ?? text.split(",");
-    return pieces.map(names).filter((group) => group.length);
-  }
-
-  set groups(groups) {
-    const [open, close] = this.shape === "set of sets" ? "{}" : this.isGrouped ? "()" : ["", ""];
-    this.field.value = groups.filter((g) => g.length).map((g) => open + g.join(", ") + close).join(", ");
-    this.field.dispatchEvent(new Event("input", { bubbles: true }));
-  }
-
-  clickNode(name) {
-    if (this.shape === "edge set" || this.shape === "arrow set") {
-      const first = this.first;
-      this.first = first ? null : name;
-      return first && first !== name ? this.clickEdge([first, name]) : this.show();
+    drawnEdges() {
+      const nearest = (point) => this.nodes.reduce((a, b) => (gap(a, point) <= gap(b, point) ? a : b)).name;
+      const edges = [...this.svg.querySelectorAll("polyline")].map((line) => {
+        const head = line.nextElementSibling?.tagName === "polygon" && line.nextElementSibling;
+        const tip = head ? head.points[0] : line.points[line.points.length - 1];
+        const ends = [nearest(line.points[0]), nearest(tip)];
+        return { ends, isArrow: Boolean(head), points: line.getAttribute("points") };
+      });
+      return edges.filter(({ ends }) => ends[0] !== ends[1]);
     }
-    const groups = this.groups;
-    const last = (!this.another && groups.pop()) || [];
-    this.another = false;
-    this.groups = [...groups, last.includes(name) ? last.filter((n) => n !== name) : [...last, name]];
-  }
 
-  clickEdge([tail, head]) {
-    if (this.shape === "edge set" || this.shape === "arrow set") {
-      const same = ([a, b]) => (a === tail && b === head) || (this.shape === "edge set" && a === head && b === tail);
-      this.groups = this.groups.some(same) ? this.groups.filter((g) => !same(g)) : [...this.groups, [tail, head]];
-    } else if (this.shape === "path" || this.shape === "cycle") {
-      const route = this.groups[0] ?? [tail, head];
+    makeEdgesTappable() {
+      for (const { ends, points } of this.edges) {
+        const hit = polyline(points, "hit");
+        hit.addEventListener("click", () => this.tap((typed) => this.withEdge(typed, ends)));
+        this.svg.insertBefore(hit, this.svg.querySelector("rect"));
+      }
+    }
+
+    addSetButton() {
+      const button = element("button", "plain small", "Begin another set");
+      button.type = "button";
+      button.addEventListener("click", () => {
+        this.beginsSet = true;
+        this.show();
+      });
+      this.field.after(button);
+    }
+
+    get typed() {
+      return new Typed(this.field.value, this.spellings, this.shape);
+    }
+
+    get takesEdges() {
+      return this.shape === "edge set" || this.shape === "arrow set";
+    }
+
+    drawn(one, other) {
+      return this.edges.find(({ ends }) => ends.includes(one) && ends.includes(other));
+    }
+
+    // `change` gives the field's new text.
+    tap(change) {
+      const typed = this.typed;
+      if (!typed.tokens) {
+        this.note.textContent = "A tap cannot add to what you have typed, so that stays as it is. Go on typing, or clear it.";
+        this.note.classList.add("note");
+        return;
+      }
+      const text = change(typed);
+      if (text === typed.text) return this.show();
+      this.field.value = text;
+      this.field.scrollLeft = this.field.scrollWidth;
+      this.field.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+
+    withNode(typed, name) {
+      if (this.takesEdges) {
+        const first = this.first;
+        this.first = first ? null : name;
+        return first && first !== name ? this.withEdge(typed, [first, name]) : typed.text;
+      }
+      if (this.shape === "set of sets") return this.withMember(typed, name);
+      const names = typed.names;
+      const index = names.findLastIndex((token) => token.node === name);
+      const closesCycle = this.shape === "cycle" && index === 0 && names.length > 2;
+      if (index >= 0 && !closesCycle) return typed.without(names, index);
+      return typed.with(names, name, this.linkTo(typed, name));
+    }
+
+    // A path that is written with arrows goes on with the arrow that the picture has.
+    linkTo(typed, name) {
+      if (this.shape !== "path" || !/[<>]/.test(kinds(typed.tokens))) return "";
+      const edge = this.drawn(typed.names.at(-1).node, name);
+      return !edge?.isArrow ? " - " : edge.ends[1] === name ? " -> " : " <- ";
+    }
+
+    withMember(typed, name) {
+      const sets = typed.pieces;
+      const beginsSet = this.beginsSet || !sets.length;
+      this.beginsSet = false;
+      if (beginsSet) return typed.with(sets.map(spanOf), `{${name}}`);
+      const names = namesIn(sets.at(-1));
+      const index = names.findIndex((token) => token.node === name);
+      if (index < 0) return typed.with(names, name);
+      if (names.length > 1) return typed.without(names, index);
+      this.beginsSet = true;
+      return typed.without(sets.map(spanOf), sets.length - 1);
+    }
+
+    withEdge(typed, [tail, head]) {
+      this.first = null;
+      if (!this.takesEdges) return this.withStep(typed, tail, head);
+      const isDirected = this.shape === "arrow set";
+      const isSame = ([a, b]) => (a === tail && b === head) || (!isDirected && a === head && b === tail);
+      const pieces = typed.pieces;
+      const spans = pieces.map(spanOf);
+      const index = pieces.findIndex((piece) => edgesIn(piece).some(isSame));
+      if (index < 0) {
+        const asPair = pieces.length && !pieces.at(-1)[0].node;
+        return typed.with(spans, asPair ? `(${tail}, ${head})` : `${tail} ${isDirected ? "→" : "–"} ${head}`);
+      }
+      // A chain is cut in two, and a half that is a single node goes.
+      const names = namesIn(pieces[index]);
+      const cut = edgesIn(pieces[index]).findIndex(isSame) + 1;
+      const halves = [names.slice(0, cut), names.slice(cut)].filter((half) => half.length > 1);
+      if (!halves.length) return typed.without(spans, index);
+      const rest = halves.map((half) => typed.spanning(half[0], half.at(-1))).join(", ");
+      return typed.replaced(spans[index].start, spans[index].end, rest);
+    }
+
+    withStep(typed, tail, head) {
+      const route = typed.names.map((token) => token.node);
+      if (!route.length) return typed.with([], `${tail}, ${head}`);
+      const onward = (from) => (from === tail ? head : from === head ? tail : null);
+      const [next, earlier] = [onward(route.at(-1)), onward(route[0])];
+      if (next) return this.withNode(typed, next === route.at(-2) ? route.at(-1) : next);
       // One edge does not tell which way the path runs.
-      if (route.length === 2 && ![tail, head].includes(route[1])) route.reverse();
-      const onward = { [tail]: head, [head]: tail }[route.at(-1)];
-      this.groups = [onward && !route.includes(onward) ? [...route, onward] : route];
+      if (earlier && route.length === 2 && this.shape === "path") return [route[1], route[0], earlier].join(", ");
+      return typed.text;
+    }
+
+    show() {
+      const typed = this.typed;
+      const [picked, pairs] = typed.tokens ? this.picked(typed) : [[], []];
+      for (const { rect, name } of this.nodes) {
+        rect.classList.toggle("picked", picked.includes(name) || name === this.first);
+        rect.classList.toggle("first", name === this.first);
+      }
+      this.svg.querySelectorAll(".picked-edge").forEach((line) => line.remove());
+      for (const pair of pairs) {
+        const ends = this.nodes.filter((node) => pair.includes(node.name));
+        const points = this.drawn(...pair)?.points ?? ends.map(({ x, y }) => `${x},${y}`).join(" ");
+        this.svg.prepend(polyline(points, "picked-edge"));
+      }
+      this.note.classList.remove("note");
+      const step = this.first ? `From ${this.first}: now tap the other end.` : "";
+      const words = step || (this.beginsSet ? "Tap the first node of the new set." : HOW_TO_TAP[this.shape]);
+      // A screen reader would read it out again with each letter.
+      if (this.note.textContent !== words) this.note.textContent = words;
+    }
+
+    // The nodes and the edges to set off.
+    picked(typed) {
+      if (this.takesEdges) return [[], typed.pieces.flatMap(edgesIn)];
+      const lastSet = this.beginsSet ? [] : typed.pieces.at(-1) ?? [];
+      const nodes = namesIn(this.shape === "set of sets" ? lastSet : typed.tokens).map((token) => token.node);
+      const isRoute = this.shape === "path" || this.shape === "cycle";
+      return [nodes, isRoute ? nodes.slice(1).map((node, n) => [nodes[n], node]) : []];
     }
   }
 
-  show() {
-    const groups = this.groups;
-    const isEdges = this.isGrouped && this.shape !== "set of sets";
-    const picked = isEdges ? [this.first] : groups.at(-1) ?? [];
-    const steps = ["path", "cycle"].includes(this.shape) ? picked.slice(1).map((n, i) => [picked[i], n]) : [];
-    for (const { svg, nodes, edges } of this.figures) {
-      svg.querySelectorAll(".picked-edge").forEach((line) => line.remove());
-      for (const node of nodes) {
-        node.rect.classList.toggle("picked", svg === this.svg && picked.includes(node.name));
-        node.rect.classList.toggle("first", node.name === this.first);
+  // Those that an answer can name. It may be about other things, such as numbered cliques.
+  function nodesOf(svg, spellings) {
+    const rects = [...svg.querySelectorAll("rect")];
+    return rects.flatMap((rect) => {
+      const label = rect.nextElementSibling.textContent;
+      const [x, y, width, height] = ["x", "y", "width", "height"].map((name) => rect[name].baseVal.value);
+      const node = { rect, name: spellings[label], x: x + width / 2, y: y + height / 2, reach: (width - height) / 2 };
+      return Object.hasOwn(spellings, label) ? [node] : [];
+    });
+  }
+
+  function gap(node, point) {
+    return Math.hypot(Math.max(Math.abs(node.x - point.x) - node.reach, 0), node.y - point.y);
+  }
+
+  function polyline(points, name) {
+    const line = document.createElementNS(SVG, "polyline");
+    line.setAttribute("points", points);
+    line.classList.add(name);
+    return line;
+  }
+
+  function element(tag, className, textContent = "") {
+    return Object.assign(document.createElement(tag), { className, textContent });
+  }
+
+  // The part's own picture, or else the one that it names, or else the question's first.
+  function figureFor(field, question) {
+    const part = field.closest(".field");
+    const spellings = JSON.parse(field.dataset.spellings);
+    const fitting = [...question.querySelectorAll("figure:not(.tapped)")].filter((figure) => {
+      return [part, null].includes(figure.closest(".field")) && nodesOf(figure, spellings).length;
+    });
+    const asked = part.querySelector(".prompt").textContent.toLowerCase();
+    const isNamed = (figure) => {
+      const caption = figure.querySelector("figcaption");
+      return caption && asked.includes(caption.textContent.toLowerCase());
+    };
+    return fitting.find((figure) => part.contains(figure)) ?? fitting.find(isNamed) ?? fitting[0];
+  }
+
+  // Each part gets a picture of its own just above its field, so a tap can go to no other.
+  function offerTaps(question) {
+    const fields = [...question.querySelectorAll("[data-spellings]")].filter((f) => f.dataset.shape in HOW_TO_TAP);
+    const copied = new Map();
+    for (const field of fields) {
+      const figure = figureFor(field, question);
+      if (!figure) continue;
+      const part = field.closest(".field");
+      if (part.contains(figure) || (fields.length === 1 && figure.nextElementSibling === part)) {
+        new Picker(field, figure.querySelector("svg"));
+        continue;
       }
-      for (const pair of svg !== this.svg ? [] : isEdges ? groups : steps) {
-        const ends = nodes.filter((node) => pair.includes(node.name));
-        const drawn = edges.find((edge) => edge.ends.every((end) => pair.includes(end)));
-        const points = drawn?.points ?? ends.map((node) => `${node.x},${node.y}`).join(" ");
-        svg.prepend(polyline(points, "picked-edge"));
-      }
+      const copy = element("figure", "tapped");
+      copy.setAttribute("aria-hidden", "true");
+      copy.append(figure.querySelector("svg").cloneNode(true));
+      field.before(copy);
+      new Picker(field, copy.firstChild);
+      copied.set(figure, [...(copied.get(figure) ?? []), part]);
+    }
+    for (const [figure, parts] of copied) {
+      const letters = parts.map((part) => part.querySelector(".prompt > b")?.textContent ?? "").join(" ");
+      figure.append(element("p", "hint elsewhere", `To tap, use the copy ${letters ? `in ${letters}` : "below"}.`));
+      figure.querySelector("svg").addEventListener("click", () => parts[0].scrollIntoView({ behavior: "smooth" }));
     }
   }
-}
 
-function gap(node, point) {
-  return Math.hypot(node.x - point.x, node.y - point.y);
-}
+  // Enter goes to the next part and, after the last, to the button. It never sends the form.
+  function moveOn(event) {
+    const { target } = event;
+    if (event.key !== "Enter" || event.isComposing || !target.matches("input:is([type=text], [type=radio])")) return;
+    const part = target.closest("[data-question] .field");
+    if (!part) return;
+    event.preventDefault();
+    if (event.repeat) return;
+    const parts = [...target.form.querySelectorAll(".field")];
+    const next = parts[parts.indexOf(part) + 1]?.querySelector("[type=text], [type=radio]:checked, textarea");
+    (next ?? target.form.querySelector("button:not([type=button], .plain, .danger)"))?.focus();
+  }
 
-function polyline(points, name) {
-  const line = document.createElementNS(SVG, "polyline");
-  line.setAttribute("points", points);
-  line.classList.add(name);
-  return line;
-}
-
-for (const question of document.querySelectorAll("[data-question]")) {
-  const drawn = [...question.querySelectorAll("svg.graph rect")].map((rect) => rect.nextElementSibling.textContent);
-  // An answer may be about other things than the picture's nodes, such as numbered cliques.
-  const isDrawn = (field) => field.dataset.nodes.replaceAll("_", "").split(" ").some((name) => drawn.includes(name));
-  const fields = [...question.querySelectorAll("[data-shape]")].filter((field) => field.dataset.shape in HINTS && isDrawn(field));
-  if (fields.length) new Picker(question, fields);
+  document.querySelectorAll("[data-question]").forEach(offerTaps);
+  document.addEventListener("keydown", moveOn);
+  // An Enter that is held down must not press the button that it has just moved to.
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && event.repeat && event.target.matches("button")) event.preventDefault();
+  });
 }
