@@ -9,15 +9,19 @@ from autograder.portal.staff import (
     home,
     jobs,
     people,
+    releasing,
     review,
     review_item,
     roster,
+    student,
 )
 
 _MODULES = (
     home,
     classes,
+    student,
     amending,
+    releasing,
     files,
     review,
     review_item,

@@ -14,4 +14,6 @@ __all__ = ["ClassReport", "report", "report_json", "report_page"]
 def report(assignment: Assignment, *, workers: Workers = ONE_PROCESS) -> ClassReport:
     """Brings the results up to date first. The report itself changes no mark."""
     with opened(assignment.writable(), workers) as state:
-        return gather(state, mark_class(state), workers)
+        summary = mark_class(state)
+        state.forget_files()
+        return gather(state, summary, workers)

@@ -59,8 +59,7 @@ class _Class:
 
 
 def gather(state: AssignmentState, summary: Summary, workers: Workers) -> ClassReport:
-    """For a caller that holds the course's lock, and has brought the results up to date."""
-    state.forget_files()
+    """For a caller that has brought the results up to date. It writes nothing."""
     with TemporaryFile() as spool:
         return _gather(state, summary, workers, _Class(state, spool))
 

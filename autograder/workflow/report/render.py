@@ -10,17 +10,17 @@ from autograder.workflow.report.copying import MOST_CHANCE
 from autograder.workflow.report.data import ClassReport
 from autograder.workflow.report.statistics import FEWEST_IN_A_GROUP, FEWEST_TO_CORRELATE
 
+LIMITS = {
+    "most_chance": MOST_CHANCE,
+    "fewest_in_a_group": FEWEST_IN_A_GROUP,
+    "fewest_to_correlate": FEWEST_TO_CORRELATE,
+}
+"""What the report's template names, besides the report."""
+
 
 def report_page(report: ClassReport, templates: Path | None = None) -> str:
     """`templates` is a course's folder of overrides."""
-    return html.page(
-        "report.html",
-        templates,
-        report=report,
-        most_chance=MOST_CHANCE,
-        fewest_in_a_group=FEWEST_IN_A_GROUP,
-        fewest_to_correlate=FEWEST_TO_CORRELATE,
-    )
+    return html.page("report.html", templates, report=report, **LIMITS)
 
 
 def report_json(report: ClassReport) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """Finding the question that an amendment is about."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from autograder.answers import Answer, Choice, UnreadableError
 from autograder.errors import InputError, unknown
@@ -12,12 +12,62 @@ from autograder.slots import Slot
 from autograder.workflow.course.cache import digest
 from autograder.workflow.course.names import PartId
 from autograder.workflow.course.tables import OWN_KEY_KINDS
+from autograder.workflow.decisions.log import Amend
 from autograder.workflow.results.state import AssignmentState
 
 Action = Literal["drop", "credit", "accept", "old key", "new key"]
 _OF_REVISION = re.compile(r" of revision (\d{1,9})\b")
 _ENOUGH_VARIANTS = 50
 """To meet each mistake of a question."""
+
+
+class Amendable(NamedTuple):
+    name: str
+    slot: Slot
+    """As it was last printed, with the points that it has now."""
+    is_current: bool
+    amendments: list[Amend]
+    has_rival_key: bool
+    """Whether its text and its key have both changed, so that staff say which key marks it."""
+    revisions: list[int]
+    """The last of each edit, if a letter may stand for another part in each."""
+
+
+class AskedPart(NamedTuple):
+    kind: str
+    part: Part
+    """As one student has it."""
+    mistakes: list[str]
+
+
+def amendable(state: AssignmentState) -> list[Amendable]:
+    """The current questions in their order, and then those that only replaced variants have."""
+    current, found = [slot.id for slot in state.record.revision.slots], []
+    for id_, name in state.names.names.items():
+        printed = [(r.number, s) for r in state.record.revisions for s in r.slots if s.id == id_]
+        edits = {slot.label: number for number, slot in printed}
+        found.append(
+            Amendable(
+                name,
+                state.scheme.priced(printed[-1][1]),
+                id_ in current,
+                [a for a in state.decisions.amendments if a.question == id_],
+                any(label in state.settings.scheme.rivals for label in edits),
+                list(edits.values()) if len(edits) > 1 else [],
+            )
+        )
+    return found
+
+
+def asked_parts(state: AssignmentState, question: str) -> list[AskedPart]:
+    """Going by some of the current variants, and some of the replaced ones."""
+    found: dict[tuple[str, str], AskedPart] = {}
+    for codes in (state.record.variants.values(), _replaced_codes(state)):
+        for asked, parts in islice(_asked_in(state, PartId(question), codes), _ENOUGH_VARIANTS):
+            for part in parts:
+                known = found.setdefault((asked.kind, part.letter), AskedPart(asked.kind, part, []))
+                known.mistakes.extend([m for m in part.mistakes if m not in known.mistakes])
+    return [found[place] for place in sorted(found)]
 
 
 def amendment(state: AssignmentState, name: str, action: Action, answer: str) -> dict[str, Any]:
@@ -132,8 +182,17 @@ def other_spellings(state: AssignmentState, question: str, accepted: str) -> lis
 
 def _asked(state: AssignmentState, part: PartId) -> Iterator[tuple[Question, list[Part]]]:
     """The part in each variant that has it, the current ones first."""
-    replaced = [code for codes in state.record.replaced.values() for code in codes]
-    for code in [*state.record.variants.values(), *replaced]:
+    return _asked_in(state, part, [*state.record.variants.values(), *_replaced_codes(state)])
+
+
+def _replaced_codes(state: AssignmentState) -> list[str]:
+    return [code for codes in state.record.replaced.values() for code in codes]
+
+
+def _asked_in(
+    state: AssignmentState, part: PartId, codes: Iterable[str]
+) -> Iterator[tuple[Question, list[Part]]]:
+    for code in codes:
         has_question = any(slot.id == part.question for slot in state.index.slots(code))
         if has_question and (found := part.find(state.variant(code))):
             yield found
@@ -144,7 +203,7 @@ def _ruling_on_key(state: AssignmentState, slots: Sequence[Slot], action: Action
     if not (doubted := [slot for slot in slots if slot.label in rivals]):
         raise InputError(
             "Every variant has the text that the assignment file has, so its key there marks them "
-            "all. To correct the key of a number or a choice, edit it and run `autograder grade`."
+            "all. To correct the key of a number or a choice, edit it in that file."
         )
     last = max(doubted, key=lambda slot: slot.edit)
     key = digest(rivals[last.label].answer.key_text())
@@ -161,8 +220,8 @@ def _ruling_on_key(state: AssignmentState, slots: Sequence[Slot], action: Action
     if action == "new key" and (words := max(rivals[slot.label].unprinted for slot in doubted)):
         raise InputError(
             f"Earlier handouts have no option {words!r}. If it is one of theirs in other words, "
-            "put their options back, correct only the key, run `autograder grade`, and then reword "
-            "it. If it is new, use --old-key, or --credit."
+            "put their options back, correct only the key, have the class marked, and then reword "
+            "it. If it is new, keep the old key, or credit the question."
         )
     return {
         "question": last.id,

@@ -1,0 +1,159 @@
+"""The staff's page about one student."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from autograder.errors import InputError
+from autograder.formats import html
+from autograder.formats.notebook import notebook
+from autograder.lms.roster import Student, normal_id
+from autograder.portal.ordering import natural_key
+from autograder.portal.routes import STAFF, Page
+from autograder.portal.staff.classes import class_page
+from autograder.portal.staff.listing import ON_A_PAGE, Selection, student_url
+from autograder.portal.visit import Visit, download
+from autograder.workflow.course.toml_files import local_time
+from autograder.workflow.decisions.log import Override
+from autograder.workflow.decisions.pseudonyms import Pseudonyms
+from autograder.workflow.online.choosing_files import reasons_in_words
+from autograder.workflow.online.class_list import class_list
+from autograder.workflow.online.decision_log import about, logged
+from autograder.workflow.online.marked import MarkedClass
+from autograder.workflow.online.one_student import hand_ins, marked_parts, unmistakable_name
+from autograder.workflow.online.regrades import regrades
+from autograder.workflow.results.saved import load_result
+from autograder.workflow.results.sentences import change_lines
+from autograder.workflow.results.state import AssignmentState
+from autograder.workflow.staff.decide import Decided, Staff
+
+MOST_DAYS = 1000
+
+
+def _student(marked: MarkedClass, id_: str) -> Student:
+    wanted = normal_id(id_)
+    for student in marked.state.students:
+        if student.id == wanted:
+            return student
+    raise HTTPException(404, "Nobody on the roster has this id.")
+
+
+def student_page(visit: Visit, name: str, id_: str, problem: str = "") -> Response:
+    marked, selection = visit.marked(name), Selection.of(visit.query)
+    state, student = marked.state, _student(marked, id_)
+    listed = selection.apply(class_list(marked), keep=student.id)
+    place = next(n for n, entry in enumerate(listed) if entry.student is student)
+    work, result = state.work(student), load_result(state.assignment, student.id)
+    code = result.variant if result and result.marks else work.variant
+    variant = state.variant(code) if code else None
+    overrides = state.decisions.of(Override, student.id)
+    others = sorted(visit.site.assignments(), key=lambda a: natural_key(visit.site.title_of(a)))
+    return class_page(
+        visit,
+        marked,
+        "student",
+        400 if problem else 200,
+        problem=problem,
+        entry=listed[place],
+        previous=listed[place - 1].student if place else None,
+        following=listed[place + 1].student if place + 1 < len(listed) else None,
+        selection=selection,
+        page_in_list=place // ON_A_PAGE + 1,
+        pseudonym=Pseudonyms(visit.site.course).of(student.id),
+        hand_ins=hand_ins(state, work),
+        variant=variant,
+        has_pdf=variant and state.assignment.handout(variant.student, ".pdf").is_file(),
+        parts=marked_parts(state, variant, result) if variant else [],
+        reasons=reasons_in_words(marked, student.id),
+        requests=[(r, r.is_answered(overrides)) for r in regrades(state.assignment, student.id)],
+        lines=logged(state, about(state, student.id)),
+        others=others,
+        most_days=MOST_DAYS,
+    )
+
+
+def decide(visit: Visit, name: str, id_: str) -> Response:
+    try:
+        with visit.deciding(name) as (marked, staff):
+            student = _student(marked, id_)
+            decided = _decision(staff, marked.state, student, visit.typed)
+    except InputError as error:
+        return student_page(visit, name, id_, str(error))
+    return visit.done(
+        student_url(name, student.id) + Selection.of(visit.query).query(),
+        *[f"Recorded: {line.what}." for line in logged(marked.state, decided.decisions)],
+        *change_lines(decided.changes),
+        *decided.notes,
+    )
+
+
+def _decision(
+    staff: Staff, state: AssignmentState, student: Student, typed: Mapping[str, str]
+) -> Decided:
+    who, reason = unmistakable_name(state, student), typed.get("reason", "")
+    match typed.get("action"):
+        case "extend":
+            return _extend(staff, state, who, typed)
+        case "excuse":
+            return staff.excuse(who, reason=reason)
+        case "withdraw":
+            own = [d for d in about(state, student.id) if d.id == typed.get("decision")]
+            if not any(line.in_force and line.is_personal for line in logged(state, own)):
+                raise InputError(
+                    "Nothing was withdrawn, as that is no decision in force about this student. "
+                    "Someone may have withdrawn or replaced it meanwhile."
+                )
+            return staff.withdraw(own[0].id, reason=reason)
+    raise HTTPException(400)
+
+
+def _extend(staff: Staff, state: AssignmentState, who: str, typed: Mapping[str, str]) -> Decided:
+    days, date, time = (typed.get(field, "").strip() for field in ("days", "date", "time"))
+    due, reason = state.schedule.due, typed.get("reason", "")
+    if not due:
+        raise InputError("This assignment has no deadline to extend.")
+    if bool(days) == bool(date):
+        raise InputError("Give either a number of days or a date.")
+    if days:
+        if not (days.isdecimal() and len(days) < 9 and 1 <= int(days) <= MOST_DAYS):
+            raise InputError(f"Give a whole number of days from 1 to {MOST_DAYS:,}.")
+        return staff.extend(who, days=int(days), reason=reason)
+    until = local_time(f"{date}T{time}" if time else date, state.schedule.zone, "The new deadline")
+    if not (until and due < until <= due + timedelta(days=MOST_DAYS)):
+        raise InputError(f"Give a time after the class's deadline, by {MOST_DAYS:,} days at most.")
+    return staff.extend(who, until, reason=reason)
+
+
+def feedback(visit: Visit, name: str, id_: str) -> Response:
+    """Looking at it releases nothing."""
+    marked = visit.marked(name)
+    student = _student(marked, id_)
+    if not (path := marked.state.assignment.feedback(student.id)).is_file():
+        raise HTTPException(404, "Nothing has been marked, so there is no feedback.")
+    page = path.read_text(encoding="utf-8")
+    return visit.within(page, student_url(name, student.id), student.name or student.id)
+
+
+def handout(visit: Visit, name: str, id_: str) -> Response:
+    marked = visit.marked(name)
+    state, student, templates = marked.state, _student(marked, id_), visit.site.course.templates
+    if not (code := marked.rows[student.id].variant):
+        raise HTTPException(404, "This student has no variant.")
+    variant = state.variant(code)
+    match visit.query.get("as"):
+        case "notebook":
+            return download(notebook(state.cover, variant, templates), f"{name}.ipynb")
+        case "pdf" if (path := state.assignment.handout(variant.student, ".pdf")).is_file():
+            return download(path, f"{name}.pdf", "application/pdf")
+    page = html.page("handout.html", templates, cover=state.cover, variant=variant)
+    return visit.within(page, student_url(name, student.id), student.name or student.id)
+
+
+PAGES = [
+    Page("GET", "/staff/{name}/student/{id_:path}", student_page, STAFF),
+    Page("POST", "/staff/{name}/student/{id_:path}", decide, STAFF),
+    Page("GET", "/staff/{name}/feedback/{id_:path}", feedback, STAFF),
+    Page("GET", "/staff/{name}/questions/{id_:path}", handout, STAFF),
+]
