@@ -2,10 +2,13 @@
 
 import os
 import re
+import shutil
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
+from typing import IO
 from urllib.parse import quote
 
 from autograder.errors import InputError
@@ -51,7 +54,7 @@ def write_privately(path: Path, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
-def write_durably(path: Path, content: bytes, scratch: Path) -> None:
+def write_durably(path: Path, content: bytes | IO[bytes], scratch: Path) -> None:
     """It outlives a power cut once this returns. It is written in the folder `scratch` first."""
     new = [folder for folder in path.parents if not folder.exists()]
     for folder in (scratch, path.parent):
@@ -59,15 +62,20 @@ def write_durably(path: Path, content: bytes, scratch: Path) -> None:
     draft = scratch / (UNFINISHED + os.urandom(6).hex())
     try:
         with draft.open("xb") as stream:
-            stream.write(content)
+            shutil.copyfileobj(BytesIO(content) if isinstance(content, bytes) else content, stream)
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    # Windows cannot open a folder, and keeps its entries safe by itself.
-    for entry in (path, *new) if os.name == "posix" else ():
-        descriptor = os.open(entry.parent, os.O_RDONLY)
+    for entry in (path, *new):
+        sync_entry(entry)
+
+
+def sync_entry(path: Path) -> None:
+    """That a file or folder is in its folder then outlives a power cut."""
+    if os.name == "posix":  # Windows cannot open a folder, and keeps its entries safe by itself.
+        descriptor = os.open(path.parent, os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:

@@ -5,11 +5,11 @@ import shutil
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder.exact import trimmed
+from autograder.workflow import summaries
+from autograder.workflow.summaries import counted
 
 if TYPE_CHECKING:
     from autograder.workflow.course.folder import Assignment, CourseFolder
@@ -31,10 +31,6 @@ def printable(text: str) -> str:
 
 def _near(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _list(heading: str, lines: Sequence[str], rest: str = "") -> None:
@@ -59,23 +55,19 @@ def created(course: "CourseFolder", editing: str) -> None:
 
 
 def written(assignment: "Assignment", files: "Written") -> None:
-    drawn = f" ({_counted(len(files.drawn), 'new variant')})" if files.drawn else ""
-    students = _counted(len(files.students), "version" if files.has_versions else "student")
-    print(f"{assignment.name}: wrote {', '.join(files.formats)} for {students}{drawn}.")
+    print(summaries.written(assignment.name, files))
     _places({"Hand out": assignment.folder("handouts"), "Keep back": assignment.folder("keys")})
     if files.sheets:
         print(f"To type answers into: {' or '.join(str(_near(sheet)) for sheet in files.sheets)}")
     for pile in files.for_printing:
         print(f"For the print shop, to print on both sides: {_near(pile)}")
-    _list("Look at these before you hand it out:", files.notes)
+    _list(f"{summaries.BEFORE_HANDING_OUT}:", files.notes)
 
 
 def reprinted(files: "Reprinted") -> None:
-    whose = f"version {files.student}" if files.is_version else f"{files.student}'s variant"
-    since = ", which has since been replaced" if files.replaced else ""
-    print(f"{files.code} is {printable(whose)} of {files.assignment.name}{since}.")
+    print(printable(summaries.reprinted(files)))
     _places({"With its keys, in": files.folder})
-    _list("Look at these before you print:", files.notes)
+    _list(f"{summaries.BEFORE_PRINTING}:", files.notes)
 
 
 def verified(differences: Sequence[str]) -> None:
@@ -90,16 +82,7 @@ def verified(differences: Sequence[str]) -> None:
 
 def graded(assignment: "Assignment", grades: "Summary | Grades") -> None:
     rows, unmatched = grades
-    counts = Counter(row.status for row in rows)
-    excused = f"{counts['excused']} excused, " if counts["excused"] else ""
-    print(
-        f"{assignment.name}: {counts['graded']} graded, {counts['review']} in review, "
-        f"{counts['missing']} missing, {excused}{_counted(len(unmatched), 'file')} not used."
-    )
-    if done := [row for row in rows if row.status == "graded"]:
-        mean = sum((result.score for result in done), Fraction(0)) / len(done)
-        maxima = " or ".join(map(trimmed, sorted({result.max for result in done})))
-        print(f"The mean of those graded is {trimmed(mean)} of {maxima}.")
+    print(*summaries.graded(assignment.name, grades), sep="\n")
     folder = assignment.folder("results")
     _places({"Grades": folder / "grades.csv", "Feedback": folder / "feedback"})
     _list(
@@ -118,7 +101,7 @@ def decided(outcome: "Decided", dry_run: bool) -> None:
     ids = ", ".join(decision.id for decision in outcome.decisions[:_MOST_LISTED])
     print("Nothing was recorded." if dry_run or not ids else f"Recorded as {ids}.")
     lines = change_lines(outcome.changes)
-    heading = f"{_counted(len(lines), 'result')} {'would change' if dry_run else 'changed'}:"
+    heading = f"{counted(len(lines), 'result')} {'would change' if dry_run else 'changed'}:"
     _list(heading, lines, "; --json lists them all")
     if not lines:
         print("No score or status changes.")
@@ -165,7 +148,7 @@ def checked(notebook: "Checked") -> None:
         untold = f"{counts['unknown']} left to grading, " if counts["unknown"] else ""
         print(
             f"{counts['read']} read, {untold}{counts['blank']} not answered, "
-            f"{_counted(counts['review'], 'problem')}. This does not say whether answers are right."
+            f"{counted(counts['review'], 'problem')}. This does not say whether answers are right."
         )
 
 

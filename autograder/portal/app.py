@@ -118,5 +118,6 @@ def serve(
     Thread(target=lambda: site.practice, daemon=True).start()
     if site.has_course:
         Thread(target=watch, args=[site], daemon=True).start()
+        site.runner.start()
     ready(listener.getsockname()[1])
     uvicorn.Server(config).run([listener])

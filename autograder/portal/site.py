@@ -16,6 +16,8 @@ from autograder.lms.roster import Student
 from autograder.workflow.course.cache import stamp
 from autograder.workflow.course.folder import REMOVED, Assignment, CourseFolder
 from autograder.workflow.course.roster import Roster
+from autograder.workflow.jobs.runner import JobRunner
+from autograder.workflow.jobs.store import JobStore
 from autograder.workflow.online.links import SIDES, Person, keys_path, staff_members, with_links
 from autograder.workflow.online.marked import MarkKeeper
 from autograder.workflow.parallel.workers import Workers
@@ -140,6 +142,14 @@ class Site:
     def keeper(self, assignment: Assignment) -> MarkKeeper:
         """Of its marks and of the files that it holds."""
         return self._keepers.setdefault(assignment.name, MarkKeeper(assignment, self.workers))
+
+    @cached_property
+    def jobs(self) -> JobStore:
+        return JobStore(self.course)
+
+    @cached_property
+    def runner(self) -> JobRunner:
+        return JobRunner(self.jobs, self.workers.jobs)
 
     def is_broken(self, assignment: Assignment) -> bool:
         """Whether its state is from before an edit that could not be read."""

@@ -33,6 +33,7 @@ def report(name: str, out: str | None, as_json: bool, course: str | None, jobs: 
     """
     from autograder.files import write_atomically
     from autograder.workflow.report import report, report_json, report_page
+    from autograder.workflow.summaries import reported
 
     assignment = open_assignment(course, name)
     found = report(assignment, workers=workers_for(jobs))
@@ -43,12 +44,7 @@ def report(name: str, out: str | None, as_json: bool, course: str | None, jobs: 
     if as_json:
         print(json.dumps(report_json(found)))
         return
-    counts = found.statuses | {
-        "unmatched": len(found.unmatched),
-        "likely copying": len(found.copying),
-        "another version's keys": len(found.other_version),
-    }
-    print(f"{found.title}. " + ", ".join(f"{k}: {n}" for k, n in counts.items() if n).capitalize())
+    print(reported(found))
     print(f"Open {path}")
 
 
@@ -62,19 +58,9 @@ def gradebook(out: str | None, course: str | None, jobs: int | None) -> None:
     Work that is missing, excused or in review is named so, and is never a zero.
     """
     from autograder.workflow.report.gradebook import gradebook
+    from autograder.workflow.summaries import gradebook_notes
 
     book = gradebook(open_course(course), out, workers=workers_for(jobs))
     print(f"Wrote {', '.join(book.assignments)} to {book.path}")
-    if book.unsettled:
-        print(
-            f"No percentage for {book.unsettled} of {book.students}: work is missing or in review "
-            "in "
-            + ", ".join(f"{name} ({count})" for name, count in book.open_in.items())
-            + ". To leave an assignment out, use `autograder remove ASSIGNMENT`."
-        )
-    for name in book.without_file:
-        print(
-            f"{name} still counts, though its file is gone. To end that: autograder remove {name}"
-        )
-    if book.unmatched:
-        print(f"Unmatched files, which may be someone's missing work: {book.unmatched}.")
+    for note in gradebook_notes(book):
+        print(note)

@@ -4,6 +4,7 @@ from autograder.portal.staff import (
     amending,
     builder,
     classes,
+    exports,
     files,
     handouts,
     home,
@@ -14,6 +15,7 @@ from autograder.portal.staff import (
     review_item,
     roster,
     student,
+    uploading,
 )
 
 _MODULES = (
@@ -26,6 +28,8 @@ _MODULES = (
     review,
     review_item,
     handouts,
+    uploading,
+    exports,
     jobs,
     builder,
     people,

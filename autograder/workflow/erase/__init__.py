@@ -20,6 +20,7 @@ from autograder.workflow.course.unseen import unseen_file
 from autograder.workflow.decisions.log import Withdraw, of_type, remove
 from autograder.workflow.erase.shared_files import Subject, erase_submissions, sheet_without
 from autograder.workflow.generation.publish import withdraw
+from autograder.workflow.jobs.store import JobStore
 from autograder.workflow.online.links import keys_path, load_keys, save_keys
 from autograder.workflow.online.regrades import regrade_folder
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
@@ -40,6 +41,7 @@ def erase(course: CourseFolder, student: str, *, workers: Workers = ONE_PROCESS)
     everyone = {person.id: person for person in roster.everyone}
     if not (who := roster.find(student) or Directory(p.student for p in roster.gone).find(student)):
         raise InputError(unknown("student", student, everyone))
+    JobStore(course).check_idle()
     generated, kept = course.generated(with_removed=True), []
     graded = [a for a in generated if a.folder("results").joinpath("grades.csv").exists()]
     for assignment in generated:
@@ -126,6 +128,7 @@ def _from_log(state: AssignmentState, who: Student) -> None:
 
 
 def _from_portal(course: CourseFolder, who: Student) -> None:
+    JobStore(course).clear(everything=True)
     folder = keys_path(course).parent
     _remove(
         folder / "links.csv",

@@ -4,13 +4,13 @@ from importlib import import_module
 
 from autograder.errors import InputError, unknown
 from autograder.workflow.course.folder import Assignment
-from autograder.workflow.export.request import Exported, Request
+from autograder.workflow.export.request import GRADE_SYSTEMS, QUIZZES, Exported, Request
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 
 _MODULES = {
-    **dict.fromkeys(("canvas", "moodle", "blackboard", "brightspace"), "grades"),
+    **dict.fromkeys(GRADE_SYSTEMS, "grades"),
     "feedback": "feedback",
-    **dict.fromkeys(("moodle-xml", "qti"), "quizzes"),
+    **dict.fromkeys(QUIZZES, "quizzes"),
     "gradescope": "gradescope",
     "pickup": "pickup",
 }

@@ -75,7 +75,7 @@ def export(assignment: Assignment, request: Request, workers: Workers) -> Export
         workers.map(partial(_deliver, assignment, site, formats), deliveries, "Encrypting", 50)
         write_atomically(site / "index.html", page)
         _remove_stale(site, {f"{delivery.file_key.name}.js" for delivery in deliveries})
-    notes = [f"Put all of {site} on a web server with https, and no folder above it.", note]
+    notes = [f"Put the whole folder {site} on a web server with https, and none above it.", note]
     return Exported({"Pickup site": site / "index.html"}, notes + _warnings(state))
 
 

@@ -11,11 +11,9 @@ from autograder.rng import Rng
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.plan import plan
 from autograder.workflow.course.stored import encode
-from autograder.workflow.export.request import Exported, Request, refuse_exam
+from autograder.workflow.export.request import MOST_VARIANTS, Exported, Request, refuse_exam
 from autograder.workflow.generation.draw import draw_questions
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
-
-MOST_VARIANTS = 1000
 
 _NOBODY = "\0quiz"
 """A student's id is printable."""

@@ -10,6 +10,10 @@ from autograder.workflow.course.record import load_record
 from autograder.workflow.course.settings import recorded_settings
 from autograder.workflow.course.toml_files import AssignmentSettings, read_toml
 
+GRADE_SYSTEMS = ("canvas", "moodle", "blackboard", "brightspace")
+QUIZZES = ("moodle-xml", "qti")
+MOST_VARIANTS = 1000
+
 
 class Request(NamedTuple):
     to: str

@@ -1,14 +1,16 @@
 """How an assignment file differs from its record, and what replacing the variants leads to."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from autograder.exact import trimmed
 from autograder.lms.roster import Student
 from autograder.question import labels
 from autograder.slots import Slot
 from autograder.workflow.course.folder import Assignment
-from autograder.workflow.course.plan import Plan
+from autograder.workflow.course.plan import Plan, plan
 from autograder.workflow.course.record import Record
+from autograder.workflow.course.roster import Roster
 from autograder.workflow.course.stored import encode
 from autograder.workflow.course.term import term_of
 from autograder.workflow.decisions.log import Amend, in_force, of_type, read_log
@@ -26,6 +28,22 @@ _ON_THE_COVER = {
     "cover_page": "cover",
 }
 _AMENDED = {"drop": "dropped", "credit": "credited", "accept": "open to another answer"}
+
+
+class Comparison(NamedTuple):
+    planned: Plan
+    replacing: list[str]
+    reprinting: list[str]
+
+
+def compare(assignment: Assignment, students: Sequence[Student] | None = None) -> Comparison:
+    """The assignment's file with what has been generated, if anything has."""
+    planned = plan(assignment)
+    if not (record := planned.before):
+        return Comparison(planned, [], [])
+    students = Roster(assignment.course).students if students is None else students
+    replacing = needs_replacing(assignment, planned, record)
+    return Comparison(planned, replacing, needs_reprinting(planned, record, students))
 
 
 def needs_replacing(assignment: Assignment, planned: Plan, record: Record) -> list[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import Record
+from autograder.workflow.generation.printed import print_files
 
 _COPIES_IN_A_FILE = 2000
 
@@ -29,6 +30,5 @@ def gather_for_printing(
 
 
 def withdraw_print_files(assignment: Assignment) -> None:
-    for path in assignment.folder("handouts").glob("*.pdf"):
-        if path.name.startswith(f"{assignment.name}-print") and path.is_file():
-            path.unlink()
+    for path in print_files(assignment):
+        path.unlink()

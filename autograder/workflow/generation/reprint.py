@@ -38,7 +38,7 @@ def reprint(
 
     The record cannot tell which revision went to the print shop, so earlier ones get subfolders.
     """
-    assignment, code = _find(course, code)
+    assignment, code = find_code(course, code)
     record, variant = load_record(assignment), load_variant(assignment, code)
     folder = Path(out) if out else course.output(assignment.folder("exports") / code)
     if folder.exists() and not folder.is_dir():
@@ -73,7 +73,7 @@ def _printings(record: Record, variant: Variant) -> list[Revision]:
     return list(faces.values())
 
 
-def _find(course: CourseFolder, typed: str) -> tuple[Assignment, str]:
+def find_code(course: CourseFolder, typed: str) -> tuple[Assignment, str]:
     if not (code := variant_code.as_meant(typed)):
         raise InputError(
             f"{typed!r} is not a code. A code has eight letters and digits, as in K7Q2-M9XD, and "

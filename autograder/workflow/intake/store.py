@@ -10,7 +10,9 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from functools import partial
+from io import BufferedReader
 from pathlib import Path
+from typing import IO, cast
 from urllib.parse import quote, unquote_to_bytes
 
 from autograder.errors import InputError
@@ -73,13 +75,17 @@ def _keep(store: Path, arrival: tuple[str, str]) -> str:
         if not source.is_file():
             raise OSError(0, "it is a broken link or no ordinary file")
         with source.open("rb") as stream:
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()[:16]
+            digest = folder_for(stream)
     except OSError as error:
         return f"It cannot be read: {error.strerror}."
     if not (target := store / digest / _unescaped(name)).exists():
         with replacing(target) as scratch:
             shutil.copyfile(source, scratch)
     return ""
+
+
+def folder_for(content: IO[bytes]) -> str:
+    return hashlib.file_digest(cast(BufferedReader, content), "sha256").hexdigest()[:16]
 
 
 def files_under(folder: str | Path, within: str = "") -> Iterator[tuple[str, str]]:

@@ -9,6 +9,7 @@ from autograder.files import file_name, write_atomically
 from autograder.workflow.course.draws import Draws, load_draws, renamed, save_draws, stored_draws
 from autograder.workflow.course.folder import REMOVED, Assignment, CourseFolder
 from autograder.workflow.course.record import load_record
+from autograder.workflow.jobs.store import JobStore
 
 # The record comes last, as it is what shows that a renaming is unfinished.
 _FOLDERS = (
@@ -106,6 +107,7 @@ def _move(old: Assignment, new: Assignment) -> None:
         old.draws_file.unlink(missing_ok=True)
         old.log.unlink(missing_ok=True)
     old.cache("held.json").unlink(missing_ok=True)  # It knows files by their places.
+    JobStore(old.course).rename(old.name, new.name)
     for purpose in _FOLDERS:
         if purpose in _NAMED_AFTER_IT:
             _rename_files(old.folder(purpose), old.name, new.name)

@@ -11,7 +11,7 @@ from autograder.question import Revision
 from autograder.workflow.course.folder import Assignment, CourseFolder
 from autograder.workflow.course.plan import plan
 from autograder.workflow.course.roster import Roster
-from autograder.workflow.generation.differences import needs_replacing, needs_reprinting
+from autograder.workflow.generation.differences import compare
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 from autograder.workflow.results.grade import mark_class
 from autograder.workflow.results.state import AssignmentState, opened
@@ -96,17 +96,16 @@ def _of_generated(state: AssignmentState) -> Status:
 
 
 def _compare_with_file(state: AssignmentState, found: Status) -> None:
-    assignment, record = state.assignment, state.record
+    assignment = state.assignment
     if not assignment.file.is_file():
         found.next, found.differences = "restore", ["its file is gone"]
         return
     try:
-        planned = plan(assignment)
+        _, replacing, reprinting = compare(assignment, state.students)
     except InputError as error:
         found.next, found.problem = "repair", str(error)
         return
-    replacing = needs_replacing(assignment, planned, record)
-    found.differences = replacing + needs_reprinting(planned, record, state.students)
+    found.differences = replacing + reprinting
     # Handouts no longer matter once the keys are out.
     if found.differences and not found.keys_are_out and found.next != "review":
         found.next = "replace" if replacing else "generate"
