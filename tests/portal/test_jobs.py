@@ -144,11 +144,11 @@ def test_an_exam_is_generated_replaced_and_printed(portal, pdflatex):
     code = re.search(r"Version A <code>(.*?)</code>", page.text)[1]
     shutil.rmtree(own.folder("handouts"))  # Or the PDFs would be written again.
     exam.write_text(exam.read_text() + '[[question]]\nkind = "separation"\n')
-    assert "separation is new" in words(ada.get(path))
+    assert "separation-1 is new" in words(ada.get(path))
     assert "is marked against the questions that it holds" in words(staff.get(f"{path}/replace"))
     unseen = staff.send_form(f"{path}/replace", format="html", change="another is new")
     assert unseen.status_code == 409
-    started = staff.send_form(f"{path}/replace", format="html", change="separation is new")
+    started = staff.send_form(f"{path}/replace", format="html", change="separation-1 is new")
     assert "2 new variants" in words(ended(staff, started))
     assert ada.get(links(packed)[0]).status_code == 409
     assert "is not a code" in words(ada.send_form(f"{path}/reprint", code="*", format="html"))
