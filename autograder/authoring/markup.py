@@ -27,7 +27,8 @@ from autograder.document import (
     Text,
 )
 from autograder.errors import InputError
-from autograder.formats.html import html
+from autograder.formats.html import Media, html
+from autograder.formats.mathml import mathml
 
 HOLE = "\ue000"
 
@@ -37,6 +38,7 @@ _PROSE = MarkdownIt("commonmark", {"html": False}).enable("table")
 _PROSE.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
 # Loops and conditions make whole sections differ, but their paragraphs and bullets recur.
 _BLOCK_BREAK = re.compile(r"\n\s*\n|\n(?=- )")
+_DEFINITION = re.compile(r"\\(?:def|newcommand|newenvironment)(?![A-Za-z])")
 
 
 def fill(markdown: str, values: Sequence[Any]) -> Document:
@@ -72,8 +74,14 @@ def _checked_prose(text: str) -> Document:
 
 def checked(document: Document) -> Document:
     """Refuses a formula that cannot be set, now rather than when feedback is written."""
-    html(document)
+    html(document, Media(formula=_checked_formula))
     return document
+
+
+def _checked_formula(tex: str, block: bool) -> str:
+    if _DEFINITION.search(tex):  # Macros that call each other can take for ever.
+        raise InputError(f"The formula ${tex[:80]}$ defines a macro. Write it out instead.")
+    return mathml(tex, block)
 
 
 @lru_cache(maxsize=4096)

@@ -26,13 +26,13 @@ class Material:
         ]
         if code and not texts[0]:
             raise InputError(f"{code.file} needs its wording beside it, in {name}.md.")
-        if _names_a_file(wording):
+        if names_a_file(wording):
             path = (self.course or Path()) / wording.replace("\\", "/")
             if not path.is_file():
                 raise InputError(f"wording: there is no file {path}.")
-            texts.append(Source(str(path), read_text(path)))
+            texts.append(Source(str(path), read_text(path), is_trusted=False))
         elif wording:
-            texts.append(Source("wording", wording))
+            texts.append(Source("wording", wording, is_trusted=False))
         return code, tuple(filter(None, texts))
 
     def has_own_kind(self, name: str) -> bool:
@@ -43,7 +43,7 @@ class Material:
         assert self.course
         yield self.course / "questions"
         for slot in slots:
-            if _names_a_file(slot.wording):
+            if names_a_file(slot.wording):
                 yield self.course / slot.wording.replace("\\", "/")
             if path := self._own_model(slot):
                 yield path
@@ -65,5 +65,5 @@ class Material:
         return sha256(json.dumps(contents).encode()).hexdigest()[:16] if contents else ""
 
 
-def _names_a_file(wording: str) -> bool:
+def names_a_file(wording: str) -> bool:
     return wording.lower().endswith(".md") and "\n" not in wording

@@ -6,6 +6,7 @@ go into the parsed tree. So a value is never read as Markdown, and rendering is 
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -16,6 +17,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, pas
 from jinja2.utils import Namespace
 
 from autograder.authoring import exhibits, formulas, notation, pictures
+from autograder.authoring.confinement import ConfinedEnvironment, within_limits
 from autograder.authoring.markup import HOLE, checked, fill, prose
 from autograder.document import Document, Listing, Row, Table
 from autograder.document.figure import Figure
@@ -68,9 +70,9 @@ def _hole(_context: object, value: Any) -> str:
 
 
 @cache
-def _environment(folder: Path) -> Environment:
+def _environment(folder: Path, is_trusted: bool) -> Environment:
     bank = Path(str(files("autograder.question_bank")))
-    environment = PlainEnvironment(
+    environment = (PlainEnvironment if is_trusted else ConfinedEnvironment)(
         loader=FileSystemLoader([folder, bank, *sorted(bank.glob("[a-z]*/"))]),
         finalize=_hole,
         # TeX is full of {#.
@@ -84,30 +86,35 @@ def _environment(folder: Path) -> Environment:
 class Source(NamedTuple):
     file: str
     text: str
+    is_trusted: bool = True
+    """One that an assignment file holds or names is not, as the portal writes those files."""
 
 
 class _Section(NamedTuple):
     file: str
     line: int
     text: str
+    is_trusted: bool
 
 
 def _sections(source: Source) -> dict[str, _Section]:
     """Text with no heading is the question's."""
     start, *pieces = _SECTION.split(source.text.replace("\r\n", "\n") + "\n")
-    sections = {"Question": _Section(source.file, 0, start)} if start.strip() else {}
+    file, is_trusted = source.file, source.is_trusted
+    sections = {"Question": _Section(file, 0, start, is_trusted)} if start.strip() else {}
     line = start.count("\n") + 1
     for title, text in zip(pieces[::2], pieces[1::2], strict=True):
         heading, colon, name = title.partition(":")
         sections[heading.strip().capitalize() + colon + f" {name.strip()}".rstrip()] = _Section(
-            source.file, line, text
+            file, line, text, is_trusted
         )
         line += text.count("\n") + 1
     return sections
 
 
 @lru_cache(maxsize=2048)
-def _template(environment: Environment, section: _Section) -> Template:
+def _template(folder: Path, section: _Section) -> Template:
+    environment = _environment(folder, section.is_trusted)
     # The comment makes Jinja's line numbers those of the file.
     text = "<!-- " + "\n" * section.line + " -->" + section.text
     code = environment.compile(text, filename=section.file)
@@ -119,7 +126,7 @@ class Wording:
 
     def __init__(self, path: Path, texts: Sequence[Source] = (), is_own: bool = False) -> None:
         first, *rest = texts if is_own else (Source(str(path), read_text(path)), *texts)
-        self.file, self.text = first
+        self.file, self.text = first.file, first.text
         self._built_in = "" if is_own else first.file
         self._original = _sections(first)
         self._sections = dict(self._original)
@@ -129,7 +136,7 @@ class Wording:
                     problem = unknown("section", title, self._original)
                     raise InputError(f"{section.file}, line {section.line}: {problem}")
                 self._sections[title] = section
-        self._environment = _environment(path.parent)
+        self._folder = path.parent
 
     def named(self, heading: str) -> list[str]:
         """The names of the sections such as `# Mistake: reversed`."""
@@ -159,7 +166,8 @@ class Wording:
     def _render(self, section: _Section, context: Mapping[str, Any]) -> Document:
         values: list[Any] = []
         _values.set(values)
-        markdown = _template(self._environment, section).render(context)
+        with nullcontext() if section.is_trusted else within_limits():
+            markdown = _template(self._folder, section).render(context)
         try:
             document = fill(markdown, values)
             return checked(document) if section.file != self._built_in else document

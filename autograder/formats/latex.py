@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -42,12 +43,14 @@ from autograder.document.figure import (
 from autograder.document.symbols import symbol
 from autograder.document.tex import escape
 from autograder.formats.letters import with_letters
+from autograder.formats.mathematics import check_formula
 from autograder.formats.sizes import WIDTH, Grid, figure_unit, grid_for
 from autograder.formats.templates import Templates
 
 _UNBROKEN = 30
 _BEZIER_ARC = 0.5523
 _LONG_WORD = re.compile(r"(?<=\S{22})(?=\S{3})")
+_overrides: ContextVar[Path | None] = ContextVar("overrides", default=None)
 
 
 class _Tex(str):
@@ -55,6 +58,7 @@ class _Tex(str):
 
 
 def source(template: str, overrides: Path | None, **context: Any) -> str:
+    _overrides.set(overrides)
     return with_letters(_templates(overrides).render(template, **context), overrides)
 
 
@@ -90,6 +94,11 @@ def _document(context: Context, document: Document) -> str:
     return latex(document, is_large=bool(context.get("large")))
 
 
+def check_printable(document: Document, overrides: Path | None) -> None:
+    _overrides.set(overrides)
+    latex(document)
+
+
 def latex(document: Document, is_large: bool = False) -> str:
     pieces: list[str] = []
     aside = False
@@ -110,6 +119,7 @@ def _block(block: Block) -> str:
         case Heading(content):
             return rf"\step{{{_text(content)}}}"
         case Equation(tex):
+            check_formula(tex, _overrides.get())
             return rf"\equationline{{{tex}}}"
         case Listing(code):
             lines = [escape(line).replace(" ", "\\ ") for line in code.splitlines()]
@@ -204,6 +214,7 @@ def _inline(inline: Inline) -> str:
         case str():
             return escape(inline)
         case Formula(tex):
+            check_formula(tex, _overrides.get())
             # TeX does not break a formula at its commas, and a long list would overrun the line.
             breakable = tex.replace(", ", r",\allowbreak ") if len(tex) > _UNBROKEN else tex
             return f"${breakable}$"

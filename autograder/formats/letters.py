@@ -113,6 +113,7 @@ def _stands_alone(letter: str) -> bool:
     """Scripts that run from the right, or whose letters join or change places, would be garbled."""
     return (
         letter.isprintable()
+        and not letter.isascii()  # A formula could spell a backslash by its number.
         and not unicodedata.category(letter).startswith("M")
         and unicodedata.bidirectional(letter) not in ("R", "AL", "AN")
         and not "\u0590" <= letter <= "\u109f"

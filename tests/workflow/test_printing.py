@@ -339,7 +339,7 @@ def edit_prompt(room, student, question, blocks):
     path.write_text(json.dumps(record))
 
 
-@pytest.mark.parametrize("tex", [r"\undefinedthing", r"\frac{1"])
+@pytest.mark.parametrize("tex", [r"x^1^2", r"\frac{1"])
 def test_a_latex_error_names_its_student_and_question(individual, tmp_path, tex):
     room = copy_of(individual, tmp_path)
     edit_prompt(room, "s2", 2, [["equation", tex]])
