@@ -34,6 +34,10 @@ class Bank(Material):
         own_kinds = {name[:-3]: path for name, path in self._own.items() if name.endswith(".py")}
         self._sources = _built_in() | own_kinds
 
+    def names(self) -> list[str]:
+        """Of every kind, also of those that draw nothing."""
+        return list(self._sources)
+
     def kinds(self) -> list[Kind]:
         return [self.kind(n) for n, source in self._sources.items() if source.parent.name != _FIXED]
 

@@ -36,7 +36,7 @@ class Option(NamedTuple):
         return next((a for a in get_args(self.annotation) if isinstance(a, Meta)), Meta())
 
     @property
-    def _choices(self) -> tuple[Any, ...]:
+    def choices(self) -> tuple[Any, ...]:
         bare = self.annotation
         bare = get_args(bare)[0] if get_origin(bare) is Annotated else bare
         return get_args(bare) if get_origin(bare) is Literal else (False, True) * (bare is bool)
@@ -48,12 +48,12 @@ class Option(NamedTuple):
     @property
     def extremes(self) -> tuple[Any, ...]:
         bounds = self._meta.ge, self._meta.le
-        return self._choices or ((self.default,) if None in bounds else bounds)
+        return self.choices or ((self.default,) if None in bounds else bounds)
 
     @property
     def allowed(self) -> str:
-        if self._choices:
-            return " or ".join(json.dumps(value) for value in self._choices)
+        if self.choices:
+            return " or ".join(json.dumps(value) for value in self.choices)
         if self._meta.ge is not None:
             return f"a whole number from {self._meta.ge} to {self._meta.le}"
         return _IN_WORDS.get(type(self.default), "text")

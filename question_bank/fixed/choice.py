@@ -1,15 +1,26 @@
 """The instructor's own question with one right option."""
 
-from autograder.authoring import Ask, Draft, Rng, Slips, check_options, choice_key, models
+from typing import Annotated
+
+from autograder.authoring import (
+    Ask,
+    Draft,
+    Rng,
+    Slips,
+    check_options,
+    choice_key,
+    described,
+    models,
+)
 
 
 def draw(
     rng: Rng,
     *,
-    text: str = "",
-    options: tuple[str | bool | int | float, ...] = (),
-    key: str | bool | int | float = "",
-    solution: str = "",
+    text: Annotated[str, described("Your question, in Markdown")] = "",
+    options: Annotated[tuple[str | bool | int | float, ...], described("From 2 to 12")] = (),
+    key: Annotated[str | bool | int | float, described("The words of the right option")] = "",
+    solution: Annotated[str, described("Why that is right")] = "",
     mistakes: Slips = {},  # noqa: B006
     model: models.Whole = None,
 ) -> Draft:

@@ -13,6 +13,7 @@ from autograder.authoring import (
     check_options,
     conventions,
     decimals_for,
+    described,
     models,
 )
 from autograder.authoring.parts.structure_parts import Claim, has_few_paths, verdict_on
@@ -33,9 +34,11 @@ MINUTES_BY_COMPUTER = 10
 def draw(
     rng: Rng,
     *,
-    text: str = "",
-    query: str | tuple[str, ...] = "",
-    show: bool = True,
+    text: Annotated[str, described("Words before the queries, in Markdown")] = "",
+    query: Annotated[
+        str | tuple[str, ...], described("Such as A _|_ B | C, or p(A=yes | B=no)")
+    ] = "",
+    show: Annotated[bool, described("Whether the model is printed")] = True,
     decimals: Annotated[int, between(2, 12, "Decimals that a rounded answer needs")] | None = None,
     connections: conventions.Connections = "serial",
     open_paths: conventions.OpenPaths = "open",

@@ -1,15 +1,27 @@
 """The instructor's own question with a number for an answer."""
 
-from autograder.authoring import Ask, Decimals, Draft, Rng, Slips, check_options, models, number_key
+from typing import Annotated
+
+from autograder.authoring import (
+    Ask,
+    Decimals,
+    Draft,
+    Rng,
+    Slips,
+    check_options,
+    described,
+    models,
+    number_key,
+)
 
 
 def draw(
     rng: Rng,
     *,
-    text: str = "",
-    key: str | int | float = "",
+    text: Annotated[str, described("Your question, in Markdown")] = "",
+    key: Annotated[str | int | float, described("The right answer, such as 0.25 or 1/3")] = "",
     decimals: Decimals | None = None,
-    solution: str = "",
+    solution: Annotated[str, described("How to work it out")] = "",
     mistakes: Slips = {},  # noqa: B006
     model: models.Whole = None,
 ) -> Draft:

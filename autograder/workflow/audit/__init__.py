@@ -21,12 +21,22 @@ VARIANTS = 400
 
 
 def audit(
-    assignment: Assignment, *, variants: int = VARIANTS, workers: Workers = ONE_PROCESS
+    assignment: Assignment,
+    *,
+    variants: int = VARIANTS,
+    workers: Workers = ONE_PROCESS,
+    table: int | None = None,
 ) -> list[Report]:
-    """A report on each different question. It needs no seed, roster or release."""
+    """A report on each different question. It needs no seed, roster or release.
+
+    `table` is the position of the only `[[question]]` to look at.
+    """
     places: dict[str, list[str]] = {}
     slots, bank = {}, Bank(assignment.course.root)
-    for number, asked in enumerate(plan(assignment).revision.slots, start=1):
+    planned = plan(assignment)
+    for number, asked in enumerate(planned.revision.slots, start=1):
+        if table is not None and asked.table != planned.tables[table].id:
+            continue
         for kind in map(bank.kind, asked.kinds):
             options = {name: value for name, value in asked.options.items() if name in kind.options}
             slot = replace(

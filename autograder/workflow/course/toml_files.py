@@ -125,7 +125,10 @@ class AssignmentSettings(Struct):
 
 
 def read_toml(path: Path, schema: type[S]) -> S:
-    text = read_text(path)
+    return parse_toml(read_text(path), path, schema)
+
+
+def parse_toml(text: str, path: Path, schema: type[S]) -> S:
     try:
         table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -154,10 +157,14 @@ def _toml_hint(text: str, error: str) -> str:
     )
 
 
+def plain_key(key: str) -> str:
+    return key.lower().replace("-", "_")
+
+
 def lower_keys(table: Mapping[str, Any], where: str) -> dict[str, Any]:
     lowered: dict[str, Any] = {}
     for key, value in table.items():
-        if (plain := key.lower().replace("-", "_")) in lowered:
+        if (plain := plain_key(key)) in lowered:
             raise InputError(f"{where}: {plain} is set twice. Remove one.")
         lowered[plain] = value
     return lowered

@@ -1,15 +1,31 @@
 """Whether an assignment's questions fit its duration."""
 
+from collections import Counter
 from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from autograder.formats.labels import in_minutes
 from autograder.formats.rooms import minutes_for
 from autograder.question import Revision
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import load_variant
+from autograder.workflow.generation.paper import trial_draws
 
 _ENOUGH_VARIANTS = 12
 _CLEARLY_MORE = 1.1
+
+
+def is_too_long(minutes: float, duration: int | None) -> bool:
+    return bool(duration and minutes > _CLEARLY_MORE * duration)
+
+
+def minutes_by_table(assignment: Assignment, revision: Revision) -> list[float]:
+    """For each `[[question]]`, with all that its `count` asks. It needs no seed or roster."""
+    counts = Counter(slot.table for slot in revision.slots)
+    firsts = [slot for slot in revision.slots if slot.id == slot.table]
+    draws = trial_draws(assignment, replace(revision, slots=firsts))
+    return [counts[slot.id] * minutes_for(own) for slot, own in zip(firsts, draws, strict=True)]
 
 
 def notes_on_time(assignment: Assignment, revision: Revision, codes: Sequence[str]) -> list[str]:
@@ -24,7 +40,7 @@ def notes_on_time(assignment: Assignment, revision: Revision, codes: Sequence[st
             revision.printed(load_variant(assignment, code)) for code in codes[:_ENOUGH_VARIANTS]
         ]
         total = sum(map(minutes_for, zip(*[v.questions for v in variants], strict=True)))
-    if total <= _CLEARLY_MORE * duration:
+    if not is_too_long(total, duration):
         return []
     return [
         f"The questions take an estimated {in_minutes(total)}, but the duration is "

@@ -20,13 +20,18 @@ def with_rooms(assignment: Assignment, revision: Revision, earlier: Mapping[str,
     slots = [replace(s, room=_kept_room(s, earlier.get(s.label, s))) for s in revision.slots]
     needs_minutes = bool(revision.cover.duration)
     if not all(slot.room and (slot.room.minutes or not needs_minutes) for slot in slots):
-        trial = replace(revision, has_versions=False)
-        pilots = [draw_questions(assignment, "pilot", trial, str(n)) for n in range(_PILOTS)]
         slots = [
             replace(slot, room=_completed(slot.room, draws))
-            for slot, *draws in zip(slots, *pilots, strict=True)
+            for slot, draws in zip(slots, trial_draws(assignment, revision), strict=True)
         ]
     return replace(revision, slots=slots)
+
+
+def trial_draws(assignment: Assignment, revision: Revision) -> list[tuple[Question, ...]]:
+    """Of each slot. They are no student's."""
+    trial = replace(revision, has_versions=False)
+    pilots = [draw_questions(assignment, "pilot", trial, str(n)) for n in range(_PILOTS)]
+    return list(zip(*pilots, strict=True))
 
 
 def _kept_room(slot: Slot, earlier: Slot) -> Room | None:

@@ -27,14 +27,14 @@ _FOLDERS = (
 _NAMED_AFTER_IT = ("handouts", "keys")
 
 
-def rename(assignment: Assignment, name: str) -> Assignment:
+def rename(assignment: Assignment, name: str, patience: float | None = None) -> Assignment:
     """Variants, codes, work and decisions stay as they are."""
     course, name = assignment.course, name.strip().removesuffix(".toml")
     course.check_writable()
     if not name or file_name(name) != name or len(name) > 100:
         raise InputError(f"{name!r} cannot be a file's name. Use letters, digits and hyphens.")
     new = Assignment(course, name)
-    with course.lock():
+    with course.lock(patience):
         revisions = load_record(assignment).revisions if assignment.record_file.exists() else []
         is_going_back = name in [revision.assignment for revision in revisions]
         # The instructor may have renamed the file already.
@@ -54,13 +54,13 @@ def rename(assignment: Assignment, name: str) -> Assignment:
     return new
 
 
-def remove(assignment: Assignment) -> Assignment:
+def remove(assignment: Assignment, patience: float | None = None) -> Assignment:
     """It no longer counts, and nothing is deleted. Returns it under the name that it now has."""
     if assignment.name.endswith(REMOVED):
         raise InputError(f"{assignment.name} has been removed already.")
     taken = {other.name for other in assignment.course.assignments(with_removed=True)}
     names = (f"{assignment.name}{f'-{n}' if n > 1 else ''}{REMOVED}" for n in count(1))
-    return rename(assignment, next(name for name in names if name not in taken))
+    return rename(assignment, next(name for name in names if name not in taken), patience)
 
 
 def left_behind(course: CourseFolder) -> list[tuple[Assignment, Assignment]]:

@@ -1,0 +1,1 @@
+"""Building assignments in the browser. Their files stay the truth, and may be edited by hand."""
