@@ -53,6 +53,10 @@ class Given:
                 return [_plain(cell) for cell in cells if cell in needed]
             needed += used
 
+    def own_code(self) -> list[str]:
+        """All the code cells, but for those with a question's data."""
+        return [_plain(cell) for cell in self.sheet.code if markers.GIVEN not in cell]
+
     def everything(self, part: str) -> list[Sequence[str]]:
         """It is empty if the part is blank."""
         saved = self.sheet.saved.get(part, []) if self.readings[part].needs_run else []

@@ -59,6 +59,10 @@ class Schedule(NamedTuple):
             deadline, min(ceil(100 / percent), 366) if days is None and percent else days or 0
         )
 
+    def last_minute(self, deadline: datetime) -> datetime:
+        """The one before `closes`, on the course's clocks."""
+        return self.on_the_clock(self.closes(deadline) - timedelta(minutes=1))
+
     @property
     def takes_late_work(self) -> bool:
         return bool(self.late.percent_per_day or self.late.days)

@@ -25,8 +25,6 @@ from autograder.workflow.marking.effects import amend_variant, apply_all_or_noth
 from autograder.workflow.marking.sheets import mark_entered, sheet_questions, surplus
 from autograder.workflow.reasons import Reason
 
-_ON_OTHER_WORK = reasons.OverrideOnOtherVariant | reasons.WorkIsGone
-
 
 class Rules(NamedTuple):
     """What holds for the whole class."""
@@ -123,7 +121,7 @@ def assess(
             mark.answer_digest = digests.of(mark.name)
     is_open = bool(holds or again or pending)
     result = _result(work, variant, list(marks.values()), rules.schedule, is_open)
-    on_other_work = [reason for reason in again if isinstance(reason, _ON_OTHER_WORK)]
+    on_other_work = [reason for reason in again if isinstance(reason, reasons.OnOtherWork)]
     file_reasons = [*doubts, *holds, *rivalry, *on_other_work]
     return Assessment(result, listed, list(dict.fromkeys(waiting)), file_reasons)
 

@@ -153,13 +153,16 @@ class Staff:
             code_of = files.code_in_row if chosen.is_sheet else files.code_of_notebook
             earlier = state.holdings.choices.get(who.id) or _before_set_aside(state, chosen.id)
             given = earlier.handed_in if earlier and earlier.file == chosen.id else None
+            time = local_time(handed_in, state.schedule.zone, "--time")
+            if time and not 2000 <= time.year < 2200:
+                raise InputError(f"Check the year of that time: it is {time.year}.")
             decision = log.Assign(
                 **self.entry(reason, who),
                 file=chosen.id,
                 is_row=chosen.is_sheet,
                 variant=code_of(state, chosen, who.id),
                 files=sorted({other.digest for other in state.work(who).files} | {chosen.digest}),
-                handed_in=local_time(handed_in, state.schedule.zone, "--time") or given,
+                handed_in=time or given,
             )
             return self.decide(state, [decision])
 

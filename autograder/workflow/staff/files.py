@@ -124,6 +124,11 @@ def _check_one(
         raise InputError(f"{text} could be any of {listed}. Name it by the id in brackets.")
 
 
+def was_read(file: Submission) -> bool:
+    """If not, it may lie outside the course, or unpack to more than the memory holds."""
+    return file.digest not in ("", content_digest(b""))
+
+
 def code_of_notebook(state: AssignmentState, file: Submission, student: str) -> str:
     codes = [state.drawn_for(student), *filter(state.index.owner, file.variants)]
     if not any(codes):

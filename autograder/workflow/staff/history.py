@@ -65,7 +65,10 @@ def history_of(seen: View, student: str | None) -> list[Line]:
     return lines
 
 
-def in_words(decision: log.Decision, record: Record, names: QuestionNames) -> str:
+def in_words(decision: log.Decision, record: Record, names: QuestionNames, file: str = "") -> str:
+    """`file` is what to call the file that it is about, in place of its id."""
+    if isinstance(decision, log.Assign):
+        file = file or f"file {decision.file}"
     match decision:
         case log.Override(is_reply=True):
             return f"{names.name(decision.question, decision.letter)} keeps its mark"
@@ -80,14 +83,14 @@ def in_words(decision: log.Decision, record: Record, names: QuestionNames) -> st
             ticked = ", ".join(line.id for line in decision.lines)
             by_lines = ticked and f" by the lines {ticked}"
             return f"{part}{replaced} gets {trimmed(score)} of {trimmed(points)}{by_lines}"
-        case log.Assign(file=file, counts=False, is_row=True):
-            return f"the row in file {file} is not theirs"
-        case log.Assign(file=file, counts=False):
-            return f"file {file} is rejected"
-        case log.Assign(file=file, handed_in=time) if time:
-            return f"file {file} counts, as handed in at {time:%Y-%m-%d %H:%M}"
-        case log.Assign(file=file, student=student):
-            return f"file {file} {'counts' if student else 'is no submission'}"
+        case log.Assign(counts=False, is_row=True):
+            return f"the row in {file} is not theirs"
+        case log.Assign(counts=False):
+            return f"{file} is rejected"
+        case log.Assign(handed_in=time) if time:
+            return f"{file} counts, as handed in at {time:%Y-%m-%d %H:%M}"
+        case log.Assign(student=student):
+            return f"{file} {'counts' if student else 'is no submission'}"
         case log.Amend(kind=kind):
             part = names.name(decision.question, decision.letter) + (kind and f" of {kind}")
             current = [slot for slot in record.revision.slots if slot.id == decision.question]
