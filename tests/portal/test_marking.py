@@ -315,6 +315,10 @@ def test_marking_by_keyboard(portal, browser, axe):
     expect(page.locator("#held")).to_contain_text("Not saved yet. Number keys tick lines")
     assert scores(room, "q1") == {student: 2.25}
 
+    page.clock.run_for(1000)
+    page.keyboard.type("if so")
+    expect(page.locator("#held")).to_contain_text("press C first")
+
     page.go_back()
     expect(page.locator("#comment")).to_have_value("Good start")
     press("=", "1", "Enter")

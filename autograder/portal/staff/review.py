@@ -64,8 +64,7 @@ def _just_saved(visit: Visit, queue: Queue) -> list[tuple[ItemId, Override]]:
 def overview(visit: Visit, name: str) -> Response:
     queue = Queue(visit.marked(name))
     markers(queue.state.assignment).leave(visit.who.name)
-    titles = {slot.id: slot.title for slot in queue.state.record.revision.slots}
-    return visit.page("staff/queue", **shared_context(visit, queue), titles=titles)
+    return visit.page("staff/queue", **shared_context(visit, queue))
 
 
 def start(visit: Visit, name: str, part: str) -> Response:

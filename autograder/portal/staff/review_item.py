@@ -64,6 +64,8 @@ def _filled_in(visit: Visit, item: Item) -> Entered:
 
 def _to_be_saved(item: Item, entered: Entered) -> dict[str, Any]:
     try:
+        if review_decisions.keeps_the_mark(item, entered):
+            return {"words": "To be saved: the reply, with the mark as it is", "is_refused": False}
         score = review_decisions.scoring(item, entered).share * item.points
     except InputError as error:
         return {"words": str(error), "is_refused": bool(entered.score.strip() or entered.lines)}

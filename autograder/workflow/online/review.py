@@ -102,6 +102,12 @@ class Queue:
             for about in sorted({*waiting, *decided, *requests}, key=self._place)
         ]
 
+    def titles(self) -> dict[str, str]:
+        """By the questions' ids. Only a variant knows the title that a kind gives."""
+        code = next((row.variant for row in self.marked.summary.rows if row.questions), "")
+        questions = self.state.variant(code).questions if code else []
+        return {q.slot.id: q.slot.title if q.chosen else q.title for q in questions}
+
     def _place(self, about: PartId) -> tuple[int, PartId]:
         ids = list(self.state.names.names)
         return ids.index(about.question) if about.question in ids else len(ids), about

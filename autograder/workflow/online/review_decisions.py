@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from autograder.errors import InputError
 from autograder.exact import exact_sum
-from autograder.workflow.decisions.log import Line, Override, Withdraw
+from autograder.workflow.decisions.log import Line, Override
 from autograder.workflow.decisions.rubrics import share_of
 from autograder.workflow.marking.scores import as_typed, read_share
 from autograder.workflow.online.review import Queue
@@ -93,9 +93,9 @@ def check_unchanged(item: Item, marker: str, seen: str, known: Collection[str]) 
 
 
 def save(staff: Staff, item: Item, entered: Entered, with_group: bool) -> Decided:
-    share, lines, base = scoring(item, entered)
-    if item.has_open_request and _changes_nothing(item, share, lines):
+    if keeps_the_mark(item, entered):
         return keep(staff, item, entered.comment)
+    share, lines, base = scoring(item, entered)
     state, others = item.state, set(item.queue.group(item.id) if with_group else ())
     own = {line.id: line for line in item.own_lines}
     ticked = [own.get(line.id, Line(line.id)) for line in lines]
@@ -118,9 +118,13 @@ def save(staff: Staff, item: Item, entered: Entered, with_group: bool) -> Decide
     return staff.decide(state, decisions)._replace(notes=notes)
 
 
-def _changes_nothing(item: Item, share: Fraction, lines: Sequence[Line]) -> bool:
-    if item.is_waiting:
+def keeps_the_mark(item: Item, entered: Entered) -> bool:
+    """Whether it answers a regrade request with no other mark than the student has."""
+    if item.is_waiting or not item.has_open_request:
         return False
+    if not (entered.score.strip() or entered.lines):
+        return True
+    share, lines, _ = scoring(item, entered)
     if earlier := item.override:
         return share == earlier.score / earlier.out_of and lines == item.ticked_in(earlier)
     return share * item.points == item.mark.score and not lines
@@ -152,10 +156,6 @@ def _checked(comment: str) -> str:
 
 def undo(staff: Staff, queue: Queue, override: Override) -> int:
     """Withdraw it with all of its group, but leave what has been decided anew. Returns how many."""
-    decisions = [
-        Withdraw(**staff.entry("Undone in review."), decision=made.id)
-        for _, made in queue.made_with(override)
-    ]
-    if decisions:
-        staff.decide(queue.state, decisions)
-    return len(decisions)
+    if ids := [made.id for _, made in queue.made_with(override)]:
+        staff.withdraw(*ids, reason="Undone in review.")
+    return len(ids)

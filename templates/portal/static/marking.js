@@ -20,12 +20,16 @@ function stored(key, value) {
 
 if (saved && stored(saved.dataset.saved)?.isSent) stored(saved.dataset.saved, null);
 
+const say = (id, words) => Object.assign(document.getElementById(id), { textContent: words, hidden: !words });
+
 function press(target) {
   target.closest("details")?.setAttribute("open", "");
   if (!target.matches("textarea, [type=text]")) return target.click();
   target.focus();
   if (target.id === "score") target.select();
 }
+
+let proseUntil = 0; // The letters of a comment that is typed outside its field must not act as keys.
 
 addEventListener("keydown", (event) => {
   const field = event.target;
@@ -40,14 +44,19 @@ addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey) return;
   const isTyping = field.matches("textarea, [type=text]");
   if (isTyping && event.key === "Escape") return document.getElementById("answer").focus();
-  // The score takes digits. A letter is a key there too, unless it follows a fraction as its unit.
-  const isKeyInScore = field.id === "score" && /^[a-z=]$/i.test(event.key) && !field.value.includes("/");
+  // Once a score is begun, only keys that decide nothing work in its field: "1 of 3" has an F.
+  const isBegun = isTyping && field.selectionEnd - field.selectionStart < field.value.length;
+  const isKeyInScore = field.id === "score" && (isBegun ? /^[cg=]$/i : /^[a-z=]$/i).test(event.key);
   if (isTyping && !isKeyInScore) return;
   // On a French keyboard, the row of digits gives other signs without Shift.
   const digit = /^Digit[1-9]$/.test(event.code) && !event.shiftKey ? event.code.at(-1) : "";
   const key = digit || event.key.toLowerCase();
   const target = [...document.querySelectorAll("[data-key]")].find((t) => t.dataset.key === key);
-  if (target) {
+  const isProse = target ? performance.now() < proseUntil : /^\p{L}$/u.test(key);
+  if (isProse && form && !isTyping) {
+    proseUntil = performance.now() + QUIET;
+    say("held", "Letters are keys here. To write a comment, press C first.");
+  } else if (target) {
     event.preventDefault();
     if (!event.repeat) press(target);
   } else if (form && /^[\d.,/%]$/.test(event.key)) {
@@ -62,7 +71,6 @@ if (form) {
   const lines = [...form.querySelectorAll("[name=line]")];
   const here = form.getAttribute("action");
   const ticked = () => lines.filter((line) => line.checked).map((line) => line.value);
-  const say = (id, words) => Object.assign(document.getElementById(id), { textContent: words, hidden: !words });
 
   // What is typed survives reload and Back. A score is kept only while the item is as it was.
   const version = `${seen.value} ${known.value}`;
@@ -74,7 +82,10 @@ if (form) {
     for (const line of lines) line.checked = draft.lines.includes(line.value);
     if (form.elements.group) form.elements.group.checked = draft.group ?? false;
   }
-  if (score.autofocus) press(score);
+  if (!document.getElementById("problem") && matchMedia("(min-width: 62rem)").matches) {
+    if (lines.length) document.getElementById("answer").focus(); // Space and arrows then scroll it.
+    else press(score);
+  }
 
   // The server says what would be saved, so that a score is read in one place.
   let asked = 0;
@@ -103,7 +114,8 @@ if (form) {
 
   form.addEventListener("input", ({ target }) => {
     if (target.name === "line") score.value = "";
-    if (target === score && lines.length) say("held", (doubt = ""));
+    if (target === score && lines.length) doubt = "";
+    say("held", doubt);
     quietUntil = 0;
     keep(false);
     if (target !== comment) preview();
