@@ -5,7 +5,7 @@ import json
 from autograder.answers.base import WRONG, AnswerType, Verdict
 from autograder.document import Document
 
-LONGEST_TEXT = 20_000
+LONGEST_TEXT = 100_000
 
 
 class Written(AnswerType, frozen=True, tag="written"):

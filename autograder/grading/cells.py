@@ -2,10 +2,12 @@
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
+
+T = TypeVar("T")
 
 MOST_CELLS = 5000
 MOST_SOURCE = 2_000_000
@@ -20,7 +22,7 @@ _SIGNATURES = {
     rb"\\documentclass": "a LaTeX file",
 }
 # The first way, for Markdown's brackets, is several times as fast.
-_PICTURE = re.compile(
+PICTURE = re.compile(
     r"data:image/[a-z+]+;base64,(?:(?<=\(data:image/png;base64,)[^)]*+(?=\))|[A-Za-z0-9+/=]*+)"
 )
 # Notebook tools write these, though JSON forbids them: NaN, and half of a surrogate pair.
@@ -58,9 +60,6 @@ class _Notebook(Struct):
     cells: list[_StoredCell]
 
 
-_NOTEBOOK = msgspec.json.Decoder(_Notebook)
-
-
 class Cell(NamedTuple):
     is_code: bool
     source: str
@@ -81,7 +80,7 @@ class Cell(NamedTuple):
 
 def read_cells(content: bytes) -> list[Cell]:
     try:
-        stored = _decode(content).cells
+        stored = decode(content, _Notebook).cells
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise _diagnosis(content, error) from None
     if len(stored) > MOST_CELLS:
@@ -92,25 +91,40 @@ def read_cells(content: bytes) -> list[Cell]:
     return cells
 
 
-def _decode(content: bytes) -> _Notebook:
+def decode(content: bytes, shape: type[T]) -> T:
+    """JSON as notebook tools write it."""
     if (encoding := json.detect_encoding(content)) != "utf-8":
         content = content.decode(encoding).encode()
     try:
-        return _NOTEBOOK.decode(content)
+        return msgspec.json.decode(content, type=shape)
     except msgspec.ValidationError:
         raise
     except msgspec.DecodeError:
-        return _NOTEBOOK.decode(_NOT_JSON.sub(_as_json, content))
+        return msgspec.json.decode(_NOT_JSON.sub(_as_json, content), type=shape)
 
 
 def _as_json(found: re.Match[bytes]) -> bytes:
     return b"null" if found["number"] else found["keep"] or b"?"
 
 
+def whole_notebook(content: bytes) -> dict[str, Any]:
+    """Of a file that `read_cells` takes, with its pictures and outputs."""
+    text = content.decode(json.detect_encoding(content), errors="replace")
+    return decode(text.encode(), dict[str, Any])
+
+
+def whole_cells(content: bytes) -> list[dict[str, Any]]:
+    """Each source is one string."""
+    return [cell | {"source": _text(cell["source"])} for cell in whole_notebook(content)["cells"]]
+
+
 def _source(cell: _StoredCell) -> str:
-    text = "".join(cell.source) if isinstance(cell.source, list) else cell.source or ""
-    if "data:image/" in text:
-        text = _PICTURE.sub("", text)
+    text = _text(cell.source)
+    return PICTURE.sub("", text) if "data:image/" in text else text
+
+
+def _text(source: str | list[str] | None) -> str:
+    text = "".join(source) if isinstance(source, list) else source or ""
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

@@ -15,6 +15,7 @@ _OUR_LINES = re.compile(
     re.MULTILINE,
 )
 _OUR_CODE = re.compile(r"# given\d+ holds|# Run this cell once")
+_PICTURE_OUTPUT = re.compile(rb'"image/')
 
 
 class Essays(NamedTuple):
@@ -22,9 +23,33 @@ class Essays(NamedTuple):
     """Of each part whose place was found."""
     others: bool = False
     """Whether the student added cells elsewhere, which could hold one."""
+    pictured: frozenset[str] = frozenset()
+    """The parts that have a picture of which the text need not tell."""
+
+
+class Added(NamedTuple):
+    """Text that a student may have added."""
+
+    cell: int
+    part: str
+    """The written part in whose place it is, if any."""
+    text: str
 
 
 def find_essays(cells: Sequence[Cell]) -> Essays:
+    pieces: dict[str, list[str]] = {}
+    pictured = set()
+    for number, part, text in find_added(cells):
+        pieces.setdefault(part, []).append(text)
+        if _PICTURE_OUTPUT.search(cells[number].outputs):
+            pictured.add(part)
+    others = any(pieces.pop("", []))
+    texts = {part: "\n\n".join(filter(None, own)) for part, own in pieces.items()}
+    return Essays(texts, others, frozenset(pictured))
+
+
+def find_added(cells: Sequence[Cell]) -> list[Added]:
+    """Nothing, unless the notebook has a written part."""
     sources = [cell.source for cell in cells]
     whole = "\n".join(sources)
     if markers.WRITTEN.search(whole):
@@ -32,48 +57,50 @@ def find_essays(cells: Sequence[Cell]) -> Essays:
     elif "*Write your answer to" in whole:
         found = _by_wording(sources)
     else:
-        return Essays()
-    pieces: dict[str, list[str]] = {}
-    for name, text in found:
-        pieces.setdefault(name, []).append(_OUR_LINES.sub("", ECHO.sub("", text)).strip())
-    others = any(pieces.pop("", []))
-    return Essays({name: "\n\n".join(filter(None, own)) for name, own in pieces.items()}, others)
+        return []
+    return [
+        Added(n, part, _OUR_LINES.sub("", ECHO.sub("", text)).strip()) for n, part, text in found
+    ]
 
 
-def _by_markers(sources: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each text that a student may have added, with the written part whose place it is in."""
+def is_prompt(source: str) -> bool:
+    """Whether the cell is one of our texts, though a student may have written in it."""
+    return markers.IN_MARKDOWN in source or bool(_INVITATION.search(source))
+
+
+def _by_markers(sources: Sequence[str]) -> Iterator[Added]:
     name, our_lines = "", set[str]()
 
     def added(text: str) -> str:
         lines = text.split("\n")
         return "\n".join([line for line in lines if markers.checksum(line) not in our_lines])
 
-    for source in sources:
+    for number, source in enumerate(sources):
         if written := markers.WRITTEN.search(source):
             above, below = source[: written.start()], source[written.end() :]
-            yield name, added(above)
+            yield Added(number, name, added(above))
             name, our_lines = written[1], set(written[2].split())
-            yield name, added(below)
+            yield Added(number, name, added(below))
         elif markers.TEXT in source:
-            yield name, added(source.partition(markers.TEXT)[0])
+            yield Added(number, name, added(source.partition(markers.TEXT)[0]))
             name = ""
         elif markers.GIVEN in source or _answers_another(source, name):
             name = ""
         elif name or not markers.VARIANT.search(source):
-            yield name, added(source)
+            yield Added(number, name, added(source))
 
 
-def _by_wording(sources: Sequence[str]) -> Iterator[tuple[str, str]]:
+def _by_wording(sources: Sequence[str]) -> Iterator[Added]:
     """The same, for a notebook without markers."""
     name = ""
-    for source, following in zip(sources, [*sources[1:], ""], strict=True):
+    for number, (source, following) in enumerate(zip(sources, [*sources[1:], ""], strict=True)):
         if invitation := _INVITATION.search(source):
             name = invitation[1]
-            yield name, source[invitation.end() :]
+            yield Added(number, name, source[invitation.end() :])
         elif _is_ours(source, but=name) or _is_ours(following, but=name):
             name = ""
         else:
-            yield name, source
+            yield Added(number, name, source)
 
 
 def _is_ours(source: str, but: str) -> bool:

@@ -1,10 +1,9 @@
-"""Answers typed into a web form. They lie over the notebook, if any, that was handed in before."""
+"""An attempt by web form: a notebook, whole, and what the student has changed in it since."""
 
-from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from autograder.grading.cells import Cell, read_cells
@@ -14,33 +13,66 @@ from autograder.grading.responses import Response, Sheet, find_responses
 SUFFIX = ".form.json"
 
 
-class _Form(Struct):
-    format: Literal[1]
-    answers: dict[str, str]
-    essays: dict[str, str]
+class Photo(Struct, omit_defaults=True):
+    id: str
+    uri: str = ""
+    kept_in: str = ""
+    """The earlier attempt that holds it. On the disk, only that one has the `uri`."""
 
 
-def stored_form(
-    answers: Mapping[str, str], essays: Mapping[str, str], cells: Sequence[Cell]
-) -> bytes:
-    """Its `cells` are read as a notebook's are. Outputs that nothing reads are left out."""
-    listed = [
-        {
-            "cell_type": "code" if cell.is_code else "markdown",
-            "source": cell.source,
-            "outputs": cell.outputs if any(cell.saved_output()) else [],
-        }
-        for cell in cells
-    ]
-    return msgspec.json.encode({"format": 1, "answers": answers, "essays": essays, "cells": listed})
+class Form(Struct, kw_only=True, omit_defaults=True):
+    format: Literal[1, 2]
+    """Format 1 has every answer, and a notebook without its pictures."""
+    answers: dict[str, str] = {}
+    """In place of the notebook's. They are never run."""
+    essays: dict[str, str] = {}
+    photos: dict[str, list[Photo]] = {}
+    """All the pictures of each of the `essays`."""
+    functions: dict[str, str] = {}
+    """As they were typed. What is run stands in `code`."""
+    code: dict[int, str] = {}
+    """New sources for cells, by their positions. One past the last is a new cell."""
+    earlier: dict[str, list[str]] = {}
+    """Answers that only an earlier notebook has, and that no text can stand for."""
+    changed: list[str] = []
+    """The parts that the student changed in this attempt."""
+    carried: dict[str, int] = {}
+    """The parts that it took over from an attempt before the last, each with that one's number."""
+    opened_after: int | None = None
+    """The number of attempts when the form was opened, if more came in before it was sent."""
+    passed_over: dict[str, str] = {}
+    """What was typed for parts that one of those attempts then answered."""
+    cells_in: str = ""
+    """The earlier attempt that holds large `cells`. On the disk, this one has only their text."""
+    metadata: Raw = Raw(b"{}")
+    cells: Raw
+
+
+def form_of(content: bytes, name: str) -> Form | None:
+    """None for a notebook."""
+    return msgspec.json.decode(content, type=Form) if name.endswith(SUFFIX) else None
+
+
+def cells_of(content: bytes, form: Form | None) -> list[Cell]:
+    """With the functions that were typed."""
+    cells = read_cells(content)
+    for position, source in sorted(form.code.items()) if form else ():
+        cells[position : position + 1] = [Cell(True, source)]
+    return cells
 
 
 def sheet_of(content: bytes, name: str) -> Sheet:
-    """Of a notebook or a form. What was typed into a form is never run."""
-    sheet = find_responses(read_cells(content))
-    if not name.endswith(SUFFIX):
+    """Of a notebook or a form."""
+    form = form_of(content, name)
+    sheet = find_responses(cells_of(content, form))
+    if not form:
         return sheet
-    form = msgspec.json.decode(content, type=_Form)
-    typed = {part: Response(written=[text] if text else []) for part, text in form.answers.items()}
-    responses = sheet.responses | typed | {part: Response() for part in form.essays}
-    return replace(sheet, responses=responses, essays=Essays(form.essays))
+    responses = sheet.responses | {part: Response() for part in form.essays}
+    for part, text in form.answers.items():
+        responses[part] = Response(written=[text] if text else [], is_from_form=form.format > 1)
+    for part, texts in form.earlier.items():
+        responses[part] = replace(responses.get(part, Response()), earlier=texts)
+    texts_before, others, pictured = sheet.essays if form.format > 1 else Essays()
+    pictured = pictured.difference(form.essays).union(filter(form.photos.get, form.photos))
+    essays = Essays(texts_before | form.essays, others, pictured)
+    return replace(sheet, responses=responses, essays=essays)

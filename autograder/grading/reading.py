@@ -18,6 +18,7 @@ from autograder.grading.responses import Response, Sheet
 
 _SHOWN = 5
 _NOTHING = Response()
+_A_PICTURE = "(a picture)"
 _LABELLED = re.compile(r"\w+ ?=(?![=>])")
 _CALL = re.compile(r"[\w.]{2,}\(")
 # `or` is missing on purpose: a run would make `True or False` a plain True.
@@ -59,13 +60,21 @@ def read_typed(answers: Mapping[str, Answer], sheet: Sheet) -> dict[str, Reading
 
 def _read_blank(name: str, answers: Mapping[str, Answer], sheet: Sheet) -> Reading:
     question = name.rstrip(ascii_lowercase)
+    if sheet.responses.get(name, _NOTHING).is_from_form:
+        return Reading()
     if question not in answers and (whole := sheet.responses.get(question)) and whole.typed:
         return Reading(
             distinct(whole.typed), doubt=f"The answer is given to {question}, not to {name}."
         )
     if sheet.dynamic and not isinstance(answers[name], Function):
         return Reading(distinct(sheet.dynamic), needs_run=True)
-    return Reading()
+    return unanswered(sheet.responses.get(name, _NOTHING).earlier)
+
+
+def unanswered(earlier: Sequence[str]) -> Reading:
+    """A part that is blank, given what an earlier attempt said for it."""
+    doubt = "An earlier attempt answers this part, and the last one does not."
+    return Reading(earlier, doubt=doubt) if earlier else Reading()
 
 
 def _read_response(answer: Answer, response: Response, sheet: Sheet, has_output: bool) -> Reading:
@@ -157,14 +166,19 @@ def _read_function(name: str, answer: Function, response: Response, sheet: Sheet
 
 def _read_written(name: str, response: Response, sheet: Sheet) -> Reading:
     """It is blank only if nothing in the notebook could be the answer."""
-    text = sheet.essays.texts.get(name, "")
-    elsewhere = [t for t in response.typed + response.written + response.computed if t not in text]
-    if text := "\n\n".join([text, *elsewhere]).strip():
+    if text := written_text(name, sheet) or _A_PICTURE * (name in sheet.essays.pictured):
         shown = text[:LONGEST_TEXT] + " … (it goes on in the notebook)" * (len(text) > LONGEST_TEXT)
         return Reading([shown], shown)
     if name not in sheet.essays.texts or sheet.essays.others:
         return Reading(doubt="No answer is in its place, but it may be elsewhere in the notebook.")
-    return Reading()
+    return unanswered(response.earlier)
+
+
+def written_text(name: str, sheet: Sheet) -> str:
+    """All that stands in a written part's place, or is assigned to its name."""
+    text, response = sheet.essays.texts.get(name, ""), sheet.responses.get(name, _NOTHING)
+    elsewhere = [t for t in response.typed + response.written + response.computed if t not in text]
+    return "\n\n".join([text, *elsewhere]).strip()
 
 
 def stub_pattern(function: str) -> re.Pattern[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -60,6 +60,10 @@ class Response(Struct, gc=False):
     """Statements that have to run before the value is known."""
     exposed: list[str] = []
     """Statements that could change the value, if it is a list or a set."""
+    is_from_form: bool = False
+    """If so, nothing else in the notebook answers the part."""
+    earlier: list[str] = []
+    """An earlier attempt's answer, which a form could neither take over nor drop."""
 
 
 class Sheet(Struct, gc=False):
@@ -84,7 +88,7 @@ def variant_codes(cells: Sequence[Cell]) -> list[str]:
 def find_responses(cells: Sequence[Cell]) -> Sheet:
     responses: defaultdict[str, Response] = defaultdict(Response)
     saved: dict[str, list[str]] = {}
-    cells = [_restored(cell) for cell in cells]
+    cells = [restored(cell) for cell in cells]
     for cell in cells:
         is_code, source, _ = cell
         if is_code and _may_answer(source):
@@ -106,7 +110,7 @@ def find_responses(cells: Sequence[Cell]) -> Sheet:
     return Sheet(dict(responses), dynamic, code, saved, find_essays(cells))
 
 
-def _restored(cell: Cell) -> Cell:
+def restored(cell: Cell) -> Cell:
     """One of our code cells is code still, after a stray key has turned it to Markdown or raw."""
     if cell.is_code:
         return cell
@@ -167,6 +171,31 @@ def assignment(statement: str) -> tuple[list[str], str]:
         names.append(target[1])
         position = target.end()
     return names, _without_dots(statement[position:])
+
+
+def without_answer(source: str, part: str, continued: Collection[str] = ()) -> str:
+    """The cell without what gives the part a value, or the lines on which that is `continued`."""
+    pieces, position, is_answer = [], 0, False
+    for line in logical_lines(source) if MENTION.search(source) else ():
+        names, value = assignment(line.text)
+        roles = {role for name, role, _ in _in_code(line.text) if name == part}
+        goes_on = is_answer and line.text in continued
+        is_answer = goes_on or part in names or bool(roles & {"written", "computed"})
+        if not is_answer:
+            continue
+        others = [name for name in names if name != part]
+        before = source[position : line.start]
+        is_alone = not line.nested and source[line.end : line.end + 1] != ";"
+        if others:
+            pieces += [before, " = ".join([*others, value or "..."])]
+            position = line.end
+        elif is_alone and source[line.start - 1 : line.start] in ("", "\n"):
+            pieces.append(before)
+            position = line.end + 1
+        else:
+            pieces += [before, "if True:" if line.text.endswith(":") else "pass"]
+            position = line.end
+    return "".join([*pieces, source[position:]])
 
 
 def _without_dots(text: str) -> str:

@@ -15,7 +15,7 @@ from autograder.grading.echo import is_own_cell
 from autograder.grading.effects import parse
 from autograder.grading.lines import Line, logical_lines
 from autograder.grading.reading import continuation, stub_pattern
-from autograder.grading.responses import Sheet, assignment
+from autograder.grading.responses import Response, Sheet, assignment
 from autograder.grading.sandbox.protocol import Calls, Job
 
 # These change no value, and starting IPython for them would take longer than the rest of the run.
@@ -41,7 +41,7 @@ class Script:
         self._rest_of_answers: set[str] = set()
         """Lines on which a typed answer goes on. They are seldom Python."""
         for name, value in typed.items():
-            response = sheet.responses[name]
+            response = sheet.responses.get(name, Response())
             rest = [
                 line
                 for first, *below in response.continued

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from autograder.answers import Answer
 from autograder.grading.computed import read_computed
-from autograder.grading.reading import Reading, distinct, read_typed
+from autograder.grading.reading import Reading, distinct, read_typed, unanswered
 from autograder.grading.responses import Sheet
 from autograder.grading.sandbox import Sandbox
 
@@ -29,8 +29,7 @@ def read_attempts(
     for attempt in earlier:
         for name, reading in attempt.items():
             if reading.typed and readings[name] == Reading():
-                doubt = "An earlier attempt answers this part, and the last one does not."
-                readings[name] = Reading(reading.typed, doubt=doubt)
+                readings[name] = unanswered(reading.typed)
     return readings
 
 

@@ -113,7 +113,7 @@ def test_nothing_tells_right_from_wrong_before_the_release(portal):
     assert tables[0] == tables[1] != ""
     autograder("grade", "hw1", cwd=room.root)
     assert student.get("/a/hw1/feedback").status_code == 404
-    assert student.send_form("/a/hw1/regrade", part="q1a", text="x").status_code == 404
+    assert student.send_form("/a/hw1/regrade", part="q1a", text="x").status_code == 400
     assert "Marked" not in student.get("/").text + student.get("/a/hw1").text
     assert (
         student.get("/a/hw1/handout/notebook").content

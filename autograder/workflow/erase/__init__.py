@@ -21,6 +21,7 @@ from autograder.workflow.decisions.log import Withdraw, of_type, remove
 from autograder.workflow.erase.shared_files import Subject, erase_submissions, sheet_without
 from autograder.workflow.generation.publish import withdraw
 from autograder.workflow.jobs.store import JobStore
+from autograder.workflow.online.drafts import draft_folder
 from autograder.workflow.online.links import keys_path, load_keys, save_keys
 from autograder.workflow.online.regrades import regrade_folder
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
@@ -99,7 +100,7 @@ def _from_assignment(state: AssignmentState, who: Student) -> list[str]:
     _remove(marked_with_file(assignment), assignment.folder("exports"))
     for id_ in ids:
         _remove(assignment.marks(id_), assignment.feedback(id_), assignment.runs(id_))
-        _remove(regrade_folder(assignment, id_))
+        _remove(regrade_folder(assignment, id_), draft_folder(assignment, id_))
     _remove(
         *[
             assignment.cache(name)

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.errors import InputError
+from autograder.grading import forms
 from autograder.grading.cells import UnusableError, read_cells
 from autograder.grading.responses import variant_codes
 from autograder.lms.answer_sheets import NO_HEADER, may_be_sheet
@@ -18,6 +19,7 @@ from autograder.lms.origins import Record, read_record
 from autograder.workflow.course.cache import recall, remember, stamp
 from autograder.workflow.course.folder import Assignment, CourseFolder
 from autograder.workflow.intake.ledger import Ledger
+from autograder.workflow.intake.portal import portal_origin, read_whole
 from autograder.workflow.intake.store import files_under, stored_path
 from autograder.workflow.parallel.workers import Workers
 from autograder.workflow.reasons import FileName
@@ -131,4 +133,7 @@ def content_digest(content: bytes) -> str:
 
 
 def content_of(course: CourseFolder, submission: Submission) -> bytes:
-    return read_member(stored_path(course, submission.stored), submission.place)
+    path = stored_path(course, submission.stored)
+    if submission.stored.endswith(forms.SUFFIX) and portal_origin(submission.stored):
+        return read_whole(path)
+    return read_member(path, submission.place)

@@ -1,16 +1,17 @@
 """Students' requests for a regrade. An override of the part, with any score, answers one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from fractions import Fraction
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from autograder.errors import InputError
 from autograder.files import file_name, write_durably
-from autograder.grading.marks import Result
+from autograder.grading.marks import Mark, Result
 from autograder.question import FORMAT
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.names import PartId
@@ -28,9 +29,24 @@ class Regrade(Struct):
     about: PartId
     text: str
     time: datetime
+    score: Fraction | None = None
+    """What the part had earned when the student asked."""
 
     def is_answered(self, overrides: Sequence[Override]) -> bool:
-        return any((o.question, o.letter) == self.about and o.time > self.time for o in overrides)
+        return bool(self.answers(overrides))
+
+    def answers(self, overrides: Sequence[Override]) -> list[Override]:
+        return [o for o in overrides if (o.question, o.letter) == self.about and o.time > self.time]
+
+
+class Outcome(NamedTuple):
+    """A request, as its student sees it."""
+
+    request: Regrade
+    is_answered: bool
+    reply: str
+    mark: Mark | None
+    """As it stands, unless marks are hidden."""
 
 
 def regrade_folder(assignment: Assignment, student: str = "") -> Path:
@@ -40,21 +56,40 @@ def regrade_folder(assignment: Assignment, student: str = "") -> Path:
 
 
 def request_regrade(assignment: Assignment, result: Result, part: str, text: str) -> None:
-    if part not in [mark.name for mark in result.marks]:
+    scores, text = (
+        {mark.name: mark.score for mark in result.marks},
+        text.replace("\r\n", "\n").strip(),
+    )
+    if part not in scores:
         raise InputError("Choose the part that should be looked at again.")
-    if not 0 < len(text.strip()) <= LONGEST_REQUEST:
-        raise InputError(
-            f"Say what is wrong with the mark, in at most {LONGEST_REQUEST:,} characters."
-        )
-    number = part.rstrip(ascii_lowercase)
-    about = PartId(result.questions[int(number[1:]) - 1], part.removeprefix(number))
+    if not text:
+        raise InputError("Say what is wrong with the mark.")
+    if len(text) > LONGEST_REQUEST:
+        raise InputError(f"It has {len(text):,} characters. Shorten it to {LONGEST_REQUEST:,}.")
+    about = _about(result, part)
     if any(request.about == about for request in regrades(assignment, result.student)):
         raise InputError(f"You have asked about {part} already.")
-    request = Regrade(FORMAT, result.student, part, about, text.strip(), datetime.now(UTC))
+    request = Regrade(FORMAT, result.student, part, about, text, datetime.now(UTC), scores[part])
     path = regrade_folder(assignment, result.student) / f"{part}-{about.question}.json"
     write_durably(
         path, encode(request) + b"\n", scratch=assignment.course.root / "portal" / "incoming"
     )
+
+
+def _about(result: Result, part: str) -> PartId:
+    number = part.rstrip(ascii_lowercase)
+    return PartId(result.questions[int(number[1:]) - 1], part.removeprefix(number))
+
+
+def outcomes(
+    requests: Iterable[Regrade], overrides: Sequence[Override], result: Result | None
+) -> Iterator[Outcome]:
+    """Of one student. The reply comes from the override, as a credited part's mark ignores that."""
+    marks = {_about(result, mark.name): mark for mark in result.marks} if result else {}
+    for request in requests:
+        answers = request.answers(overrides)
+        reply = next((answer.comment for answer in reversed(answers) if answer.comment), "")
+        yield Outcome(request, bool(answers), reply, marks.get(request.about))
 
 
 def regrades(assignment: Assignment, student: str = "") -> Iterator[Regrade]:

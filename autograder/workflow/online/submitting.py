@@ -1,27 +1,22 @@
-"""One student's dealings with one assignment: fetching it, handing in, and the receipt."""
+"""One student's dealings with one assignment: fetching it, handing in, and their marks."""
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
+from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
 
-from autograder.answers import Answer, Function, Written, keyless
-from autograder.answers.base import LONGEST_ANSWER
-from autograder.answers.written import LONGEST_TEXT
 from autograder.errors import InputError
 from autograder.grading import forms
-from autograder.grading.cells import Cell, UnusableError, read_cells
-from autograder.grading.echo import ECHO
+from autograder.grading.cells import UnusableError, read_cells
 from autograder.grading.marks import Result
-from autograder.grading.reading import Reading, defines, definitions, read_typed
-from autograder.grading.responses import Sheet, variant_codes
+from autograder.grading.responses import variant_codes
+from autograder.lms.archives import LARGEST_FILE
 from autograder.question import Variant
-from autograder.variant_code import as_meant
-from autograder.workflow.course.record import load_variant
 from autograder.workflow.decisions.log import Assign, Extend
 from autograder.workflow.intake.portal import Kept, keep, kept
 from autograder.workflow.intake.submissions import content_digest
-from autograder.workflow.marking.check import CheckedPart, checked_part
+from autograder.workflow.online.answer_form import AnswerForm
+from autograder.workflow.online.drafts import draft_folder
 from autograder.workflow.online.shown import ready_to_show
 from autograder.workflow.results.saved import load_result
 from autograder.workflow.results.state import AssignmentState
@@ -34,23 +29,6 @@ def is_open(state: AssignmentState, now: datetime) -> bool:
     """Whether students may know that the assignment exists."""
     schedule = state.schedule
     return bool(not state.is_exam and schedule.opens and schedule.instant(schedule.opens) <= now)
-
-
-class Receipt(NamedTuple):
-    attempt: Kept
-    digest: str
-    counts: Kept
-    """The last attempt."""
-    late: bool
-    parts: list[CheckedPart]
-    dropped: list[str]
-    """Parts that are blank, though the attempt before answered them."""
-
-
-class Field(NamedTuple):
-    text: str
-    in_notebook: bool = False
-    """Whether the notebook has an answer that no text can stand for. An empty field keeps it."""
 
 
 class SubmissionService:
@@ -84,6 +62,20 @@ class SubmissionService:
 
     def is_late(self, time: datetime) -> bool:
         return bool(self.due and time >= self.state.schedule.end(self.due))
+
+    @property
+    def late_work_ends(self) -> datetime | None:
+        """The last minute in which it is taken, on the course's clocks. None if it never is."""
+        schedule = self.state.schedule
+        if not self.due or schedule.closes(self.due) <= schedule.end(self.due):
+            return None
+        return schedule.on_the_clock(schedule.closes(self.due) - timedelta(minutes=1))
+
+    @property
+    def penalty(self) -> Fraction:
+        """The share of the points that work would lose if it came now."""
+        schedule = self.state.schedule
+        return schedule.penalty(schedule.days_late(self.now, self.due) if self.due else 0)
 
     @property
     def accepts(self) -> bool:
@@ -128,134 +120,67 @@ class SubmissionService:
         try:
             codes = variant_codes(read_cells(content))
         except UnusableError as error:
-            raise InputError(f"{error.cause} Choose the .ipynb file that Jupyter saved.") from None
+            raise InputError(_for_a_student(content, error)) from None
         if len(codes) > 1:
             raise InputError("It has cells from several notebooks. Keep only those of your own.")
         if not codes or self.state.index.owner(codes[0]) != self.student:
             raise InputError("It is not your notebook for this assignment. Download yours here.")
         return self._keep(".ipynb", content)
 
-    def hand_in_form(self, typed: Mapping[str, str]) -> Kept:
-        """`typed` may say how many `attempts` the form started from. If another tab has handed in
-        since, a field that was not changed here keeps that tab's answer.
-        """
-        seen = next((n for n in range(len(self.attempts)) if typed.get("attempts") == str(n)), None)
-        start = {}
-        if seen is not None:
-            known = self.attempts[:seen]
-            start = self._fields_after(known, self._last_of(known)[1])
+    def hand_in_form(
+        self, typed: Mapping[str, str], photos: Mapping[str, Sequence[bytes]] | None = None
+    ) -> Kept:
+        """If it is refused, all that it holds is in the draft."""
         for last in self.attempts[-1:]:  # This one builds on it, even if it began a moment sooner.
             self.now = max(self.now, last.time + timedelta(microseconds=1))
-        before, (cells, _) = self.fields(), self._current
-        answers, essays = dict[str, str](), dict[str, str]()
-        for name, answer in self.variant.answers.items():
-            text = typed.get(name, before[name].text).replace("\r\n", "\n").strip()
-            if start and text == start[name].text.strip():
-                text = before[name].text.strip()
-            if len(text) > (
-                most := LONGEST_TEXT if isinstance(answer, Function | Written) else LONGEST_ANSWER
-            ):
-                raise InputError(f"The answer to {name} is longer than {most:,} characters.")
-            if isinstance(answer, Written):
-                essays[name] = text
-            elif not isinstance(answer, Function):
-                answers |= {} if before[name].in_notebook and not text else {name: text}
-            elif text != before[name].text.strip():
-                cells = [c for c in cells if not (c.is_code and defines(answer.name, c.source))]
-                cells.append(Cell(True, text))
-        cells = [cell for cell in cells if set(variant_codes([cell])) <= {self.code}]
-        cells = cells if variant_codes(cells) else [Cell(False, f"Variant {self.code}"), *cells]
-        return self._keep(forms.SUFFIX, forms.stored_form(answers, essays, cells))
+        form = self.form
+        try:
+            attempt = self._keep(forms.SUFFIX, form.attempt(typed, photos or {}))
+        except InputError:
+            form.draft.save()
+            raise
+        form.clear_handed_in()
+        return attempt
+
+    @cached_property
+    def form(self) -> AnswerForm:
+        return AnswerForm(self.state, self.student, self.attempts, self.now)
+
+    @cached_property
+    def has_draft(self) -> bool:
+        """Whether something has been typed that is in no attempt."""
+        is_begun = self.code and draft_folder(self.assignment, self.student).exists()
+        return bool(is_begun and self.form.unsent())
+
+    @property
+    def draft_key(self) -> str:
+        """Under which a browser keeps what it could not send. It does not tell whose that is."""
+        return content_digest(f"{self.student} {self.code}".encode())
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether the last attempt is of questions that the student no longer has."""
+        contents = [attempt.path.read_bytes() for attempt in self.attempts[-1:]]
+        return any(variant_codes(read_cells(content)) != [self.code] for content in contents)
 
     def _keep(self, suffix: str, content: bytes) -> Kept:
         if not self.accepts:
             raise InputError("This assignment no longer takes work. Ask the staff.")
+        if len(content) > LARGEST_FILE:
+            raise InputError("Its photos are too large together. Hand in a few at a time.")
         stored = sum(attempt.path.stat().st_size for attempt in self.attempts)
         if len(self.attempts) >= MOST_ATTEMPTS or stored + len(content) > MOST_STORED:
             raise InputError("You have reached the limit on attempts. Ask the staff.")
         path = keep(self.assignment, self.student, self.now, suffix, content)
         del self.attempts
+        vars(self).pop("form", None)
         return next(attempt for attempt in self.attempts if attempt.path == path)
 
-    @cached_property
-    def _current(self) -> tuple[list[Cell], Sheet | None]:
-        return self._last_of(self.attempts)
 
-    def _last_of(self, attempts: Sequence[Kept]) -> tuple[list[Cell], Sheet | None]:
-        """Nothing, unless it is of the student's present variant."""
-        for attempt in attempts[-1:]:
-            cells = read_cells(content := attempt.path.read_bytes())
-            if variant_codes(cells) == [self.code]:
-                return cells, forms.sheet_of(content, attempt.path.name)
-        return [], None
-
-    @property
-    def is_replaced(self) -> bool:
-        """Whether the last attempt is of questions that the student no longer has."""
-        return bool(self.attempts) and not self._current[1]
-
-    def fields(self) -> dict[str, Field]:
-        """What the form starts from."""
-        return self._fields_after(self.attempts, self._current[1])
-
-    def _fields_after(self, attempts: Sequence[Kept], sheet: Sheet | None) -> dict[str, Field]:
-        """`sheet` is that of the last of them, if it is of the present variant."""
-        answers = self.variant.answers
-        readings = read_typed(answers, sheet) if sheet else self._before_replacement(attempts)
-        return {
-            n: _field(answer, readings.get(n, Reading()), sheet) for n, answer in answers.items()
-        }
-
-    def _before_replacement(self, attempts: Sequence[Kept]) -> dict[str, Reading]:
-        """The typed answers to questions that have stayed. Code needs the cells around it."""
-        for attempt in attempts[-1:]:
-            (code,) = variant_codes(read_cells(content := attempt.path.read_bytes()))
-            old = load_variant(self.assignment, code)
-            readings = read_typed(old.answers, forms.sheet_of(content, attempt.path.name))
-            typed = {n: r for n, r in readings.items() if not r.needs_run and len(r.typed) == 1}
-            return self.variant.carried_over(old, typed)
-        return {}
-
-    def still_asked(self, typed: Mapping[str, str]) -> Mapping[str, str]:
-        """What a form holds for the present questions. It may be that of a replaced variant."""
-        if (code := as_meant(typed.get("variant", ""))) == self.code:
-            return typed
-        if not code or self.state.index.owner(code) != self.student:
-            return {}
-        return self.variant.carried_over(load_variant(self.assignment, code), typed)
-
-    def receipt(self, attempt: Kept) -> Receipt:
-        content = attempt.path.read_bytes()
-        (code,) = variant_codes(read_cells(content))
-        real = (
-            self.variant.answers
-            if code == self.code
-            else load_variant(self.assignment, code).answers
-        )
-        # Without the keys, nothing on a receipt can tell whether an answer is right.
-        answers = {name: keyless(a.shape, a.details()) or Written([]) for name, a in real.items()}
-        readings = read_typed(answers, forms.sheet_of(content, attempt.path.name))
-        dropped = []
-        if (
-            attempt.number > 1
-            and attempt.path.suffix == ".ipynb"
-            and Reading() in readings.values()
-        ):
-            path = self.attempts[attempt.number - 2].path
-            earlier = read_typed(answers, forms.sheet_of(path.read_bytes(), path.name))
-            dropped = [n for n in answers if readings[n] == Reading() and earlier[n].typed]
-        parts = [checked_part(name, answers[name], readings[name]) for name in answers]
-        last, late = self.attempts[-1], self.is_late(attempt.time)
-        return Receipt(attempt, content_digest(content), last, late, parts, dropped)
-
-
-def _field(answer: Answer, reading: Reading, sheet: Sheet | None) -> Field:
-    if isinstance(answer, Function):
-        written = definitions(answer.name, sheet) if sheet else []
-        return Field(ECHO.sub("", "\n\n".join(written)).strip() or answer.stub)
-    if reading.needs_run or (len(reading.typed) > 1 and reading.value is None):
-        return Field("", in_notebook=True)
-    text = reading.typed[0] if reading.typed else ""
-    if reading.value is not None and text.endswith("…") and not isinstance(answer, Written):
-        return Field(answer.write(reading.value))
-    return Field(text if isinstance(answer, Written) else " ".join(text.split()))
+def _for_a_student(content: bytes, error: UnusableError) -> str:
+    choose = "Choose the .ipynb file that Jupyter saved."
+    if content.startswith((b"PK\x03\x04", b"\x1f\x8b", b"Rar!", b"7z\xbc\xaf")):
+        return f"It is a zip, another archive or an office document, not a notebook. {choose}"
+    if content.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
+        return f"{error.cause} {choose} A photo of a written answer goes into the form."
+    return f"{error.cause} {choose}"

@@ -21,6 +21,7 @@ _FOLDERS = (
     "submissions",
     "results",
     "exports",
+    "portal/drafts",
     "portal/regrades",
     "releases",
 )

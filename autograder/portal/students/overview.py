@@ -1,0 +1,105 @@
+"""The student's assignments, and the page of each: fetching it, uploading, marks and regrades."""
+
+import logging
+from datetime import datetime
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from autograder.errors import InputError
+from autograder.portal.ordering import natural_key
+from autograder.portal.routes import ANYONE, STUDENT, Page, Upload
+from autograder.portal.students.access import handed_in, of_visitor, service_of, with_variant
+from autograder.portal.visit import Visit, download, redirect, url
+from autograder.workflow.decisions.log import Override
+from autograder.workflow.online import downloads
+from autograder.workflow.online.regrades import (
+    LONGEST_REQUEST,
+    outcomes,
+    regrades,
+    request_regrade,
+)
+from autograder.workflow.online.submitting import is_open
+
+LARGEST_UPLOAD = 16 * 2**20
+
+
+def home(visit: Visit) -> Response:
+    if visit.who.is_staff:
+        return redirect("/staff")
+    services = []
+    for assignment in visit.site.assignments():
+        try:
+            if is_open(state := visit.site.state(assignment), visit.time):
+                services.append(of_visitor(visit, state))
+        except InputError as error:  # A fault in one assignment's file must not hide the others.
+            logging.getLogger("autograder").error("%s", error)
+    services.sort(key=lambda s: (not s.accepts, s.due or datetime.max, natural_key(s.cover.title)))
+    return visit.page("student/home", services=services)
+
+
+def assignment(visit: Visit, name: str, problem: str = "") -> Response:
+    service = service_of(visit, name)
+    requests = regrades(service.assignment, service.student)
+    overrides = service.state.decisions.of(Override, service.student)
+    return visit.page(
+        "student/assignment",
+        400 if problem else 200,
+        service=service,
+        problem=problem,
+        has_pdf=service.assignment.handout(service.student, ".pdf").is_file(),
+        outcomes=list(outcomes(requests, overrides, service.result)),
+        largest=LARGEST_UPLOAD,
+        longest=LONGEST_REQUEST,
+    )
+
+
+def handout(visit: Visit, name: str, form: str) -> Response:
+    service = with_variant(visit, name)
+    if form == "notebook":
+        content = downloads.handout(service.state, service.student, service.variant)
+        return download(content, f"{name}.ipynb", "application/x-ipynb+json")
+    if form != "pdf" or not (path := service.assignment.handout(service.student, ".pdf")).is_file():
+        raise HTTPException(404)
+    return download(path, f"{name}.pdf", "application/pdf")
+
+
+def upload(visit: Visit, name: str) -> Response:
+    service = service_of(visit, name)
+    content = b"".join(file.file.read() for file in visit.files("notebook"))
+    return handed_in(
+        visit,
+        name,
+        lambda: service.hand_in_notebook(content),
+        lambda problem: assignment(visit, name, problem),
+    )
+
+
+def feedback(visit: Visit, name: str) -> Response:
+    if (service := service_of(visit, name)).is_updating:
+        return redirect(url("a", name))
+    if not service.result:
+        raise HTTPException(404)
+    page = service.assignment.feedback(service.student).read_text(encoding="utf-8")
+    return visit.within(page, url("a", name), "Back, or ask for a regrade")
+
+
+def regrade(visit: Visit, name: str) -> Response:
+    service, part = service_of(visit, name), visit.typed.get("part", "")
+    try:
+        if not service.result:
+            raise InputError("Your marks are not final just now. Send it again when they are back.")
+        request_regrade(service.assignment, service.result, part, visit.typed.get("text", ""))
+    except InputError as error:
+        return assignment(visit, name, f"Your request was not sent, and is still below. {error}")
+    return visit.done(url("a", name), f"Your request about {part} has gone to the staff.")
+
+
+PAGES = [
+    Page("GET", "/", home, ANYONE),
+    Page("GET", "/a/{name}", assignment, STUDENT),
+    Page("POST", "/a/{name}", upload, STUDENT, Upload(LARGEST_UPLOAD), hands_in=True),
+    Page("GET", "/a/{name}/handout/{form}", handout, STUDENT),
+    Page("GET", "/a/{name}/feedback", feedback, STUDENT),
+    Page("POST", "/a/{name}/regrade", regrade, STUDENT),
+]

@@ -1,0 +1,100 @@
+"""How an attempt was read. Without the keys, nothing here can tell whether an answer is right."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from autograder.answers import Answer, Function, Written, keyless
+from autograder.grading.forms import Form
+from autograder.grading.functions import names_its_function, syntax_error, understood
+from autograder.grading.reading import Reading, definitions, read_typed
+from autograder.grading.responses import Sheet
+from autograder.grading.script import Script
+from autograder.workflow.intake.portal import Kept
+from autograder.workflow.intake.submissions import content_digest
+from autograder.workflow.marking.check import CheckedPart, checked_part
+from autograder.workflow.online.entries import History, OpenedAttempt
+from autograder.workflow.online.submitting import SubmissionService
+
+_MAGIC = re.compile(r"^([ \t]*)(?:(?:[\w, ]+= ?)?[%!?].*|[\w.]+\?+[ \t]*)$", re.MULTILINE)
+_MOST_ERRORS = 5
+
+
+class Receipt(NamedTuple):
+    attempt: Kept
+    digest: str
+    parts: list[CheckedPart]
+    photos: dict[str, list[str]]
+    """The ids of each written answer's."""
+    syntax_errors: list[str]
+    dropped: dict[str, int]
+    """Parts that an upload leaves blank, each with the earlier attempt that answers it."""
+    form: Form | None
+
+
+def receipt_of(service: SubmissionService, attempt: Kept) -> Receipt:
+    history = History(service.assignment, service.variant, service.attempts[: attempt.number])
+    opened = history.newest
+    real, sheet = opened.variant.answers, opened.sheet
+    answers = {name: keyless(a.shape, a.details()) or Written([]) for name, a in real.items()}
+    readings = read_typed(answers, sheet)
+    parts, photos = [], {}
+    for name, answer in real.items():
+        part = checked_part(name, answers[name], readings[name])
+        if isinstance(answer, Function) and readings[name].needs_run:
+            part = _function(part, answer, opened)
+        elif isinstance(answer, Written):
+            entry = opened.entries[name]
+            photos[name] = [photo.id for photo in entry.photos]
+            if part.status == "read":
+                part = part._replace(typed=[entry.text], read="Staff will read it.")
+        parts.append(part)
+    dropped = {}
+    has_gaps = not all(reading.typed for reading in readings.values())
+    if has_gaps and attempt.number > 1 and not opened.form and opened.variant is service.variant:
+        entries = history.entries(attempt.number).items()
+        dropped = {name: entry.carried_from for name, entry in entries if entry.carried_from}
+    digest = content_digest(attempt.path.read_bytes())
+    errors = _syntax_errors(answers, sheet, readings)
+    return Receipt(attempt, digest, parts, photos, errors, dropped, opened.form)
+
+
+def _function(part: CheckedPart, answer: Function, opened: OpenedAttempt) -> CheckedPart:
+    def said(reason: str, status: str = "unknown") -> CheckedPart:
+        return part._replace(status=status, typed=[code], reason=reason)
+
+    code, at_grading = opened.entries[part.name].text, "It is run at grading."
+    is_typed = bool(opened.form and part.name in opened.form.functions)
+    is_named = names_its_function(part.name, code)
+    found = understood(answer, code)
+    run = found.code if is_typed and not is_named else code
+    if error := syntax_error(_without_magics(run)):
+        return said(f"Python cannot run it: {error}.", "review")
+    if is_named:
+        return said(f"The function that you assign to {part.name} is marked. {at_grading}")
+    is_found = (
+        is_typed or part.typed != [f"def {answer.name}"] or definitions(answer.name, opened.sheet)
+    )
+    if not (found.function and is_found):
+        return said(f"It is not clear which function to mark. Name it {answer.name}.", "review")
+    if not re.search(r"\b(?:return|lambda|yield)\b", code) and is_typed:
+        return said("It never returns a value.", "review")
+    if found.is_body:
+        return said(f"It is read as the body of {answer.name}. {at_grading}")
+    return said(f"Your function {found.function} is marked. {at_grading}")
+
+
+def _syntax_errors(
+    answers: Mapping[str, Answer], sheet: Sheet, readings: Mapping[str, Reading]
+) -> list[str]:
+    """In the code as it will be run. If no answer needs a run, they do no harm."""
+    if not (computed := [name for name, reading in readings.items() if reading.needs_run]):
+        return []
+    typed = {name: reading.value for name, reading in readings.items() if reading.value is not None}
+    cells = [c for c in Script(sheet, answers, typed, computed).job().cells if c[:2] != "%%"]
+    errors = filter(None, [syntax_error(_without_magics(cell)) for cell in cells])
+    return list(dict.fromkeys(errors))[:_MOST_ERRORS]
+
+
+def _without_magics(code: str) -> str:
+    return _MAGIC.sub(r"\1pass", code) if syntax_error(code) else code
