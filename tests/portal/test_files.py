@@ -120,7 +120,8 @@ def test_counting_and_rejecting(troubled):
     preview = bob.choose(copied, "Count file 1 all the same")
     assert "It would give them 14 of 14" in words(preview)
     assert "in question" in words(bob.open("s2"))
-    assert "is now 14 of 14" in words(counted := bob.confirm(preview))
+    counted = bob.confirm(preview)
+    assert "is now 14 of 14" in words(counted)
 
     # The marks that were given on a file do not outlast its rejection unseen.
     api.Staff(room.hw1).override("s2", "q2", 1, reason="x")
@@ -213,7 +214,8 @@ def test_sheets_that_differ_and_decisions_that_differ(room):
         assert "is now 5 of 8" in words(ann.choose(page, "Reject their row in file 1"))
         page = ann.open("s3")
         assert "cell B4" in words(page) and 'href="/staff/hw1/upload">upload' in page.text
-        assert "which printing" in words(page := ann.open())
+        page = ann.open()
+        assert "which printing" in words(page)
         ann.confirm(ann.visitor.send_form("/staff/hw1/settle", revision="1"))
         assert "Result 6 of 8" in words(ann.open("s2"))
         stray = ann.visitor.send_form(FILES, action="set aside", **hidden(page.text))
@@ -224,7 +226,8 @@ def test_sheets_that_differ_and_decisions_that_differ(room):
         room.hw1.log.write_text("")
         api.Staff(room.hw1, "Bob").settle_paper(2)
         room.hw1.log.write_text(log + room.hw1.log.read_text())
-        assert "differ: withdraw one" in words(page := ann.open("s2"))
+        page = ann.open("s2")
+        assert "differ: withdraw one" in words(page)
         assert "Result 3 of 8 ·" in words(ann.undo(page, "revision 1"))
 
 
