@@ -15,6 +15,12 @@ _OUR_LINES = re.compile(
     re.MULTILINE,
 )
 _OUR_CODE = re.compile(r"# given\d+ holds|# Run this cell once")
+_PROGRAM = re.compile(
+    r"^(?:def \w+\(|(?:from \S+ )?import \w|assert |%[a-z]|print\()", re.MULTILINE
+)
+_WORDS = re.compile(r"(?:\b[A-Za-z]+,? ){4}[A-Za-z]|[^\x00-\x7f]")
+_ASSIGNED = re.compile(rf"^({PART}) ?=", re.MULTILINE)
+_CALLED = re.compile(r"\b(\w+)\(")
 _PICTURE_OUTPUT = re.compile(rb'"image/')
 
 
@@ -58,9 +64,43 @@ def find_added(cells: Sequence[Cell]) -> list[Added]:
         found = _by_wording(sources)
     else:
         return []
-    return [
+    added = [
         Added(n, part, _OUR_LINES.sub("", ECHO.sub("", text)).strip()) for n, part, text in found
     ]
+    unrelated = _unrelated_code(added, cells, whole)
+    return [piece._replace(part="") if piece in unrelated else piece for piece in added]
+
+
+def _unrelated_code(added: Sequence[Added], cells: Sequence[Cell], whole: str) -> set[Added]:
+    """Students add code at the end of a notebook, which may be the place of a written part.
+
+    It belongs to that part only if it goes with words or a picture, and serves no other part.
+    """
+    echoes = ECHO.findall(whole)
+    functions = {name.strip("[]\"'") for _, shape, name in echoes if shape == "function"}
+    unrelated, programs, answered = set(), [], set()
+    for piece in added:
+        is_code, source, outputs = cells[piece.cell]
+        has_picture = piece.part and _PICTURE_OUTPUT.search(outputs)
+        is_added_code = piece.part and is_code and not (has_picture or ECHO.search(source))
+        if is_added_code and _serves_another(piece, functions):
+            unrelated.add(piece)
+        elif is_added_code and not _is_prose(piece.text):
+            programs.append(piece)
+        elif piece.text or has_picture:
+            answered.add(piece.part)
+    return unrelated.union(piece for piece in programs if piece.part not in answered)
+
+
+def _is_prose(code: str) -> bool:
+    """A new cell is a code cell, and some students write their proof into it as it is."""
+    return bool(_WORDS.search(code)) and not _PROGRAM.search(code)
+
+
+def _serves_another(code: Added, functions: set[str]) -> bool:
+    """Whether it assigns to another part, or defines or calls the function of a code question."""
+    uses_one = not functions.isdisjoint(_CALLED.findall(code.text))
+    return uses_one or bool(set(_ASSIGNED.findall(code.text)) - {code.part})
 
 
 def is_prompt(source: str) -> bool:

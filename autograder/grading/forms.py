@@ -41,7 +41,7 @@ class Form(Struct, kw_only=True, omit_defaults=True):
     opened_after: int | None = None
     """The number of attempts when the form was opened, if more came in before it was sent."""
     passed_over: dict[str, str] = {}
-    """What was typed for parts that one of those attempts then answered."""
+    """What was typed and not used, as such an attempt or this form has another answer."""
     cells_in: str = ""
     """The earlier attempt that holds large `cells`. On the disk, this one has only their text."""
     metadata: Raw = Raw(b"{}")

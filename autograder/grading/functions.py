@@ -95,7 +95,7 @@ def syntax_error(code: str) -> str:
             compile(code, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
     except SyntaxError as error:
         line = "".join(code.split("\n")[(error.lineno or 1) - 1 :][:1]).strip()
-        return f"{re.sub(r' on line [0-9]+', '', error.msg)} in the line `{line[:200]}`"
+        return f"{re.sub(r' on line [0-9]+', '', error.msg)} in the line “{line[:200]}”"
     except (ValueError, RecursionError, MemoryError):
         return "it is nested too deeply, or has a character that Python refuses"
     return ""

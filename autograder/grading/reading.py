@@ -169,7 +169,7 @@ def _read_written(name: str, response: Response, sheet: Sheet) -> Reading:
     if text := written_text(name, sheet) or _A_PICTURE * (name in sheet.essays.pictured):
         shown = text[:LONGEST_TEXT] + " … (it goes on in the notebook)" * (len(text) > LONGEST_TEXT)
         return Reading([shown], shown)
-    if name not in sheet.essays.texts or sheet.essays.others:
+    if not response.earlier and (name not in sheet.essays.texts or sheet.essays.others):
         return Reading(doubt="No answer is in its place, but it may be elsewhere in the notebook.")
     return unanswered(response.earlier)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from autograder.answers import Answer
+from autograder.answers import Answer, Written
 from autograder.grading.computed import read_computed
 from autograder.grading.reading import Reading, distinct, read_typed, unanswered
 from autograder.grading.responses import Sheet
@@ -28,7 +28,8 @@ def read_attempts(
         readings = {n: _agreed([attempt[n] for attempt in (readings, *others)]) for n in answers}
     for attempt in earlier:
         for name, reading in attempt.items():
-            if reading.typed and readings[name] == Reading():
+            is_unwritten = isinstance(answers[name], Written) and not readings[name].typed
+            if reading.typed and (is_unwritten or readings[name] == Reading()):
                 readings[name] = unanswered(reading.typed)
     return readings
 

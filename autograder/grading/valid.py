@@ -47,7 +47,7 @@ def _valid_cell(cell: Json, id_: str) -> Json:
 
 def _valid_output(output: Json) -> Json | None:
     printed = {"output_type": "stream", "name": "stdout", "text": output.get("text")}
-    shown = {"output_type": "display_data", "metadata": {}, "data": output.get("data")}
+    shown: Json = {"output_type": "display_data", "metadata": {}, "data": output.get("data")}
     return next((own for own in (output, printed, shown) if _is_valid(own, "output")), None)
 
 

@@ -17,6 +17,7 @@ from support import Classroom, cell_of, code_cell, markdown_cell
 
 from autograder import api
 from autograder.errors import InputError
+from autograder.grading.forms import sheet_of
 from autograder.grading.pictures import written_pictures
 from autograder.workflow.intake.submissions import content_of
 from autograder.workflow.online.downloads import as_notebook
@@ -87,9 +88,8 @@ def pictures(room):
 
 def download_gets_the_same_marks(room):
     def outcome():
-        return {name: (mark.status, mark.score) for name, mark in marks(room).items()}, pictures(
-            room
-        )
+        scores = {name: (mark.status, mark.score) for name, mark in marks(room).items()}
+        return scores, pictures(room)
 
     before, content = outcome(), as_notebook(AssignmentState(room.hw1), *counted(room))
     assert not list(nbformat.validator.iter_validate(json.loads(content)))
@@ -173,6 +173,43 @@ def test_a_form_left_open_does_not_undo_a_finished_notebook(portal):
     assert not_right(room) == {CODE: "blank", PROOF: "blank"}
 
 
+def test_a_hand_in_has_what_another_device_added_to_the_draft(released):
+    room, keys = released, short_keys(released)
+
+    def save(typed, photos):
+        form = service(room).form
+        assert form.take(typed, photos) == []
+        form.draft.save()
+
+    laptop = keys | {PROOF: "", f"{PROOF}-photos": "", "q4b": "", "q4a-typed": "1"}
+    save({"q4a": keys["q4a"], "q4a-typed": "1"}, {})
+    save({"q4a": "999", "q4b": keys["q4b"]}, {PROOF: [picture()]})
+    save({}, {PROOF: [picture(size=(9, 9))]})
+    attempt = service(room).hand_in_form(laptop)
+    assert (not_right(room), len(pictures(room))) == ({CODE: "blank", PROOF: "review"}, 2)
+    assert receipt_of(service(room), attempt).form.passed_over == {"q4a": "999"}
+    assert service(room).form.fields()["q4a"].older_text == "999"
+
+
+@pytest.mark.parametrize(
+    ("cells", "text"),
+    [
+        ([markdown_cell("See."), code_cell("print(1)")], "See.\n\nprint(1)"),
+        ([markdown_cell("See."), code_cell("moralise([], [])"), code_cell("q4a = 1")], "See."),
+        ([code_cell("# Sum it out of the joint.")], "# Sum it out of the joint."),
+        ([code_cell(f"{NO_EDGES}  # It is all that I have."), code_cell("2 + 2")], ""),
+    ],
+)
+def test_code_at_the_end_of_a_notebook_is_not_taken_for_its_proof(released, cells, text):
+    filled = json.dumps(notebook(released, cells)).encode()
+    assert sheet_of(filled, "hw1.ipynb").essays.texts[PROOF] == text
+
+
+def test_the_receipt_warns_of_a_photo_that_is_only_linked(released):
+    attempt = upload(released, notebook(released, [markdown_cell("![](proof.jpg)")]))
+    assert "not in the notebook" in receipt_of(service(released), attempt).parts[-1].reason
+
+
 def test_the_function_that_is_typed_is_the_one_that_is_marked(released, sandbox):
     room, right = released, right_function(released)
     filled = notebook(room, **{CODE: "mine"})
@@ -186,7 +223,7 @@ def test_the_function_that_is_typed_is_the_one_that_is_marked(released, sandbox)
         (right, "correct", "Your function moralise is marked"),
         (right.replace("moralise", "marry"), "correct", "Your function marry is marked"),
         (body, "correct", "read as the body"),
-        (right.replace("):", ")", 1), "review", "expected ':' in the line `def moralise("),
+        (right.replace("):", ")", 1), "review", "expected ':' in the line “def moralise("),
         (f"{NO_EDGES}\n{NO_EDGES.replace('mine', 'yours')}", "review", "not clear which"),
         ("", "blank", ""),
         (textwrap.dedent(body).replace("return ", "edges = "), "review", "never returns"),
@@ -212,11 +249,12 @@ def test_what_an_upload_leaves_blank_is_carried_over(portal, sandbox):
     only_code["cells"] += [code_cell(right_function(room)), code_cell("%time 1\nfor x in")]
     receipt = student.upload(json.dumps(only_code).encode()).text
     assert "An earlier attempt answered q1a" in receipt
-    assert receipt.count("syntax error") == receipt.count("in the line `for x in`") == 1
+    assert marks(room)[PROOF].typed == ["Because."]
+    assert receipt.count("syntax error") == receipt.count("in the line “for x in”") == 1
     page = student.get(path)
     assert "This comes from attempt 2" in page.text
     assert "Only attempt 2 answers this" in page.text
-    assert "q1a from attempt 2" in student.post(path, data=form_of(page) | {"q4a": ""}).text
+    assert "q7 from attempt 2" in student.post(path, data=form_of(page) | {"q4a": ""}).text
     student.post(path, data=form_of(student.get(path)) | {"q4b": f"sum([{keys['q4b']}])"})
     expected = {"q3a": "review", "q4a": "blank", "q4b": "review", PROOF: "review"}
     assert (not_right(room), marks(room)[PROOF].typed) == (expected, ["Because."])
@@ -264,10 +302,12 @@ def test_long_texts_photos_and_refusals_lose_nothing(portal):
     assert html.fromstring(refused.text).forms[-1].fields["text"].strip() == japanese
     for part in ("q4a", "q4b"):
         student.send_form("/a/hw1/regrade", part=part, text="Please look.")
-        staff.override("s1", part, 1, comment=f"I looked at {part}.")
+        staff.override("s1", part, 1, reason="Asked", comment=f"I looked at {part}.")
+    staff.override("s1", "q4a", 1, reason="Checked again")
     staff.amend("q4b", "credit")
     page = student.get("/a/hw1").text
     assert all(words in page for words in ("went from 0 to 1 of 1", "at q4a.", "at q4b."))
+    assert "answered your request about q4a, q4b" in student.get("/").text
 
 
 def test_a_late_student_is_told_the_cost_and_keeps_a_refused_form(released):
@@ -282,7 +322,7 @@ def test_a_late_student_is_told_the_cost_and_keeps_a_refused_form(released):
     assert (late.late_work_ends, 100 * late.penalty) == (datetime(2030, 2, 2, 23, 59), 20)
     with pytest.raises(InputError, match="no longer takes work"):
         too_late.hand_in_form({PROOF: "My secret"}, {PROOF: [picture()]})
-    renamed = api.rename(room.hw1, "week1")
+    renamed = api.rename(room.hw1, "first")
     field = SubmissionService(AssignmentState(renamed), "s1").form.fields()[PROOF]
     assert (field.text, len(field.photos)) == ("My secret", 1)
     api.erase(room.course, "s1")
@@ -309,7 +349,7 @@ def test_a_draft_survives_reload_a_lost_network_and_signing_out(portal, browser,
     page, errors = context.new_page(), []
     page.on("pageerror", lambda error: errors.append(error))
     first, second = (page.get_by_label(f"Your answer to {name}") for name in ("q4a", "q4b"))
-    hand_in = page.get_by_role("button", name="Hand in these")
+    hand_in = page.get_by_role("button", name="Hand in")
 
     def open_form(who):
         page.goto(links[who])
@@ -327,6 +367,9 @@ def test_a_draft_survives_reload_a_lost_network_and_signing_out(portal, browser,
     expect(page.locator(".edges").first).to_be_hidden()
     assert axe(page) == []
 
+    context.route("**/draft", lambda route: route.fulfill(status=413), times=1)
+    page.get_by_label(f"Add a photo to {PROOF}").set_input_files(photo)
+    expect(page.get_by_text("proof.png was not taken. It is too large")).to_be_visible()
     context.route("**/draft", lambda route: route.abort())
     second.fill("22")
     hand_in.click()

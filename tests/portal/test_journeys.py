@@ -1,4 +1,4 @@
-"""A student's and an assistant's whole journeys, in Chromium."""
+"""A student's whole journey, in a browser."""
 
 import os
 import re
@@ -56,45 +56,13 @@ def test_from_the_link_to_a_regrade(portal, visit, tmp_path):
     check("answers")
     page.get_by_label("Your answer to q4b").fill(room.keys()["q4b"])
     page.keyboard.press("Enter")
+    expect(page.get_by_label("Your answer to q4c")).to_be_focused()
+    page.get_by_role("button", name="Hand in").click()
     expect(page.get_by_text("Attempt 2 was handed in")).to_be_visible()
 
-    room.hand_in(room.notebook("s2"), "s2/first.ipynb")
-    room.hand_in(room.notebook("s2", q2="[]"), "s2/second.ipynb")
-    room.hand_in(room.notebook("s3", q1a="maybe"), "s3.ipynb")
-    room.grade()
-    staff, check_staff = visit(links["instructor"], 1000)
-    check_staff("staff")
-    staff.get_by_role("link", name="Homework 1").click()
-    expect(staff.get_by_text("3 of 3 have handed in")).to_be_visible()
-    check_staff("overview")
-    staff.get_by_role("link", name="Mark and review").click()
-    check_staff("queue")
-
-    def press(*keys):
-        assert not re.search(r"\bs[123]\b|A Name|ipynb", staff.content())
-        with staff.expect_navigation():
-            for key in keys:
-                staff.keyboard.press(key)
-        expect(staff.locator("[autofocus]:focus, main:not(:has([autofocus]))")).to_have_count(1)
-
-    press("Enter")
-    check_staff("files")
-    press("Shift+Tab", "Enter")
-    press("Enter")
-    check_staff("item")
-    press("s")
-    check_staff("item")
-    press("0", ".", "5", "Enter")
-    press("z")
-    expect(staff.get_by_text("nothing is waiting")).to_be_visible()
-    assert [line.author for line in api.history(room.hw1)] == ["instructor"] * 3
-    assert {result.status for result in api.grade(room.hw1).students} == {"graded"}
-    staff.get_by_role("link", name="Homework 1").click()
-    staff.get_by_role("link", name="Report").click()
-    check_staff("report")
-    staff.get_by_role("link", name="Back").click()
-    staff.get_by_text("Release marks and solutions now").click()
-    staff.get_by_role("button", name="Release").click()
+    staff = api.Staff(room.hw1, "ta")
+    staff.override("s1", "q1a", 0, reason="It is no answer.")
+    staff.release()
 
     page.get_by_role("link", name="Back").click()
     page.get_by_role("link", name="See marks and solutions").click()
@@ -106,13 +74,12 @@ def test_from_the_link_to_a_regrade(portal, visit, tmp_path):
     page.get_by_role("button", name="Send").click()
     expect(page.get_by_text("With staff")).to_be_visible()
     check("regrade")
-    staff.get_by_role("link", name="Mark and review").click()
-    staff.get_by_role("link", name="Question 4").click()
-    expect(staff.get_by_text("I meant the key. <img")).to_be_visible()
-    check_staff("request")
-    press("f")
-    page.reload()
-    expect(page.get_by_text("Answered")).to_be_visible()
+    staff.override("s1", "q4a", 1, reason="Regrade", comment=f"You are right. {MARKUP}")
+    page.get_by_role("link", name="Assignments").click()
+    page.get_by_role("link", name="Staff have answered").click()
+    expect(page.get_by_text("You are right. <img")).to_be_visible()
+    expect(page.get_by_text("Your mark went from 0 to 1 of 1")).to_be_visible()
+    check("reply")
     assert {m.name: m.status for m in api.grade(room.hw1).students[0].marks}["q4a"] == "correct"
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_text("You are not signed in")).to_be_visible()

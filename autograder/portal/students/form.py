@@ -2,6 +2,7 @@
 
 from base64 import b64decode
 from datetime import datetime
+from math import ceil
 
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
@@ -11,6 +12,7 @@ from autograder.formats import html
 from autograder.portal.routes import STUDENT, Page, Upload
 from autograder.portal.students.access import handed_in, with_variant
 from autograder.portal.visit import Visit, url
+from autograder.workflow.online.answer_form import AnswerForm
 from autograder.workflow.online.photos import LARGEST_PHOTO, MOST_PHOTOS
 from autograder.workflow.online.submitting import SubmissionService
 
@@ -25,7 +27,7 @@ def _page(visit: Visit, service: SubmissionService, problem: str = "") -> Respon
         400 if problem else 200,
         service=service,
         fields=form.fields(),
-        times={field: _milliseconds(change.time) for field, change in form.unsent().items()},
+        times=_times(form),
         now=_milliseconds(service.now),
         last_attempt=_milliseconds(service.attempts[-1].time) if service.attempts else 0,
         problem=problem,
@@ -35,7 +37,12 @@ def _page(visit: Visit, service: SubmissionService, problem: str = "") -> Respon
 
 
 def _milliseconds(time: datetime) -> int:
-    return round(time.timestamp() * 1000)
+    """Rounded up, so that a change that a page sends back is not older than the one it was."""
+    return ceil(round(time.timestamp() * 1000, 3))
+
+
+def _times(form: AnswerForm) -> dict[str, int]:
+    return {field: _milliseconds(change.time) for field, change in form.unsent().items()}
 
 
 def _photos(visit: Visit, service: SubmissionService) -> dict[str, list[bytes]]:
@@ -72,7 +79,7 @@ def save_draft(visit: Visit, name: str) -> Response:
         part: html.page("portal/student/photos.html", None, here=here, name=part, own=fields[part])
         for part in photos
     }
-    draft = {"attempts": len(service.attempts), "differs": bool(service.form.unsent())}
+    draft = {"attempts": len(service.attempts), "times": _times(service.form)}
     return JSONResponse({"problems": problems, "photos": lists, **draft})
 
 

@@ -11,14 +11,8 @@ from autograder.portal.ordering import natural_key
 from autograder.portal.routes import ANYONE, STUDENT, Page, Upload
 from autograder.portal.students.access import handed_in, of_visitor, service_of, with_variant
 from autograder.portal.visit import Visit, download, redirect, url
-from autograder.workflow.decisions.log import Override
 from autograder.workflow.online import downloads
-from autograder.workflow.online.regrades import (
-    LONGEST_REQUEST,
-    outcomes,
-    regrades,
-    request_regrade,
-)
+from autograder.workflow.online.regrades import LONGEST_REQUEST, request_regrade
 from autograder.workflow.online.submitting import is_open
 
 LARGEST_UPLOAD = 16 * 2**20
@@ -40,15 +34,12 @@ def home(visit: Visit) -> Response:
 
 def assignment(visit: Visit, name: str, problem: str = "") -> Response:
     service = service_of(visit, name)
-    requests = regrades(service.assignment, service.student)
-    overrides = service.state.decisions.of(Override, service.student)
     return visit.page(
         "student/assignment",
         400 if problem else 200,
         service=service,
         problem=problem,
         has_pdf=service.assignment.handout(service.student, ".pdf").is_file(),
-        outcomes=list(outcomes(requests, overrides, service.result)),
         largest=LARGEST_UPLOAD,
         longest=LONGEST_REQUEST,
     )

@@ -3,7 +3,9 @@
 Each part has a field of its own name, and a written one also has `PART-photos` with the ids of its
 pictures. A page may send more about a field:
 
-    FIELD-typed    when it was last changed, in milliseconds since 1970 by the server's clock
+    FIELD-typed    when it was last changed, in milliseconds since 1970 by the server's clock; it
+                   comes with each field that the page has from the draft, or that its script saw
+                   change
     PART-clear     that an answer which no field can hold is to go
     PART-remove-ID that a picture is to go
 """
@@ -108,12 +110,19 @@ class AnswerForm:
         """What the draft would change."""
         return self._standing(self.draft.changes) if self.draft.changes else {}
 
+    def unsent_parts(self) -> list[str]:
+        changed = {field.removesuffix(PHOTOS) for field in self.unsent()}
+        return [part for part in self._variant.answers if part in changed]
+
+    def _latest(self) -> dict[str, str]:
+        return self._current | {field: change.text for field, change in self.unsent().items()}
+
     def fields(self) -> dict[str, Field]:
         unsent = {field: change.text for field, change in self.unsent().items()}
         older = {
             f: c.text for f, c in self._differing(self.draft.changes).items() if f not in unsent
         }
-        values, fields = self._current | unsent, {}
+        values, fields = self._latest(), {}
         for part, entry in self._entries.items():
             photos = values.get(part + PHOTOS, "").split()
             fields[part] = Field(
@@ -145,7 +154,7 @@ class AnswerForm:
 
     def take(self, typed: Mapping[str, str], photos: Photos) -> list[str]:
         """Add what a page sent to the draft, unsaved. Returns what stands against handing it in."""
-        code = as_meant(typed["variant"]) if "variant" in typed else self._variant.code
+        code = as_meant(typed.get("variant", self._variant.code)) or ""
         if not self._is_own(code):
             return ["This form is not yours. Reload the page."]
         history, problems = self._history, list[str]()
@@ -160,12 +169,10 @@ class AnswerForm:
         times = {
             field: time for field in texts if (time := self._time(typed.get(f"{field}-typed")))
         }
+        latest = self._latest() if photos and history is self._history else start
         for part in history.variant.answers:
             if photos.get(part) and (field := part + PHOTOS) in start:
-                texts.setdefault(
-                    field,
-                    self.draft.changes[field].text if field in self.draft.changes else start[field],
-                )
+                texts.setdefault(field, latest[field])
                 problems += self._add_photos(part, photos[part], texts)
                 times[field] = self._now
         changes, undated = {}, []
@@ -219,9 +226,15 @@ class AnswerForm:
         ]
 
     def attempt(self, typed: Mapping[str, str], photos: Photos) -> bytes:
-        """The newest attempt, whole, with what this page changed and what an upload left blank."""
+        """The newest attempt, whole, with the draft and with what an upload left blank.
+
+        The draft may have more than this page, such as a photo from a phone. Where both have
+        changed a field, what this page shows is handed in.
+        """
         if problems := self.take(typed, photos):
             raise InputError(" ".join(problems))
+        drafted = self.unsent()
+        self._sent = drafted | self._sent
         changes = {field: change.text for field, change in self._standing(self._sent).items()}
         if self._attempts and self._history.newest.variant is self._variant:
             content = self._history.newest.content
@@ -241,8 +254,12 @@ class AnswerForm:
             self._enter(form, content, part, entry)
         if (count := self._opened_after(typed)) < len(self._attempts):
             form.opened_after = count
-        overtaken = self._differing(self._sent).keys() - changes.keys()
-        form.passed_over = {p: self._sent[p].text for p in self._entries if p in overtaken}
+        typed_texts = {f: c.text for f, c in (self._differing(self._sent) | drafted).items()}
+        form.passed_over = {
+            part: typed_texts[part]
+            for part in self._entries
+            if typed_texts.get(part) and typed_texts[part] != changes.get(part)
+        }
         return stored_form(form)
 
     def _changed(self, part: str, entry: Entry, changes: Mapping[str, str]) -> Entry:
@@ -276,7 +293,7 @@ class AnswerForm:
             form.answers[part] = entry.text
 
     def clear_handed_in(self) -> None:
-        """What another page has typed meanwhile stays in the draft."""
+        """A later change that another page has made to one of its fields can still be put back."""
         rest = {f: c for f, c in self.unsent().items() if self._sent.get(f) != c}
         if rest:
             self.draft.changes = rest

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from autograder.answers import Answer
+from autograder.answers import Answer, Function
 from autograder.formats.notebook import notebook
 from autograder.grading import markers
 from autograder.grading.cells import PICTURE, Cell, read_cells, whole_cells
@@ -16,7 +16,7 @@ from autograder.grading.echo import ECHO, is_own_cell
 from autograder.grading.effects import parse
 from autograder.grading.essays import find_added, is_prompt
 from autograder.grading.forms import Form, form_of
-from autograder.grading.reading import continuation, read_typed
+from autograder.grading.reading import continuation, defines, read_typed, stub_pattern
 from autograder.grading.responses import find_responses, variant_codes, without_answer
 from autograder.grading.valid import Json, valid_notebook
 from autograder.question import Variant
@@ -60,7 +60,7 @@ def _filled_in(cells: list[Json], form: Form, variant: Variant, fresh: list[Json
         cells[position : position + 1] = [before | _cell("code", source)]
     # A form of format 1 that followed no upload has only its variant's code and its functions.
     if cells[0]["source"] == f"Variant {variant.code}":
-        cells = [*fresh, *cells[1:]]
+        cells = _with_functions(fresh, cells[1:], variant)
     for part, text in form.essays.items():
         _put_line(cells, part, variant.answers[part], "...")
         pictures = [f"![A photo of the answer]({photo.uri})" for photo in form.photos.get(part, [])]
@@ -73,6 +73,21 @@ def _filled_in(cells: list[Json], form: Form, variant: Variant, fresh: list[Json
         remark = f"Attempt {form.carried[part]} answers this, for staff to see: {' '.join(texts)}"
         _put_line(cells, part, variant.answers[part], json.dumps(remark, ensure_ascii=False))
     return cells
+
+
+def _with_functions(fresh: list[Json], typed: list[Json], variant: Variant) -> list[Json]:
+    """Each goes into the cell of its question."""
+    cells, rest = [dict(cell) for cell in fresh], []
+    functions = {part: a.name for part, a in variant.answers.items() if isinstance(a, Function)}
+    for cell in typed:
+        parts = [part for part, name in functions.items() if defines(name, cell["source"])]
+        if parts:
+            own = next(own for own in cells if is_own_cell(own["source"], parts[0]))
+            others = stub_pattern(functions[parts[0]]).sub("", own["source"])
+            own["source"] = f"{cell['source']}\n{others}"
+        else:
+            rest.append(cell)
+    return cells + rest
 
 
 def _cell(kind: str, source: str) -> Json:
@@ -110,9 +125,8 @@ def _as_python(part: str, answer: Answer, text: str) -> str:
         return "..."
     value = answer.reading(text)
     for spelling in _spellings(answer, text, value):
-        reading = read_typed({part: answer}, find_responses([Cell(True, f"{part} = {spelling}")]))[
-            part
-        ]
+        sheet = find_responses([Cell(True, f"{part} = {spelling}")])
+        reading = read_typed({part: answer}, sheet)[part]
         if reading.typed and not reading.needs_run and reading.value == value:
             return spelling
     return json.dumps(f"Not readable: {text}", ensure_ascii=False)

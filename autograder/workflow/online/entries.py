@@ -132,7 +132,10 @@ class History:
                 entries, may_compute, own = dict(own), bool(attempt.sheet.dynamic), {}
             for part, entry in own.items():
                 if entry.is_answered and not entries[part].is_answered:
-                    entries[part] = self._carried(part, entry, number, may_compute)
+                    carried = self._carried(part, entry, number, may_compute)
+                    entries[part] = carried._replace(
+                        may_be_elsewhere=entries[part].may_be_elsewhere
+                    )
                 elif entry.may_be_elsewhere:
                     elsewhere.setdefault(part, number)
             # A form has taken over all before it, so what it lacks was cleared on purpose.

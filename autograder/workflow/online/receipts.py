@@ -17,6 +17,9 @@ from autograder.workflow.online.entries import History, OpenedAttempt
 from autograder.workflow.online.submitting import SubmissionService
 
 _MAGIC = re.compile(r"^([ \t]*)(?:(?:[\w, ]+= ?)?[%!?].*|[\w.]+\?+[ \t]*)$", re.MULTILINE)
+_LINKED_PICTURE = re.compile(
+    r"""(?:!\[[^\]\n]{0,200}\]\(|<img [^<>]{0,200}?src=["'])(?!attachment:)[^)"'\s]"""
+)
 _MOST_ERRORS = 5
 
 
@@ -46,8 +49,7 @@ def receipt_of(service: SubmissionService, attempt: Kept) -> Receipt:
         elif isinstance(answer, Written):
             entry = opened.entries[name]
             photos[name] = [photo.id for photo in entry.photos]
-            if part.status == "read":
-                part = part._replace(typed=[entry.text], read="Staff will read it.")
+            part = _written(part, entry.text)
         parts.append(part)
     dropped = {}
     has_gaps = not all(reading.typed for reading in readings.values())
@@ -57,6 +59,15 @@ def receipt_of(service: SubmissionService, attempt: Kept) -> Receipt:
     digest = content_digest(attempt.path.read_bytes())
     errors = _syntax_errors(answers, sheet, readings)
     return Receipt(attempt, digest, parts, photos, errors, dropped, opened.form)
+
+
+def _written(part: CheckedPart, text: str) -> CheckedPart:
+    if part.status != "read":
+        return part
+    if _LINKED_PICTURE.search(text):
+        reason = "It links to a picture that is not in the notebook. Add the photo in the form."
+        return part._replace(status="review", typed=[text], reason=reason)
+    return part._replace(typed=[text], read="Staff will read it.")
 
 
 def _function(part: CheckedPart, answer: Function, opened: OpenedAttempt) -> CheckedPart:

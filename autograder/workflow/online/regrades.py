@@ -1,6 +1,6 @@
 """Students' requests for a regrade. An override of the part, with any score, answers one."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
@@ -16,7 +16,9 @@ from autograder.question import FORMAT
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.names import PartId
 from autograder.workflow.course.stored import encode, load
-from autograder.workflow.decisions.log import Override
+from autograder.workflow.decisions.in_force import Decisions
+from autograder.workflow.decisions.log import Override, Withdraw, of_type
+from autograder.workflow.results.state import AssignmentState
 
 LONGEST_REQUEST = 2000
 
@@ -44,7 +46,7 @@ class Outcome(NamedTuple):
 
     request: Regrade
     is_answered: bool
-    reply: str
+    replies: list[str]
     mark: Mark | None
     """As it stands, unless marks are hidden."""
 
@@ -56,10 +58,8 @@ def regrade_folder(assignment: Assignment, student: str = "") -> Path:
 
 
 def request_regrade(assignment: Assignment, result: Result, part: str, text: str) -> None:
-    scores, text = (
-        {mark.name: mark.score for mark in result.marks},
-        text.replace("\r\n", "\n").strip(),
-    )
+    scores = {mark.name: mark.score for mark in result.marks}
+    text = text.replace("\r\n", "\n").strip()
     if part not in scores:
         raise InputError("Choose the part that should be looked at again.")
     if not text:
@@ -81,15 +81,19 @@ def _about(result: Result, part: str) -> PartId:
     return PartId(result.questions[int(number[1:]) - 1], part.removeprefix(number))
 
 
-def outcomes(
-    requests: Iterable[Regrade], overrides: Sequence[Override], result: Result | None
-) -> Iterator[Outcome]:
-    """Of one student. The reply comes from the override, as a credited part's mark ignores that."""
+def outcomes(state: AssignmentState, student: str, result: Result | None) -> Iterator[Outcome]:
+    """Replies come from the log, as a credited part's mark has none, and a later mark another."""
     marks = {_about(result, mark.name): mark for mark in result.marks} if result else {}
-    for request in requests:
-        answers = request.answers(overrides)
-        reply = next((answer.comment for answer in reversed(answers) if answer.comment), "")
-        yield Outcome(request, bool(answers), reply, marks.get(request.about))
+    for request in regrades(state.assignment, student):
+        answers = request.answers(_overrides_ever_given(state.decisions, student))
+        replies = list(dict.fromkeys(answer.comment for answer in answers if answer.comment))
+        yield Outcome(request, bool(answers), replies, marks.get(request.about))
+
+
+def _overrides_ever_given(decisions: Decisions, student: str) -> list[Override]:
+    withdrawn = {entry.decision for entry in of_type(decisions.log, Withdraw)}
+    own = [o for o in of_type(decisions.log, Override) if decisions.students.get(o.id) == student]
+    return [override for override in own if override.id not in withdrawn]
 
 
 def regrades(assignment: Assignment, student: str = "") -> Iterator[Regrade]:

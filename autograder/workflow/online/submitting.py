@@ -17,6 +17,7 @@ from autograder.workflow.intake.portal import Kept, keep, kept
 from autograder.workflow.intake.submissions import content_digest
 from autograder.workflow.online.answer_form import AnswerForm
 from autograder.workflow.online.drafts import draft_folder
+from autograder.workflow.online.regrades import Outcome, outcomes
 from autograder.workflow.online.shown import ready_to_show
 from autograder.workflow.results.saved import load_result
 from autograder.workflow.results.state import AssignmentState
@@ -53,6 +54,18 @@ class SubmissionService:
     @cached_property
     def variant(self) -> Variant:
         return self.state.variant(self.code)
+
+    @cached_property
+    def has_handed_in(self) -> bool:
+        """Here, or by another way that has been graded, such as a learning system."""
+        if self.attempts:
+            return True
+        result = load_result(self.assignment, self.student)
+        return bool(result and result.marks and result.files)
+
+    @cached_property
+    def regrades(self) -> list[Outcome]:
+        return list(outcomes(self.state, self.student, self.result))
 
     @property
     def staff_chose(self) -> bool:
@@ -147,10 +160,10 @@ class SubmissionService:
         return AnswerForm(self.state, self.student, self.attempts, self.now)
 
     @cached_property
-    def has_draft(self) -> bool:
-        """Whether something has been typed that is in no attempt."""
+    def drafted(self) -> list[str]:
+        """The parts for which something has been typed that is in no attempt."""
         is_begun = self.code and draft_folder(self.assignment, self.student).exists()
-        return bool(is_begun and self.form.unsent())
+        return self.form.unsent_parts() if is_begun else []
 
     @property
     def draft_key(self) -> str:

@@ -1,9 +1,11 @@
 // Saving the form as it is typed. The browser keeps a change only until the server has it.
 "use strict";
 
-const PAUSE = 1000;
+const PAUSE = 3000;
 const PATIENCE = 2000;
 const RETRY = 5000;
+// With these, the same photo would be refused again.
+const FINAL_REFUSALS = [400, 413, 500];
 
 // Storage may be full or switched off. Its keys name no student, and differ for each.
 class BrowserCopy {
@@ -44,15 +46,18 @@ class Draft {
   constructor(form) {
     this.form = form;
     this.storage = new BrowserCopy(form.dataset.key);
-    this.times = JSON.parse(form.dataset.times);
-    this.offset = Number(form.dataset.now) - Date.now();
+    this.times = Object.fromEntries([...form.querySelectorAll("[data-time-of]")].map((input) => [input.dataset.timeOf, Number(input.value)]));
+    // The server read its clock when the page was asked for, which on a slow phone is long ago.
+    const sinceRequest = performance.now() - performance.getEntriesByType("navigation")[0].requestStart;
+    this.offset = Math.round(Number(form.dataset.now) + sinceRequest - Date.now());
     form.addEventListener("input", ({ target }) => target.type !== "file" && this.change(target.dataset.field ?? target.name));
     form.addEventListener("change", ({ target }) => target.type === "file" && this.choose(target));
     form.addEventListener("focusout", () => this.unsaved.size && this.saveIn(0));
     form.addEventListener("submit", (event) => this.handIn(event));
+    // Coming back to the page, it also learns of what has happened elsewhere.
+    addEventListener("focus", () => this.saveIn(0));
     addEventListener("online", () => this.saveIn(0));
-    // Coming back to the page, it also learns of an attempt from elsewhere.
-    document.addEventListener("visibilitychange", () => (this.unsaved.size || !document.hidden) && this.save());
+    document.addEventListener("visibilitychange", () => this.unsaved.size && this.save());
     addEventListener("pageshow", (event) => event.persisted && this.reload());
     addEventListener("beforeunload", (event) => this.isAtRisk && event.preventDefault());
     document.querySelector("[data-discard]")?.addEventListener("submit", (event) => this.discard(event));
@@ -155,6 +160,13 @@ class Draft {
     if (response.status === 401 || response.status === 403) {
       return this.failed("You are no longer signed in. Open your personal link in another tab, and then reload this page.");
     }
+    if (photo && FINAL_REFUSALS.includes(response.status)) {
+      this.photos.shift();
+      const remedy = response.status === 413 ? "It is too large: take it at a lower resolution." : "Try another picture.";
+      const reason = `${photo.file.name} was not taken. ${remedy} `;
+      photo.part.querySelector("[data-refusal]").append(reason);
+      return (await this.send()) || reason;
+    }
     const refusal = await response.json().catch(() => null);
     const reason = this.failed(refusal?.problems.join(" ") ?? "The portal could not save your draft.");
     return photo ? reason : ""; // Handing in may work all the same.
@@ -170,15 +182,11 @@ class Draft {
       body.set(`${field}-typed`, time);
       for (const [name, value] of Object.entries(values)) body.set(name, value);
     }
-    if (photo) {
-      const name = photo.part.dataset.part;
-      for (const [key, value] of Object.entries(this.values(`${name}-photos`))) body.set(key, value);
-      body.set(`${name}-photo`, photo.file);
-    }
+    if (photo) body.set(`${photo.part.dataset.part}-photo`, photo.file);
     return body;
   }
 
-  saved(sent, photo, reply) {
+  async saved(sent, photo, reply) {
     for (const [field, change] of sent) {
       if (this.unsaved.get(field) === change) this.unsaved.delete(field);
       this.storage.remove(field, change.time);
@@ -186,19 +194,27 @@ class Draft {
     if (photo) {
       const name = photo.part.dataset.part;
       this.photos.shift();
-      this.times[`${name}-photos`] = Date.now() + this.offset;
+      this.times[`${name}-photos`] = reply.times[`${name}-photos`];
+      if (!this.times[`${name}-photos`]) delete this.times[`${name}-photos`];
       if (name in reply.photos) photo.part.querySelector(".photos").innerHTML = reply.photos[name];
       photo.part.querySelector("[data-refusal]").append(reply.problems.map((text) => `${text} `).join(""));
     }
     this.warn("");
+    const elsewhere = Object.keys(reply.times).filter((field) => reply.times[field] > (this.times[field] ?? 0));
     if (reply.attempts > Number(this.form.elements.attempts.value)) {
       this.tell(`Attempt ${reply.attempts} has come in since you opened this form. Its answers stay, except those that you change after it.`);
     } else if (!photo && reply.problems.length) {
       this.tell(reply.problems.join(" "));
+    } else if (elsewhere.length) {
+      const parts = new Set(elsewhere.map((field) => field.replace("-photos", "")));
+      this.tell(`You have changed ${[...parts].join(", ")} in another tab or on another device.`);
     }
-    if (this.photos.length) return this.send();
-    if (!this.unsaved.size) this.say(reply.differs ? "Your draft is saved, but not handed in." : "Nothing counts until you hand it in.");
-    return "";
+    // Work must not go in without a photo that the student takes to be part of it.
+    const refusal = photo ? reply.problems.join(" ") : "";
+    if (this.photos.length) return (await this.send()) || refusal;
+    const differs = Object.keys(reply.times).length > 0;
+    if (!this.unsaved.size) this.say(differs ? "Your draft is saved, but not handed in." : "Nothing counts until you hand it in.");
+    return refusal;
   }
 
   failed(reason) {
@@ -222,7 +238,8 @@ class Draft {
     this.isHandingIn = true;
     // A slow server must not make the work late. Only a photo is worth waiting for.
     const patience = new Promise((resolve) => this.photos.length || setTimeout(resolve, PATIENCE));
-    const reason = await Promise.race([this.save(), patience]);
+    const forPhotos = this.photos.length ? this.turn : "";
+    const reason = (await Promise.race([this.save(), patience])) || (await forPhotos);
     this.isHandingIn = false;
     if (reason) return this.warn(`Nothing was handed in. ${reason} ${this.whereItIs}`);
     for (const [field, value] of Object.entries(this.times)) {
@@ -251,13 +268,22 @@ class Draft {
 
   warn(text) {
     const alert = document.getElementById("unsaved");
-    if (alert.textContent !== text) Object.assign(alert, { textContent: text, hidden: !text });
+    if (alert.textContent === text) return;
+    Object.assign(alert, { textContent: text, hidden: !text });
+    if (text) this.uncoverField();
   }
 
   tell(text) {
     const alert = document.getElementById("newer");
-    if (alert.firstChild.textContent !== text) alert.firstChild.textContent = text;
+    if (alert.firstChild.textContent === text) return;
+    alert.firstChild.textContent = text;
     alert.hidden = false;
+    this.uncoverField();
+  }
+
+  // A message makes the bar at the bottom higher.
+  uncoverField() {
+    if (document.activeElement.matches("input[type=text]")) document.activeElement.scrollIntoView({ block: "nearest" });
   }
 }
 
