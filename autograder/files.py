@@ -72,6 +72,13 @@ def write_durably(path: Path, content: bytes | IO[bytes], scratch: Path) -> None
         sync_entry(entry)
 
 
+def sync_file(path: Path) -> None:
+    """A file that has been written in another way then outlives a power cut too."""
+    with path.open("r+b") as stream:
+        os.fsync(stream.fileno())
+    sync_entry(path)
+
+
 def sync_entry(path: Path) -> None:
     """That a file or folder is in its folder then outlives a power cut."""
     if os.name == "posix":  # Windows cannot open a folder, and keeps its entries safe by itself.

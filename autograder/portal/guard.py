@@ -20,6 +20,7 @@ from autograder.errors import InputError
 from autograder.portal.repeats import Repeats
 from autograder.portal.routes import LARGEST_FORM, Page, Upload
 from autograder.portal.site import Site
+from autograder.portal.staff.commands import for_the_page
 from autograder.portal.visit import Done, StillMarkingError, Visit
 from autograder.workflow.online.links import Person
 
@@ -140,7 +141,8 @@ class Guard:
             except InputError as error:  # A file of the course is broken.
                 logging.getLogger("autograder").error("%s", error)
                 is_staff = visit.person and visit.person.is_staff
-                response = refused(visit, 500, str(error) if is_staff else "")
+                words = for_the_page(str(error), self.site.course) if is_staff else ""
+                response = refused(visit, 500, words)
             except Exception:  # The cause may name files or students, so only the log has it.
                 logging.getLogger("autograder").exception("A request failed.")
                 response = refused(visit, 500)

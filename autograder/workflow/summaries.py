@@ -68,7 +68,8 @@ def gradebook_notes(book: "Gradebook") -> list[str]:
             f"in {where}. To leave an assignment out, use `autograder remove ASSIGNMENT`."
         )
     notes += [
-        f"{name} still counts, though its file is gone. To end that: autograder remove {name}"
+        f"{name} still counts, though its file is gone. To end that, use "
+        f"`autograder remove {name}`."
         for name in book.without_file
     ]
     if book.unmatched:

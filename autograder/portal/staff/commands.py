@@ -18,42 +18,51 @@ FIELDS = {
 """The label of the field that stands for each option."""
 
 _PAGES = {
-    "generate": ("Generate", "handouts"),
-    "regenerate": ("Generate", "handouts"),
-    "--replace": ("Replace the variants", "handouts"),
-    "--format html": ("Generate, with Web pages,", "handouts"),
-    "--format latex": ("Generate, with LaTeX,", "handouts"),
-    "grade": ("Upload", "upload"),
-    "assign": ("Which file counts", "files"),
-    "settle": ("Which file counts", "files"),
-    "amend": ("Amend", "amend"),
-    "release": ("Release", "release"),
-    "withdraw": ("Release", "release"),
-    "--to feedback": ("Feedback", "exports#feedback"),
-    "--to pickup": ("Pickup site", "exports#pickup"),
+    "generate": ("Generate", "/staff{}/handouts"),
+    "regenerate": ("Generate", "/staff{}/handouts"),
+    "--replace": ("Replace the variants", "/staff{}/handouts"),
+    "--format html": ("Generate, with Web pages,", "/staff{}/handouts"),
+    "--format latex": ("Generate, with LaTeX,", "/staff{}/handouts"),
+    "grade": ("Upload", "/staff{}/upload"),
+    "assign": ("Which file counts", "/staff{}/files"),
+    "settle": ("Which file counts", "/staff{}/files"),
+    "amend": ("Amend", "/staff{}/amend"),
+    "release": ("Release", "/staff{}/release"),
+    "withdraw": ("Withdraw, in the log of decisions", "/staff{}/log"),
+    "rename": ("Rename, on the assignment's page Edit", "/course/assignments{}"),
+    "remove": ("Remove, on the assignment's page Edit", "/course/assignments{}"),
+    "roster": ("Check the roster", "/course/roster"),
+    "--to feedback": ("Feedback", "/staff{}/exports#feedback"),
+    "--to pickup": ("Pickup site", "/staff{}/exports#pickup"),
 }
 _MENTION = re.compile(
-    r"`(?:autograder )?(?P<command>[a-z]+)[^`]*`(?: or `(?:\.\.\. |--)[^`]*`)?"
+    r"`(?:autograder )?(?P<command>[a-z]+) ?(?P<subject>[^` ]*)[^`]*`(?: or `(?:\.\.\. |--)[^`]*`)?"
+    r"|(?<=\n)(?:  autograder (?P<listed>[a-z]+) .*\n?)+"
     r"|(?<![\w-])(?P<option>--(?:to|format) \w+|--[a-z-]+)(?: FILE\b| N\b| --with-feedback)?"
 )
 
 
-def for_the_page(text: str, course: CourseFolder, assignment: str) -> Markup:
+def for_the_page(text: str, course: CourseFolder, assignment: str = "") -> Markup:
     """What no page can do stays as it is. Paths lose the part that leads to the course."""
     root = re.escape(f"{course.root}{os.sep}")
     text = re.sub(rf"{root}(?:portal.jobs.\w+.(?:outputs|uploads.\w+).)?", "", text)
+    text = text.replace(str(course.root), "the course")
     pieces, end = [], 0
     for mention in _MENTION.finditer(text):
-        pieces += [escape(text[end : mention.start()]), _counterpart(mention, assignment)]
+        pieces += [escape(text[end : mention.start()]), _counterpart(mention, course, assignment)]
         end = mention.end()
     return Markup("").join([*pieces, escape(text[end:])])
 
 
-def _counterpart(mention: re.Match[str], assignment: str) -> Markup:
-    name = mention["command"] or mention["option"]
+def _counterpart(mention: re.Match[str], course: CourseFolder, assignment: str) -> Markup:
+    name = mention["command"] or mention["listed"] or mention["option"]
     if name in FIELDS:
         return escape(f"“{FIELDS[name]}”")
-    if name in _PAGES and assignment:
-        label, page = _PAGES[name]
-        return Markup('<a href="{}/{}">{}</a>').format(url("staff", assignment), page, label)
-    return escape(mention[0])
+    if name not in _PAGES:
+        return escape(mention[0])
+    label, address = _PAGES[name]
+    if not assignment and mention["subject"] in [own.name for own in course.assignments()]:
+        assignment = mention["subject"]
+    if not assignment and "{}" in address:
+        address = "/staff"
+    return Markup('<a href="{}">{}</a>').format(address.format(url(assignment)), label)

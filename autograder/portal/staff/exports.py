@@ -8,7 +8,6 @@ from starlette.responses import Response
 
 from autograder.errors import InputError
 from autograder.portal.routes import INSTRUCTOR, Page, Upload
-from autograder.portal.staff.commands import FIELDS
 from autograder.portal.staff.jobs import JobBoard, jobs_page, start
 from autograder.portal.visit import Visit
 from autograder.workflow.export.feedback import withheld
@@ -37,7 +36,6 @@ def form(visit: Visit, name: str, status: int = 200, problem: object = "") -> Re
         is_exam=is_exam,
         withheld=withheld(state) if state else "",
         ready=JobBoard(visit.site).ready(name, Export, GradeTable, Report),
-        fields=FIELDS,
         most_variants=MOST_VARIANTS,
     )
 
@@ -93,7 +91,7 @@ def _out_of(text: str) -> float | None:
         return None
     # With three digits after it, a comma or point could also separate thousands.
     if not re.fullmatch(r"[0-9]{1,8}([.,][0-9]{1,2})?", text) or not text.strip("0.,"):
-        raise InputError(f"--out-of is a number of points above 0, such as 20 or 12.5, not {text}.")
+        raise InputError("--out-of is a number of points above 0, such as 20 or 12.5.")
     return float(text.replace(",", "."))
 
 

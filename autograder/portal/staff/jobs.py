@@ -1,6 +1,6 @@
 """The list of jobs, and each one's progress, result and downloads."""
 
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property, partial
 from pathlib import PurePosixPath
 from typing import Any
@@ -18,12 +18,15 @@ from autograder.workflow.jobs.store import Download, Job
 from autograder.workflow.jobs.tasks import Task
 from autograder.workflow.jobs.uploads import Uploads
 
+_READY_FOR = timedelta(days=1)
+"""A deadline passes, and a learning system's grades change, with no file here to show it."""
+
 
 class JobBoard:
     """What a page can ask about the course's jobs."""
 
     def __init__(self, site: Site) -> None:
-        self.store, self._sources = site.jobs, Sources(site.jobs)
+        self.store, self._sources = site.jobs, Sources(site.course)
 
     @cached_property
     def all(self) -> list[Job]:
@@ -33,12 +36,16 @@ class JobBoard:
         own = [job for job in self.all if job.assignment == assignment]
         return [job for job in own if not kinds or isinstance(job.task, kinds)]
 
+    def has_outputs(self, job: Job) -> bool:
+        return job.status == "done" and bool(job.sources) and self.store.outputs(job).exists()
+
     def is_current(self, job: Job) -> bool:
-        return self._sources.is_current(job)
+        return self.has_outputs(job) and job.sources == self._sources.of(job)
 
     def ready(self, assignment: str, *kinds: type) -> list[Job]:
         """Those whose downloads still hold, the newest first."""
-        return [job for job in self.of(assignment, *kinds)[::-1] if self.is_current(job)]
+        since, jobs = datetime.now(UTC) - _READY_FOR, self.of(assignment, *kinds)[::-1]
+        return [job for job in jobs if job.time > since and self.is_current(job)]
 
     def downloads(self, job: Job) -> list[Download]:
         return self.store.result(job).downloads
@@ -49,7 +56,7 @@ class JobBoard:
             words = job.status.capitalize()
         elif progress := self.store.progress(job):
             done, total = progress.done, progress.total
-            words = f"{progress.step}: {done:,} of {total:,}" if total else "Working"
+            words = f"{progress.step}: {100 * done // total}%" if total else "Working"
         elif ahead := sum(other.is_active and other.time < job.time for other in self.all):
             words = f"Waiting for {ahead} earlier {'job' if ahead == 1 else 'jobs'}"
         return {"is_active": job.is_active, "words": words, "done": done, "total": total}
@@ -72,7 +79,7 @@ def jobs_page(
     in_words = partial(for_the_page, course=visit.site.course, assignment=name)
     if problem := context.get("problem"):
         context["problem"] = in_words(str(problem))
-    shared = {"board": JobBoard(visit.site), "in_words": in_words}
+    shared = {"board": JobBoard(visit.site), "in_words": in_words, "fields": FIELDS}
     return visit.page(f"staff/jobs/{template}", status, **shared, **context)
 
 
@@ -117,7 +124,6 @@ def show(visit: Visit, job: str, status: int = 200) -> Response:
         assignment=next((a for a in assignments if a.name == found.assignment), None),
         may_use=_may_use(visit, found),
         result=visit.site.jobs.result(found),
-        fields=FIELDS,
     )
 
 
@@ -148,7 +154,8 @@ def fetch(visit: Visit, job: str, number: int) -> Response:
     found, board = _usable_job(visit, job), JobBoard(visit.site)
     if number >= len(downloads := board.downloads(found)):
         raise HTTPException(404)
-    if not board.is_current(found):
+    # While students hand in, every export is out of date at once, and still has to be had.
+    if not (board.has_outputs(found) if "as-it-was" in visit.query else board.is_current(found)):
         return show(visit, job, 409)
     place = PurePosixPath(downloads[number].place)
     return download(board.store.outputs(found) / place, _file_name(found, place))

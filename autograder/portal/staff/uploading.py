@@ -4,8 +4,9 @@ from starlette.responses import Response
 
 from autograder.errors import InputError
 from autograder.portal.routes import STAFF, Page, Upload
-from autograder.portal.staff.jobs import jobs_page, start
+from autograder.portal.staff.jobs import JobBoard, jobs_page, start
 from autograder.portal.visit import Visit
+from autograder.workflow.jobs.tasks import TakeIn
 from autograder.workflow.jobs.uploads import LARGEST_UPLOAD, MOST_FILES, Uploads
 
 # Each file of a request is open until it ends, so the page's script sends many in several.
@@ -22,6 +23,7 @@ def form(visit: Visit, name: str, status: int = 200, problem: object = "") -> Re
         problem=problem,
         assignment=assignment,
         is_exam=visit.site.state(assignment).is_exam,
+        uploads=JobBoard(visit.site).of(name, TakeIn)[::-1],
         largest=LARGEST_UPLOAD,
         most_files=MOST_FILES,
         in_a_request=_FILES_IN_A_REQUEST,

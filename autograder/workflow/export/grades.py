@@ -29,9 +29,9 @@ def export(assignment: Assignment, request: Request, workers: Workers) -> Export
         summary = mark_class(state)
         if request.missing_as_zero and summary.unmatched:
             raise InputError(
-                f"Some of the missing work may be among the {len(summary.unmatched)} files in "
-                f"{assignment.folder('results') / 'unmatched.csv'}. Settle each with `autograder "
-                f"assign {assignment.name} FILE STUDENT` or `... FILE --nobody`."
+                "Some of the missing work may be among the files that were not used: "
+                f"{named([unused.file for unused in summary.unmatched])}. Settle each with "
+                f"`autograder assign {assignment.name} FILE STUDENT` or `... FILE --nobody`."
             )
         state.forget_files()
         exported = _grades(state, summary, request)

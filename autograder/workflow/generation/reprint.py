@@ -85,8 +85,8 @@ def find_code(course: CourseFolder, typed: str) -> tuple[Assignment, str]:
             return assignment, code
     if variant_code.is_valid(code):
         raise InputError(
-            f"No assignment in {course.root} has the variant {code}. Name the course of that year "
-            "with --course, or restore its releases/ folder."
+            f"No assignment in {course.root} has the variant {code}. If it is from another term, "
+            "look in that term's course. Otherwise, restore the folder releases/."
         )
     near = [
         f"{other} ({assignment.name})"

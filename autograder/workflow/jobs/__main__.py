@@ -16,12 +16,14 @@ from typing import Any
 import psutil
 
 from autograder.errors import InputError
+from autograder.files import sync_file
 from autograder.workflow.course.folder import CourseFolder
+from autograder.workflow.course.unseen import keep_unseen
 from autograder.workflow.jobs.perform import Performer
 from autograder.workflow.jobs.runner import end_process
 from autograder.workflow.jobs.sources import Sources
 from autograder.workflow.jobs.store import Job, JobStore, Progress
-from autograder.workflow.notices import Notice
+from autograder.workflow.notices import DecisionsLost, Notice, ResultsChanged
 from autograder.workflow.parallel.workers import Workers
 from autograder.workflow.results.sentences import notice_lines
 
@@ -40,6 +42,8 @@ def _announce(store: JobStore, job: Job, notice: Notice) -> None:
     if (lines := notice_lines(notice)) not in so_far.announced:
         so_far.announced.append(lines)
         store.save_result(job, so_far)
+        if isinstance(notice, ResultsChanged | DecisionsLost):  # The job may be an assistant's.
+            keep_unseen(store.course, lines)
 
 
 def _track(
@@ -56,7 +60,7 @@ def _track(
 
 def _run(store: JobStore, job: Job, processes: int) -> str:
     """Returns the digest of what the downloads were made from, if there are any."""
-    outputs, sources = store.outputs(job), Sources(store).of(job)
+    outputs, sources = store.outputs(job), Sources(store.course).of(job)
     shutil.rmtree(outputs, ignore_errors=True)
     outputs.mkdir()
     course = CourseFolder(store.course.root, partial(_announce, store, job))
@@ -64,8 +68,7 @@ def _run(store: JobStore, job: Job, processes: int) -> str:
     performer = Performer(course, job.assignment, store.uploads(job), outputs, workers)
     result = performer.perform(job.task)
     for download in result.downloads:
-        with (outputs / download.place).open("r+b") as file:
-            os.fsync(file.fileno())
+        sync_file(outputs / download.place)
     result.announced = store.result(job).announced
     store.save_result(job, result)
     return sources if result.downloads else ""
@@ -86,13 +89,11 @@ def main(root: str, id_: str, processes: str) -> None:
     except InputError as error:
         problem = str(error)
     except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
+        where = f"{Path(str(error.filename)).name}: " if error.filename else ""
         problem = f"{where}{error.strerror or error}."
-    except Exception as error:
+    except Exception:
         logging.getLogger("autograder").exception("A job failed.")
-        problem = (
-            f"The program failed ({error!r:.300}). The server's log has more. Please report it."
-        )
+        problem = "The program failed. The server's log says how. Please report it."
     with store.changing(id_) as now:
         if now and now.status == "running":
             now.status = "failed" if problem else "done"

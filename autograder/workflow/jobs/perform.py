@@ -2,12 +2,12 @@
 
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import assert_never
 
 from autograder.errors import InputError
-from autograder.files import write_atomically, write_zip
+from autograder.files import sync_entry, sync_file, write_atomically, write_zip
 from autograder.workflow import summaries
 from autograder.workflow.course.folder import Assignment, CourseFolder
 from autograder.workflow.course.record import load_record
@@ -20,11 +20,13 @@ from autograder.workflow.jobs import tasks
 from autograder.workflow.jobs.store import Download, Result
 from autograder.workflow.jobs.uploads import uploaded
 from autograder.workflow.parallel.workers import Workers
+from autograder.workflow.reasons import ToReview
 from autograder.workflow.report import report, report_json, report_page
 from autograder.workflow.report.gradebook import gradebook
-from autograder.workflow.results.grade import mark_class, update
-from autograder.workflow.results.sentences import named
-from autograder.workflow.results.state import opened
+from autograder.workflow.results.grade import mark_class, update_opened
+from autograder.workflow.results.saved import Summary
+from autograder.workflow.results.sentences import Wording, named
+from autograder.workflow.results.state import AssignmentState, opened
 
 
 class Performer:
@@ -69,7 +71,7 @@ class Performer:
         files = generate(
             self._assignment,
             task.formats,
-            replace=bool(task.replacing),
+            replace=bool(changes),
             keys=task.keys,
             workers=self._workers,
         )
@@ -113,13 +115,14 @@ class Performer:
         files = uploaded(self._uploads)
         if len(files) != task.files:
             raise InputError("Some of the uploaded files are gone. Upload them again.")
-        summary = update(self._assignment, files, workers=self._workers)
-        folders = {file.parent.name for file in files}
-        ours, earlier = list[str](), list[str]()
-        for unused in summary.unmatched:
-            is_ours = not folders.isdisjoint(unused.stored.split("/"))
-            (ours if is_ours else earlier).append(f"{unused.file}: {unused.reason}")
-        lists = {"Not used, of this upload": ours, "Not used, from before": earlier}
+        with opened(self._assignment, self._workers) as state:
+            summary = update_opened(state, files)
+            lists = _to_settle(state, summary, {file.parent.name for file in files})
+            # The job's own copies are cleared away once it is done.
+            for file in files:
+                kept = state.assignment.folder("submissions") / file.relative_to(self._uploads)
+                sync_file(kept)
+                sync_entry(kept.parent)
         taken = f"Took in {summaries.counted(len(files), 'file')}."
         return Result(1, [taken, *summaries.graded(self._name, summary)], lists)
 
@@ -183,3 +186,24 @@ class Performer:
         archive = stem.with_name(f"{stem.name}.zip")
         write_zip(archive, self._workers.track(members, "Packing", len(files)))
         return archive
+
+
+def _to_settle(
+    state: AssignmentState, summary: Summary, digests: Collection[str]
+) -> dict[str, list[str]]:
+    """What is left after an upload of the files with these digests, apart from marking."""
+    wording = Wording(state.assignment.name, state.names)
+    ours, earlier, in_review = list[str](), list[str](), list[str]()
+    for unused in state.holdings.unused:
+        name, cause = unused.file.name, " ".join(wording.causes([unused.reason]))
+        is_ours = any(folder in digests for folder in unused.file.stored.split("/"))
+        (ours if is_ours else earlier).append(cause if name in cause else f"{name}: {cause}")
+    for row in summary.rows:
+        reasons = [reason for reason in row.reasons if not isinstance(reason, ToReview)]
+        if row.status == "review" and (causes := wording.causes(reasons)):
+            in_review.append(f"{row.student}: {' '.join(causes)}")
+    return {
+        "Not used, of this upload": ours,
+        "In review": in_review,
+        "Not used, from before": earlier,
+    }

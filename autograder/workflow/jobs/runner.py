@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -50,11 +51,17 @@ class JobRunner:
             return
         arguments = [str(self._store.course.root), job.id, str(self._processes)]
         command = [sys.executable, "-P", "-m", __package__, *arguments]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as process:
+        # A process that is killed leaves its temporary files, which hold keys and names.
+        scratch = self._store.scratch(job)
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir()
+        env = os.environ | {"TMPDIR": str(scratch)}
+        with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, process_group=0) as process:
             while process.poll() is None and self._is_wanted(job.id):
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_SECONDS_BETWEEN_LOOKS)
             end_process(process.pid)
+        shutil.rmtree(scratch, ignore_errors=True)
 
     def _is_wanted(self, id_: str) -> bool:
         job = self._store.find(id_)

@@ -83,6 +83,10 @@ class JobStore:
     def outputs(self, job: Job) -> Path:
         return self.folder / job.id / "outputs"
 
+    def scratch(self, job: Job) -> Path:
+        """For what lasts only as long as the job's process."""
+        return self.folder / job.id / "scratch"
+
     def all(self) -> list[Job]:
         """The oldest first. One that cannot be read is passed over, and cleared away in time."""
         found = [self.find(folder.name) for folder in self.folder.glob("[!.]*")]
@@ -107,11 +111,11 @@ class JobStore:
     def progress(self, job: Job) -> Progress | None:
         with suppress(InputError):
             if job.status == "running":
-                return load(self.folder / job.id / "progress.json", Progress, _REMEDY)
+                return load(self.scratch(job) / "progress.json", Progress, _REMEDY)
         return None
 
     def save_progress(self, job: Job, progress: Progress) -> None:
-        write_atomically(self.folder / job.id / "progress.json", encode(progress))
+        write_atomically(self.scratch(job) / "progress.json", encode(progress))
 
     def add(self, author: str, assignment: str, task: Task, uploads: Path | None = None) -> Job:
         """It is on the disk when this returns, and has taken over the folder of uploads.

@@ -72,9 +72,12 @@ class TakeIn(_Task, frozen=True):
         return True
 
     @property
+    def files_in_words(self) -> str:
+        return f"{self.first} and {self.files - 1:,} more" if self.files > 1 else self.first
+
+    @property
     def title(self) -> str:
-        others = f" and {self.files - 1:,} more" if self.files > 1 else ""
-        return f"Grade {self.first}{others}"
+        return f"Grade {self.files_in_words}"
 
 
 class Export(_Task, frozen=True):

@@ -60,7 +60,7 @@ def grade(
 ) -> Grades:
     """As `update`, but returns every mark."""
     with opened(assignment, workers) as state:
-        return load_grades(assignment, _update(state, list(paths)))
+        return load_grades(assignment, update_opened(state, list(paths)))
 
 
 def update(
@@ -68,10 +68,11 @@ def update(
 ) -> Summary:
     """Keep a copy of each file that the paths name, mark all that is held, and save results."""
     with opened(assignment, workers) as state:
-        return _update(state, list(paths))
+        return update_opened(state, list(paths))
 
 
-def _update(state: AssignmentState, paths: Sequence[Location]) -> Summary:
+def update_opened(state: AssignmentState, paths: Sequence[Location]) -> Summary:
+    """As `update`, for a caller who has opened the assignment."""
     # What an edit changes is listed apart from what the new files change.
     if paths and has_pending_edit(state.assignment, state.record):
         mark_class(state)
