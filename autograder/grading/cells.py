@@ -133,7 +133,7 @@ def _diagnosis(content: bytes, error: Exception) -> UnusableError:
     if not start.strip(b"\0"):
         return UnusableError("It is empty.")
     if re.match(rb"\x1f\x8b|Rar!|7z\xbc\xaf", start):
-        return UnusableError("It is an archive other than zip.", "Unpack it, and grade the folder.")
+        return UnusableError("It is an archive other than zip.", "Pack its files as a zip instead.")
     for signature, what in _SIGNATURES.items():
         if re.match(signature, start):
             return UnusableError(f"It is {what}, not a notebook.", "Ask for the .ipynb file.")

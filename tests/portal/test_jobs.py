@@ -11,6 +11,7 @@ import time
 import zipfile
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 
 import psutil
 import pytest
@@ -19,7 +20,9 @@ from served import Portal, running
 from autograder import api
 from autograder.errors import InputError
 from autograder.portal.staff.commands import for_the_page
+from autograder.workflow.course.roster import Roster
 from autograder.workflow.erase import erase
+from autograder.workflow.generation.differences import compare
 from autograder.workflow.jobs import tasks
 from autograder.workflow.jobs.perform import Performer
 from autograder.workflow.jobs.runner import MOST_STARTS
@@ -27,6 +30,8 @@ from autograder.workflow.jobs.store import DAYS_KEPT, MOST_WAITING, JobStore
 from autograder.workflow.jobs.uploads import Uploads, safe_name
 from autograder.workflow.online.links import change_links
 from autograder.workflow.parallel.workers import ONE_PROCESS
+from autograder.workflow.summaries import gradebook_notes
+from autograder.workflow.term.creating import copy_material
 from autograder.workflow.term.renaming import rename
 
 CANVAS = (
@@ -110,12 +115,19 @@ def test_uploads_are_graded_and_their_grades_exported(portal):
 
     portal.sign_in("s3").upload(notebook(room, "s3"))
     assert staff.get(link).status_code == 409
-    assert not links(staff.get(path)) + links(staff.get(done.url))
+    assert not links(staff.get(path)) + links(stale := staff.get(done.url))
+    assert "out of date" in words(stale)
+    assert f'"{link}?as-it-was"' in stale.text
+    assert list(csv.reader(staff.get(f"{link}?as-it-was").text.splitlines())) == rows
+    assert ada.get(f"{link}?as-it-was").status_code == 403
 
     room.edit("points = 3", "points = 6")
     book = ended(staff, staff.send_form("/course/gradebook"))
     assert "s1: 14 of 14 (graded) → 17 of 17 (graded)" in words(book)
+    assert "s1: 14 of 14 (graded) → 17 of 17 (graded)" in words(staff.get("/staff"))
     assert "s1,A Name,,17," in staff.get(links(book)[0]).text
+    portal.sign_in("s3").upload(notebook(room, "s3", q4a="0"))
+    assert staff.get(links(book)[0]).status_code == 409
 
 
 def test_an_exam_is_generated_replaced_and_printed(portal, pdflatex):
@@ -152,6 +164,8 @@ def test_an_exam_is_generated_replaced_and_printed(portal, pdflatex):
     assert "2 new variants" in words(ended(staff, started))
     assert ada.get(links(packed)[0]).status_code == 409
     assert "is not a code" in words(ada.send_form(f"{path}/reprint", code="*", format="html"))
+    unknown = ada.send_form(f"{path}/reprint", code="X4N1-5P6X", format="html")
+    assert "No assignment in the course has" in words(unknown)
     old = ended(ada, ada.send_form(f"{path}/reprint", code=code.lower(), format="html"))
     assert "since been replaced" in words(old)
     assert re.search("exam-key.html Holds keys Web page exam.html Back", words(old))
@@ -209,7 +223,7 @@ def test_jobs_block_no_student_and_outlive_the_server(released):
         assert send(staff, "/staff/hw1/upload", work).url == upload.url
         assert "Waiting for 1 earlier job" in words(upload)
         assert slow in staff.get("/staff/hw1/handouts").text
-        assert staff.get(f"{slow}/progress").json()["words"].startswith("Writing: 0 of")
+        assert staff.get(f"{slow}/progress").json()["words"] == "Writing"
         with pytest.raises(InputError, match="not finished"):
             erase(room.course, "s2")
     assert are_gone(processes)
@@ -224,9 +238,17 @@ def test_jobs_block_no_student_and_outlive_the_server(released):
         assert "2 graded" in words(ended(staff, staff.get(upload.url.path)))
         staff.send_form(f"{slow}/again")
         processes = stuck(portal)
+        source = next(Path(p.cwd(), "sheet.tex") for p in processes if p.name() == "sleep")
+        assert source.exists()
+        dropped = send(staff, "/staff/hw1/upload", work)
+        staff.send_form(f"{dropped.url.path}/cancel")
+        assert "may not count" in words(staff.get("/staff/hw1/upload"))
         assert "Cancelled" in words(staff.send_form(f"{slow}/cancel"))
         assert are_gone(processes)
-        assert "was cancelled" in words(staff.get("/staff/hw1/handouts"))
+        assert until(lambda: not source.exists())
+        handouts = words(staff.get("/staff/hw1/handouts"))
+        assert "was cancelled" in handouts
+        assert "Up to date" not in handouts
 
 
 def test_every_other_export_comes_as_files_that_say_if_they_hold_keys(released, tmp_path):
@@ -259,6 +281,48 @@ def test_every_other_export_comes_as_files_that_say_if_they_hold_keys(released, 
     room.edit('kind = "separation"', 'kind = "parameters"')
     with pytest.raises(InputError, match="Nothing was generated"):
         made(tasks.Generate(["notebook"], replacing=["what was agreed to"]))
+    agreed = tasks.Generate(["notebook"], replacing=compare(room.hw1).replacing)
+    made(agreed)
+    record = room.hw1.record_file.read_bytes()
+    made(agreed)  # As after a restart.
+    assert room.hw1.record_file.read_bytes() == record
+
+
+def test_an_answer_sheets_upload_names_bad_cells_and_corrections(room):
+    (room.root / "assignments/exam.toml").write_text(
+        'exam = true\n[[question]]\nkind = "bayes_rule"\npoints = 3\n'
+    )
+    api.generate(room.course.assignment("exam"), ["html"])
+
+    def upload(*rows):
+        uploads = Uploads(JobStore(room.course))
+        uploads.add("a.csv", io.BytesIO("\n".join(["id,q1a,q1b,q1c", *rows]).encode()))
+        performer = Performer(room.course, "exam", uploads.folder, room.inbox, ONE_PROCESS)
+        lists = performer.perform(uploads.as_task()).lists
+        return {heading: lines for heading, lines in lists.items() if lines}
+
+    first = upload("s1,0.5,-,-", "s2,08-Mar,-,-", "s9,-,-,-")
+    assert first["In review"][0].startswith("s2: a.csv, cell B3")
+    assert first["Not used, of this upload"][0].startswith("a.csv, cell A4")
+    second = upload("s1,0.25,-,-", "s2,3/8,-,-")
+    assert "In review" not in second
+    assert second["Corrected, by this upload or before"][0] == "s1: A later sheet corrected q1a."
+
+
+def test_messages_lead_to_pages_and_show_no_path(released):
+    course = released.course
+    released.hw1.file.rename(released.root / "gone.toml")
+    (_, note) = gradebook_notes(api.gradebook(course))
+    assert '<a href="/course/assignments/hw1">Remove' in for_the_page(note, course)
+    roster = released.root / "roster.csv"
+    roster.write_text("id,name\ns1,Ann One\ns2,Bob Two\n")
+    Roster(course).save()
+    roster.write_text("id,name\ns2,Ann One\ns1,Bob Two\n")
+    with pytest.raises(InputError) as refusal:
+        Roster(course)
+    shown = for_the_page(str(refusal.value), course)
+    assert shown.startswith("roster.csv contradicts")
+    assert shown.endswith('who is who:\n<a href="/course/roster">Check the roster</a>')
 
 
 def test_jobs_follow_a_renaming_and_are_cleared_away(released):
@@ -280,6 +344,8 @@ def test_jobs_follow_a_renaming_and_are_cleared_away(released):
     store.clear()
     assert [job.id for job in store.all()] == [job.id for job in (upload, *others)]
     assert list(store.folder.rglob("s2.ipynb"))
+    copy_material(released.course, next_term := released.root.parent / "next")
+    assert not (next_term / "portal").exists()
     erase(released.course, "s2")
     assert not store.all() + list(store.folder.rglob("s2.ipynb"))
 

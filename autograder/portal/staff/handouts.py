@@ -66,6 +66,7 @@ def overview(visit: Visit, name: str, status: int = 200, problem: object = "") -
         record=record,
         comparison=comparison,
         unreadable=unreadable,
+        is_roster_usable=visit.site.roster_is_usable,
         generations=board.of(name, Generate),
         packs={job.task.title: job for job in board.ready(name, Pack)},
         class_files=_class_files(assignment),

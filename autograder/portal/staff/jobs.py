@@ -55,8 +55,10 @@ class JobBoard:
         if not job.is_active:
             words = job.status.capitalize()
         elif progress := self.store.progress(job):
-            done, total = progress.done, progress.total
-            words = f"{progress.step}: {100 * done // total}%" if total else "Working"
+            words = progress.step
+            if progress.done:  # The first batch of PDFs takes long, and an empty bar looks stuck.
+                done, total = progress.done, progress.total
+                words += f": {100 * done // total}%"
         elif ahead := sum(other.is_active and other.time < job.time for other in self.all):
             words = f"Waiting for {ahead} earlier {'job' if ahead == 1 else 'jobs'}"
         return {"is_active": job.is_active, "words": words, "done": done, "total": total}

@@ -20,7 +20,7 @@ from autograder.workflow.jobs import tasks
 from autograder.workflow.jobs.store import Download, Result
 from autograder.workflow.jobs.uploads import uploaded
 from autograder.workflow.parallel.workers import Workers
-from autograder.workflow.reasons import ToReview
+from autograder.workflow.reasons import Corrected, ToReview
 from autograder.workflow.report import report, report_json, report_page
 from autograder.workflow.report.gradebook import gradebook
 from autograder.workflow.results.grade import mark_class, update_opened
@@ -117,7 +117,7 @@ class Performer:
             raise InputError("Some of the uploaded files are gone. Upload them again.")
         with opened(self._assignment, self._workers) as state:
             summary = update_opened(state, files)
-            lists = _to_settle(state, summary, {file.parent.name for file in files})
+            lists = _to_look_at(state, summary, {file.parent.name for file in files})
             # The job's own copies are cleared away once it is done.
             for file in files:
                 kept = state.assignment.folder("submissions") / file.relative_to(self._uploads)
@@ -188,22 +188,26 @@ class Performer:
         return archive
 
 
-def _to_settle(
+def _to_look_at(
     state: AssignmentState, summary: Summary, digests: Collection[str]
 ) -> dict[str, list[str]]:
-    """What is left after an upload of the files with these digests, apart from marking."""
+    """What staff should look at after an upload of the files with these digests."""
     wording = Wording(state.assignment.name, state.names)
-    ours, earlier, in_review = list[str](), list[str](), list[str]()
+    ours, earlier = list[str](), list[str]()
     for unused in state.holdings.unused:
         name, cause = unused.file.name, " ".join(wording.causes([unused.reason]))
         is_ours = any(folder in digests for folder in unused.file.stored.split("/"))
         (ours if is_ours else earlier).append(cause if name in cause else f"{name}: {cause}")
+    in_review, corrected = list[str](), list[str]()
     for row in summary.rows:
         reasons = [reason for reason in row.reasons if not isinstance(reason, ToReview)]
         if row.status == "review" and (causes := wording.causes(reasons)):
             in_review.append(f"{row.student}: {' '.join(causes)}")
+        elif causes := wording.causes(r for r in reasons if isinstance(r, Corrected)):
+            corrected.append(f"{row.student}: {' '.join(causes)}")
     return {
         "Not used, of this upload": ours,
         "In review": in_review,
+        "Corrected, by this upload or before": corrected,
         "Not used, from before": earlier,
     }
