@@ -300,7 +300,7 @@ def test_no_zero_while_a_file_is_unmatched(room):
     begin(room, "canvas", datetime(2020, 1, 1))
     download(room, "canvas", Upload(JOSE, "%PDF", file="hw1.pdf"))
     request = api.Request("canvas", missing_as_zero=True)
-    with pytest.raises(api.InputError, match=r"unmatched\.csv"):
+    with pytest.raises(api.InputError, match=r"not used: .*hw1\.pdf"):
         api.export(room.hw1, request)
     api.Staff(room.hw1).ignore("*.pdf")
     assert "4 cells" in api.export(room.hw1, request).notes[0]

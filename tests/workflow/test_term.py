@@ -278,7 +278,7 @@ def test_no_zero_after_a_file_could_not_be_opened(room):
     (room.inbox / "01.ipynb").symlink_to("nowhere")
     room.grade()
     (room.inbox / "01.ipynb").unlink()
-    with pytest.raises(api.InputError, match=r"unmatched\.csv"):
+    with pytest.raises(api.InputError, match=r"not used: 01\.ipynb"):
         zeros(room)
     room.hand_in(room.notebook("01"), "01.ipynb")
     assert room.grade()[1] == []
