@@ -28,32 +28,51 @@ _COMMANDS = frozenset(
     nobreak alpha beta gamma delta epsilon eta theta kappa lambda mu nu xi pi rho sigma tau phi psi
     omega Gamma Delta Theta Lambda Pi Sigma Phi Psi Omega approx cdot dots emptyset in leftarrow mid
     neg perp propto times to top colon iff implies impliedby land lor lnot ne le ge gets LaTeX TeX
+    P dag hdots mathellipsis idotsint injlim projlim varinjlim varliminf varlimsup varprojlim
+    overunderset underleftarrow underrightarrow underleftrightarrow multicolumn hdotsfor vline hfil
+    hfill vspace newline space relax rule scalebox colorbox em textsl textmd textsubscript
+    textsuperscript textdollar textunderscore textendash textemdash LARGE huge Huge
     """.split()  # noqa: SIM905
 )
-_ENVIRONMENTS = "[pbBvV]?matrix|smallmatrix|cases|array|subarray|aligned|alignedat|gathered|split"
-# `^^5c` is TeX's other way to write a backslash.
-_COMMAND = re.compile(rf"\\(?:begin|end) ?\{{(?:{_ENVIRONMENTS})\}}|\\([A-Za-z]+)|\\.|(\^\^)")
+_ENVIRONMENTS = re.compile(
+    "[pbBvV]?matrix|smallmatrix|cases|array|subarray|tabular|aligned|alignedat|gathered|split"
+)
+_TOKEN = re.compile(r"\\(?:begin|end) ?\{([A-Za-z]+\*?)\}|\\([A-Za-z]+)|\\.|(%)")
 _DEFINITION = re.compile(
-    r"\\(?:newcommand|providecommand|DeclareMathOperator|NewDocumentCommand|def)\*?\s*\{?\\([A-Za-z]+)"
+    r"\\(?:(?:new|renew|provide)(?:command|environment)|(?:Declare|New|Provide)[A-Z]\w+|def|let)"
+    r"(?![A-Za-z])\*?\s*\{?\\?([A-Za-z]+)"
 )
 
 
 def check_formula(tex: str, templates: Path | None) -> None:
-    for name in _unknown_commands(tex):
-        if name not in _macros(templates):
-            raise InputError(
-                f"The formula ${tex[:80]}$ cannot be printed, as {name} is not known as "
-                "mathematics. A macro of your own has to be defined in the course's templates."
+    for name in _unknown_names(tex):
+        if name not in _defined_names(templates):
+            raise _unprintable(
+                tex,
+                f"{name} is not known as mathematics. If the course's LaTeX has it, allow it "
+                rf"with the line \providecommand{{\{name}}}{{}} in templates/allowed.tex.",
             )
 
 
+def _unprintable(tex: str, reason: str) -> InputError:
+    return InputError(f"The formula ${tex[:80]}$ cannot be printed, as {reason}")
+
+
 @lru_cache(maxsize=8192)
-def _unknown_commands(tex: str) -> list[str]:
-    return [
-        hats or f"\\{name}"
-        for name, hats in _COMMAND.findall(tex)
-        if hats or (name and name not in _COMMANDS and not _is_symbol(name))
-    ]
+def _unknown_names(tex: str) -> list[str]:
+    """Of commands and of environments, which are commands to TeX."""
+    # TeX reads `^^69` as `i` before all else, also within the name of a command.
+    if "^^" in tex:
+        raise _unprintable(tex, "^^ is not known as mathematics. Use braces, as in a^{b^c}.")
+    names = []
+    for environment, command, comment in _TOKEN.findall(tex):
+        if comment:
+            raise _unprintable(tex, r"% would hide the rest of its line. Write \% instead.")
+        if environment and not _ENVIRONMENTS.fullmatch(environment):
+            names.append(environment.rstrip("*"))
+        if command and command not in _COMMANDS and not _is_symbol(command):
+            names.append(command)
+    return names
 
 
 def _is_symbol(name: str) -> bool:
@@ -62,7 +81,7 @@ def _is_symbol(name: str) -> bool:
     return convert_symbol(f"\\{name}") is not None
 
 
-def _macros(templates: Path | None) -> set[str]:
+def _defined_names(templates: Path | None) -> set[str]:
     files = [*templates.glob("*.tex"), *templates.glob("*.sty")] if templates else []
     texts = [file.read_text(encoding="utf-8", errors="replace") for file in files]
-    return {f"\\{name}" for text in texts for name in _DEFINITION.findall(text)}
+    return {name for text in texts for name in _DEFINITION.findall(text)}

@@ -77,11 +77,18 @@ def test_only_mathematics_reaches_tex(room, tmp_path):
         room.generate("latex", replace=True, keys=False)
         return room.hw1.handout("s1", ".tex").read_text()
 
-    for formula in (r"\input{FILE}", "^^5cinput{FILE}", r"\begin{input}x\end{input}"):
+    for formula in (
+        r"\input{FILE}",
+        "^^5cinput{FILE}",
+        r"\^^69nput{FILE}",
+        r"\begin{input}x\end{input}",
+    ):
         with pytest.raises(api.InputError, match="not known as mathematics"):
             printed(f"intro = '${formula.replace('FILE', str(marker))}$'")
     with pytest.raises(api.InputError, match="not known as mathematics"):
         printed(table=r"""wording = '${{ product([1, 2], "\\in" ~ "put") }}$'""")
+    with pytest.raises(api.InputError, match="hide the rest"):
+        printed("intro = '$p = 5%$'")
     assert r"\input" not in printed("title = '\\input{x}'\nintro = '${[}U+005C{]}input{x}$'")
     assert r"\varnothing \subseteq" in printed(r"intro = '$\varnothing \subseteq A$'")
     room.course.templates.mkdir()
