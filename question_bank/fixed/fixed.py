@@ -44,7 +44,7 @@ def draw(
     open_paths: conventions.OpenPaths = "open",
     model: models.Whole = None,
 ) -> Draft:
-    check_options(model, 'add a graph = "A -> B, C -> B", or a model = "models/asia.bif".')
+    check_options(model, "add a graph, such as A -> B, C -> B, or a model, such as house_alarm.")
     check_options(query, 'add a query = "A _|_ C | B", or "p(A=yes | B=no)", or a list of them.')
     assert model
     queries = [

@@ -33,7 +33,7 @@ def draw(
 ) -> Draft:
     listed = rubric if isinstance(rubric, str) else "\n".join(f"- {item}" for item in rubric)
     if text:
-        check_options(listed, 'add a rubric, such as rubric = ["States the rule", "Applies it"].')
+        check_options(listed, "add a rubric, which lists what earns the marks.")
         own = Ask("own", Written(prose(listed)), minutes=MINUTES)
         return Draft(own, given=models.as_data(model), work=1, same_for_all=True)
     check_options(not solution, "a solution needs the text of its question.")

@@ -2,6 +2,7 @@
 
 import html
 import re
+import time
 import tomllib
 
 import pytest
@@ -109,6 +110,7 @@ def test_a_worker_is_stopped_and_starts_again():
     with pytest.raises(api.InputError, match="too much memory"):
         worker.run(bytearray, 2**31)
     assert worker.run(sum, range(4)) == 6
+    worker.run(time.sleep, 1.3)  # Waiting, as for a busy processor, does not count.
 
 
 def test_building_and_changing_an_assignment(portal, tmp_path):
@@ -136,7 +138,7 @@ def build_an_exam(builder, room):
     )
     assert refused.status_code == 400
     assert 'value="1000000"' in refused.text
-    assert re.findall(r'data-for="field-(\w+)">Give', refused.text) == ["nodes", "points", "count"]
+    assert re.findall(r'data-for="field-(\w+)">\w', refused.text) == ["nodes", "points", "count"]
     parts = ["", "evidence", "posterior"]
     builder.send(f"{here}/add/posterior", nodes="5", count="1", points="1, 2.5", parts=parts)
     own = {"text": r"Is $\frac12$ small?", "options": "yes\r\nno", "key": "no"}
@@ -194,6 +196,12 @@ def meet_other_edits(builder, room):
     gone = builder.send(second, other_form, text="My long text", key="1")
     assert gone.status_code == 409
     assert re.search(r'(?s)action="[^"]*/add/number".*My long text', gone.text)
+
+    # Questions whose models have gone can be taken out one at a time.
+    lost = "[[question]]\nkind = 'posterior'\nmodel = 'lost.bif'\n"
+    file.write_text(f"{lost}id = 'one'\n{lost}id = 'two'\n")
+    assert "Removed" in builder.send(f"{here}/order", do="remove one").text
+    assert "lost.bif" in builder.get(f"{here}/estimate").text
 
     file.write_text("title = Broken")
     assert "is not valid TOML" in builder.get(here).text
@@ -308,3 +316,12 @@ def test_the_preview_follows_the_fields(portal, browser, axe):
     expect(page.locator("#estimate")).to_contain_text("markov_blanket-1 is new")
     assert portal.room.hw1.file.read_text().count('kind = "markov_blanket"') == 1
     assert axe(page) == []
+
+    # A browser drops the line breaks from a field of one line.
+    text = BY_HAND.replace('"No."', '"No,\\nnot half."')
+    (file := portal.room.root / "assignments/hand.toml").write_text(text)
+    page.goto(f"{portal.address}/course/assignments/hand")
+    page.get_by_role("link", name="Edit question 2").click()
+    page.get_by_role("button", name="Save the question").click()
+    expect(page.locator(".news")).to_contain_text("Nothing had been changed")
+    assert file.read_text() == text

@@ -13,7 +13,7 @@ from autograder.workflow.online.builder import assignments, trials
 from autograder.workflow.online.builder.assignments import AssignmentFile
 from autograder.workflow.online.builder.files import in_words
 from autograder.workflow.online.builder.forms import assignment_form
-from autograder.workflow.online.builder.worker import QUICK
+from autograder.workflow.online.builder.worker import MINUTES
 from autograder.workflow.online.marked import SECONDS_FOR_THE_LOCK
 from autograder.workflow.term import renaming
 
@@ -124,7 +124,7 @@ def save_text(visit: Visit, name: str) -> Response:
 def estimate(visit: Visit, name: str) -> Response:
     assignment = AssignmentFile(visit.any_assignment(name)).assignment
     try:
-        found, fault = QUICK.run(trials.estimate, assignment), ""
+        found, fault = MINUTES.run(trials.estimate, assignment), ""
     except InputError as error:
         found, fault = None, in_words(assignment.course, error)
     return page(visit, "estimate", assignment=assignment, estimate=found, fault=fault)

@@ -29,9 +29,7 @@ def save_settings(visit: Visit) -> Response:
         return settings(visit, error)
     news, changed = ["The settings are saved."], {name.partition(".")[0] for name in form.typed}
     if changed & {"time_zone", "late"}:
-        news.append(
-            "Deadlines and penalties follow at once. Assignments lists whose scores change."
-        )
+        news.append("This applies at once. Any score that changes is listed under Assignments.")
     if "conventions" in changed:
         news.append("Handouts that are out keep the old conventions until you replace them.")
     return visit.done(_HERE, *news)

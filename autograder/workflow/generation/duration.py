@@ -1,6 +1,5 @@
 """Whether an assignment's questions fit its duration."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -8,6 +7,7 @@ from msgspec.structs import replace
 from autograder.formats.labels import in_minutes
 from autograder.formats.rooms import minutes_for
 from autograder.question import Revision
+from autograder.slots import Slot
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import load_variant
 from autograder.workflow.generation.paper import trial_draws
@@ -20,12 +20,10 @@ def is_too_long(minutes: float, duration: int | None) -> bool:
     return bool(duration and minutes > _CLEARLY_MORE * duration)
 
 
-def minutes_by_table(assignment: Assignment, revision: Revision) -> list[float]:
-    """For each `[[question]]`, with all that its `count` asks. It needs no seed or roster."""
-    counts = Counter(slot.table for slot in revision.slots)
-    firsts = [slot for slot in revision.slots if slot.id == slot.table]
-    draws = trial_draws(assignment, replace(revision, slots=firsts))
-    return [counts[slot.id] * minutes_for(own) for slot, own in zip(firsts, draws, strict=True)]
+def estimated_minutes(assignment: Assignment, revision: Revision, slot: Slot) -> float:
+    """It needs no seed or roster."""
+    (draws,) = trial_draws(assignment, replace(revision, slots=[slot]))
+    return minutes_for(draws)
 
 
 def notes_on_time(assignment: Assignment, revision: Revision, codes: Sequence[str]) -> list[str]:

@@ -63,7 +63,7 @@
   });
 
   for (const form of all("form[data-guard]")) {
-    let isUnsaved = Boolean(byId("problem"));
+    let isUnsaved = form.dataset.guard === "unsaved";
     form.addEventListener("input", () => (isUnsaved = true));
     addEventListener("submit", (event) => event.target === form && !event.defaultPrevented && (isUnsaved = false));
     form.querySelector("[data-discards]")?.addEventListener("click", () => (isUnsaved = false));

@@ -21,4 +21,5 @@ class CourseFile(EditedFile):
     def save_form(self, form: Form) -> None:
         text = self._toml.with_settings(form.table())
         parse_toml(text, self.path, CourseSettings)
-        self.save(text)
+        if text != self.text:
+            self.save(text)

@@ -147,6 +147,8 @@ class Field:
             case "number":
                 return self._number(text)
             case "points":
+                if re.search(r",\S", text):  # It may part two numbers, or be a decimal comma.
+                    raise InputError("Write decimals as in 1.5, and several parts as in 1, 2, 3.")
                 numbers = [self._number(number) for number in re.split(r",?\s+", text)]
                 return numbers if len(numbers) > 1 else numbers[0]
             case "lines":

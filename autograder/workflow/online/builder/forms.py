@@ -30,6 +30,10 @@ PROSE = ("text", "solution")
 _MARKDOWN = "Markdown, with formulas between dollar signs."
 _YES_OR_NO = {"No": False, "Yes": True}
 _NEEDED = {"choice": ("text", "options", "key"), "number": ("text", "key"), "fixed": ("query",)}
+_HINTS_FOR_WRITTEN = {
+    "text": f"{_MARKDOWN} If left empty, each student gets a proof on a graph of their own.",
+    "rubric": "What earns the marks, a line for each, as in: States the rule (2 points).",
+}
 
 
 @cache
@@ -96,7 +100,7 @@ def assignment_form(course: CourseFolder, table: dict[str, Any]) -> Form:
     zone = course.zone()
     general = [
         of("title", "Title", "line"),
-        of("opens", "Opens", "date", "Students see it from then on, and never without.", zone=zone),
+        of("opens", "Opens", "date", "Until this is set, students do not see it.", zone=zone),
         of("due", "Due", "date", f"Both are on the clocks of {zone}.", zone=zone),
         of("duration", "Duration", "number", "In minutes."),
         of("round_to", "Round partial scores to", "number", "Such as 0.5."),
@@ -120,7 +124,8 @@ def question_form(course: CourseFolder, kinds: Sequence[Kind], table: dict[str, 
     for name, option in [pair for kind in kinds for pair in kind.options.items()]:
         if option.default != options[name].default:  # Then any value has to be written.
             options[name] = option._replace(default=None)
-    needed = _NEEDED.get(kinds[0].name, ()) if kinds[0].topic == "fixed" else ()
+    is_typed_in = kinds[0].topic == "fixed"
+    needed = _NEEDED[kinds[0].name] if is_typed_in else ()
     own = [
         replace(
             _of_option(name, option._replace(default=conventions.get(name, option.default))),
@@ -129,14 +134,17 @@ def question_form(course: CourseFolder, kinds: Sequence[Kind], table: dict[str, 
         for name, option in options.items()
         if name != "model"
     ]
+    if kinds[0].topic == "open":
+        own = [replace(field, hint=_HINTS_FOR_WRITTEN.get(field.name, field.hint)) for field in own]
     model = _model_fields(course) if "model" in options else []
     model += [field for field in own if field.name == "tables"]
+    if "query" in needed:  # It cannot do without a model, so that is not folded away.
+        own, model = model + own, []
     hint = "One number, or one for each part, as in 1.5, 1, 0.5."
-    size = [
-        of("points", "Points", "points", hint),
-        of("count", "How many", "number", "Each is drawn anew, and has these points."),
-        *_parts_field(kinds),
-    ]
+    size = [of("points", "Points", "points", hint)]
+    if not is_typed_in:
+        size.append(of("count", "How many", "number", "Each is drawn anew, and has these points."))
+    size += _parts_field(kinds)
     rules = {"No": False, "Each part": "parts", "The whole question": True}
     marking = [
         of("all_or_nothing", "All or nothing", "select", choices=rules),
@@ -170,9 +178,8 @@ def _of_option(name: str, option: Option) -> Field:
         is_boolean = isinstance(option.choices[0], bool)
         return replace(field, widget="select", choices=_YES_OR_NO if is_boolean else choices)
     if option.annotation is Slips:
-        return replace(
-            field, widget="mistakes", hint="Wrong answers that get feedback of their own."
-        )
+        hint = "Wrong answers that get feedback of their own. Saving gives you two more rows."
+        return replace(field, widget="mistakes", hint=hint)
     if any(isinstance(t, VarTupleType) and _takes_text(t.item_type) for t in types):
         return replace(field, widget="lines", hint=f"{hint} One on each line.".strip())
     if any(isinstance(t, StrType) for t in types):
@@ -186,8 +193,9 @@ def _takes_text(type_: Any) -> bool:
 
 def _model_fields(course: CourseFolder) -> list[Field]:
     names = {name: name for name in model_names(course)}
+    hint = "A story, such as house_alarm, or a file of the course."
     return [
-        Field(("model",), "Model", hint="A story, or a file of the course.", choices=names),
+        Field(("model",), "Model", hint=hint, choices=names),
         Field(("graph",), "Or a graph", hint="Its edges, as in Rain -> Wet, Sprinkler -> Wet."),
     ]
 

@@ -16,11 +16,13 @@ from autograder.files import write_atomically
 from autograder.formats.html import html
 from autograder.formats.latex import check_printable
 from autograder.pgm.model_files import STORIES
-from autograder.question import Question
+from autograder.question import Question, Revision
 from autograder.rng import Rng
 from autograder.slots import Slot
+from autograder.workflow.course.cache import digest
 from autograder.workflow.course.folder import Assignment, CourseFolder
 from autograder.workflow.course.plan import Plan, first_slots, plan
+from autograder.workflow.course.record import load_record
 from autograder.workflow.course.settings import read_settings, recorded_settings
 from autograder.workflow.course.tables import Table, read_tables
 from autograder.workflow.course.toml_files import (
@@ -30,7 +32,7 @@ from autograder.workflow.course.toml_files import (
     read_toml,
 )
 from autograder.workflow.generation.differences import needs_replacing, needs_reprinting
-from autograder.workflow.generation.duration import is_too_long, minutes_by_table
+from autograder.workflow.generation.duration import estimated_minutes, is_too_long
 from autograder.workflow.online.builder.fields import FieldError
 from autograder.workflow.online.builder.files import check_inside
 from autograder.workflow.online.builder.forms import PROSE
@@ -176,7 +178,7 @@ def _on_handouts(assignment: Assignment, planned: Plan) -> Effects:
 
 
 def check(assignment: Assignment, text: str) -> Effects:
-    """Refuses a text that could not be generated, or that the browser may not write."""
+    """Refuses an edit that could not be generated, or that the browser may not write."""
     course, unchanged = assignment.course, []
     with suppress(InputError, OSError):
         unchanged = [(table.request, table.options) for table in _tables(assignment)]
@@ -188,25 +190,46 @@ def check(assignment: Assignment, text: str) -> Effects:
             if assignment.record_file.exists():
                 raise InputError("An assignment that has been generated needs a question.")
             return Effects()
-        edited = [t for t in _tables(proposed) if (t.request, t.options) not in unchanged]
-        for table in edited:
-            _check_options(course, table)
-        planned = plan(proposed)
-        for table, slot in zip(edited, first_slots(proposed, edited), strict=True):
-            try:
-                for draw in range(2 * len(slot.kinds)):
-                    _drawn(course, slot, 1, draw)
-            except InputError as error:
-                raise InputError(f"{table.where}: {error}") from None
-        if not (record := planned.before):
-            return Effects()
-        old = recorded_settings(assignment, record)
-        new, _ = read_settings(proposed, record, old)
-        changed = [name for name in _AT_ONCE if getattr(old, name) != getattr(new, name)]
-        return _on_handouts(proposed, planned)._replace(
+        tables = _tables(proposed)
+        for table in tables:
+            if (table.request, table.options) not in unchanged:
+                _check_table(proposed, table)
+        # A question that was faulty before must not keep a deadline from being moved.
+        effects = Effects()
+        if _are_sound(proposed, tables):
+            effects = _on_handouts(proposed, plan(proposed))
+        changed = _changed_settings(proposed)
+        return effects._replace(
             at_once=[_AT_ONCE[name] for name in changed],
             changes_scores=bool({"due", "late", "scheme"}.intersection(changed)),
         )
+
+
+def _check_table(proposed: Assignment, table: Table) -> None:
+    _check_options(proposed.course, table)
+    (slot,) = first_slots(proposed, [table])
+    try:
+        for draw in range(2 * len(slot.kinds)):
+            _drawn(proposed.course, slot, 1, draw)
+    except InputError as error:
+        raise InputError(f"{table.where}: {error}") from None
+
+
+def _are_sound(proposed: Assignment, tables: Sequence[Table]) -> bool:
+    try:
+        first_slots(proposed, tables)
+    except InputError:
+        return False
+    return True
+
+
+def _changed_settings(proposed: Assignment) -> list[str]:
+    if not proposed.record_file.exists():
+        return []
+    record = load_record(proposed)
+    old = recorded_settings(proposed, record)
+    new, _ = read_settings(proposed, record, old)
+    return [name for name in _AT_ONCE if getattr(old, name) != getattr(new, name)]
 
 
 def preview(assignment: Assignment, text: str, position: int, draw: int) -> Preview:
@@ -226,9 +249,22 @@ def preview(assignment: Assignment, text: str, position: int, draw: int) -> Prev
 def estimate(assignment: Assignment) -> Estimate:
     """Of the file as it is."""
     planned = plan(assignment)
-    minutes, duration = (
-        minutes_by_table(assignment, planned.revision),
-        planned.revision.cover.duration,
-    )
+    minutes = [_minutes_of(assignment, planned.revision, table) for table in planned.tables]
+    duration = planned.revision.cover.duration
     effects = _on_handouts(assignment, planned)
     return Estimate(minutes, duration, is_too_long(sum(minutes), duration), effects)
+
+
+_known_minutes: dict[str, float] = {}
+
+
+def _minutes_of(assignment: Assignment, revision: Revision, table: Table) -> float:
+    """It takes many draws, so an edit to one question does not work out the others again."""
+    (slot,) = [slot for slot in revision.slots if slot.id == table.id]
+    if (key := digest(revision.drawn_as, slot)) not in _known_minutes:
+        try:
+            _known_minutes[key] = estimated_minutes(assignment, revision, slot)
+        except InputError as error:  # It was drawn alone, and so as the first question.
+            first = f"{assignment.file}, question 1"
+            raise InputError(str(error).replace(first, table.where)) from None
+    return table.request.count * _known_minutes[key]

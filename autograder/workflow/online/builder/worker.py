@@ -13,7 +13,10 @@ from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from threading import Lock
+from time import monotonic
 from typing import Any, TypeVar
+
+import psutil
 
 from autograder.errors import InputError
 
@@ -21,6 +24,9 @@ T = TypeVar("T")
 
 _MEMORY = 2**30
 _SECONDS_TO_START = 60
+_SECONDS_FOR_A_TURN = 30
+_PATIENCE = 10
+"""Seconds on the clock, for each second on the processor."""
 
 
 class Worker:
@@ -31,8 +37,10 @@ class Worker:
         self._running: tuple[multiprocessing.process.BaseProcess, Any] | None = None
 
     def run(self, step: Callable[..., T], *arguments: object) -> T:
-        if not self._turn.acquire(timeout=10):
-            raise InputError("The server is busy with other previews. Try again in a moment.")
+        if not self._turn.acquire(timeout=_SECONDS_FOR_A_TURN):
+            raise InputError(
+                "The server is busy with another request of this sort. Try again in a moment."
+            )
         try:
             outcome = self._outcome(partial(step, *arguments))
         finally:
@@ -51,16 +59,30 @@ class Worker:
             theirs.close()
             self._running = started, ours
         process, pipe = self._running
-        with suppress(EOFError, OSError):
+        with suppress(EOFError, OSError, psutil.Error):
             pipe.send(job)
             # Its time counts from when it has imported what it needs, and says so.
-            if pipe.poll(_SECONDS_TO_START) and pipe.recv() and pipe.poll(self._seconds):
+            if pipe.poll(_SECONDS_TO_START) and pipe.recv() and self._answers(process.pid, pipe):
                 return pipe.recv()
         process.kill()
         process.join()
         return InputError(
             f"This was stopped, as it takes more than {self._seconds} seconds. Ask for less."
         )
+
+    def _answers(self, pid: int | None, pipe: Connection) -> bool:
+        """Within its time on the processor, so that a busy server refuses no honest edit."""
+        process, give_up = psutil.Process(pid), monotonic() + _PATIENCE * self._seconds
+        most = _processor_seconds(process) + self._seconds
+        while not pipe.poll(0.2):
+            if _processor_seconds(process) > most or monotonic() > give_up:
+                return False
+        return True
+
+
+def _processor_seconds(process: psutil.Process) -> float:
+    times = process.cpu_times()
+    return times.user + times.system
 
 
 def _serve(pipe: Connection, seconds: int) -> None:
@@ -81,12 +103,10 @@ def _limit(seconds: int) -> None:
         return
     import resource
 
-    import psutil
-
     this = psutil.Process()
     limits = {
         resource.RLIMIT_AS: this.memory_info().vms + _MEMORY,
-        resource.RLIMIT_CPU: round(sum(this.cpu_times()[:2])) + 2 * seconds,
+        resource.RLIMIT_CPU: round(_processor_seconds(this)) + 2 * seconds,
         resource.RLIMIT_CORE: 0,
     }
     for which, most in limits.items():
@@ -108,5 +128,7 @@ def _attempted(job: Callable[[], object]) -> object:
 
 QUICK = Worker(seconds=10)
 """For previews, and for trying an edit before it is saved."""
+MINUTES = Worker(seconds=90)
+"""Each edit asks for a new estimate, which must not hold up the next edit."""
 SLOW = Worker(seconds=90)
 """For audits and uploaded models."""
