@@ -19,8 +19,11 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _LONGEST_FORMULA = 4000
-# Macros can expand without end, and the rest would hide a part of the formula.
-_NOT_SET = re.compile(r"\\(?:(?:re)?new[a-z]+|def|Declare[A-Za-z]+|[hv]?phantom)\b|(?<!\\)%")
+# Macros can expand without end, and the rest could hide a part of the answer or push it out of view.
+_NOT_SET = re.compile(
+    r"\\(?:(?:re)?new[a-z]+|def|Declare[A-Za-z]+|[hv]?phantom|[Rr]ule|raise(?:box)?|lower)(?![a-z])"
+    r"|\\(?:[hm]space\*?|m?kern|[hm]skip)[\s{]*(?:-|\d\d)|(?<!\\)%"
+)
 _BRACKETED = re.compile(r"\\\((.{1,1000}?)\\\)|\\\[(.{1,1000}?)\\\]", re.DOTALL)
 _ALIGNED = re.compile(r"\\(begin|end)\{(?:aligned|align|eqnarray)\*?\}")
 _EQUATION = re.compile(r"\\(?:begin|end)\{equation\*?\}")

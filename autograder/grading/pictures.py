@@ -26,6 +26,12 @@ def pictures_in_place(content: bytes, stored_name: str, part: str) -> list[str]:
     return _pictures(content, stored_name, part, looks_elsewhere=False)
 
 
+def pictures_elsewhere(content: bytes, stored_name: str) -> list[str]:
+    """Those of the cells that the student added outside any written part's place."""
+    added = find_added(cells_of(content, form_of(content, stored_name)))
+    return _among([piece for piece in added if not piece.part], content)
+
+
 def _pictures(content: bytes, stored_name: str, part: str, looks_elsewhere: bool) -> list[str]:
     form = form_of(content, stored_name)
     added = find_added(cells_of(content, form))
@@ -37,7 +43,7 @@ def _pictures(content: bytes, stored_name: str, part: str, looks_elsewhere: bool
         found, has_text = _among(own, content), any(piece.text for piece in own)
     if found or has_text or not looks_elsewhere:
         return found
-    return _among([piece for piece in added if not piece.part], content)
+    return pictures_elsewhere(content, stored_name)
 
 
 def _among(pieces: Sequence[Added], content: bytes) -> list[str]:

@@ -112,13 +112,14 @@ def test_an_override_of_version_0_1_is_for_the_whole_file(tmp_path):
         archive.extractall(tmp_path)
     room = Classroom(next(tmp_path.rglob("course.toml")).parent, exists=True)
     assignment = room.course.assignment("hw5")
-    api.Staff(assignment, "Ann").override("s1", "q1a", "50%", reason="x")
+    api.Staff(assignment, "Ann").override("s1", "parameters-2:a", "50%", reason="x")
     last = kept(assignment, "s1")[-1]
     later = last.time + timedelta(seconds=1)
     suffix = last.path.name.partition("Z")[2]
     keep(assignment, "s1", later, suffix, last.path.read_bytes() + b"\n")
     [result] = [r for r in api.grade(assignment).students if r.student == "s1"]
-    assert outdated(result) == ["q2a"]
+    assert result.note.startswith("separation-1:a was overridden before")
+    assert "parameters-2" not in result.note
 
 
 def test_a_rejected_attempt_leaves_the_others(released):

@@ -13,6 +13,7 @@ from autograder.portal.staff.review import address, give, markers, part_named, s
 from autograder.portal.visit import Visit, redirect
 from autograder.workflow.course.cache import digest
 from autograder.workflow.decisions.log import Override, of_type
+from autograder.workflow.marking.scores import as_typed
 from autograder.workflow.online import review_decisions
 from autograder.workflow.online.review import ItemId, Queue
 from autograder.workflow.online.review_decisions import ChangedError, Entered, entered_before
@@ -94,6 +95,7 @@ def show(
         problem = str(error or "")
         return visit.page("staff/item_gone", **context, id=id_, overrides=left, problem=problem)
     entered = _filled_in(visit, item)
+    taken = markers(queue.state.assignment).taken(visit.who.name)
     return visit.page(
         "staff/item",
         200 if not error else 409 if isinstance(error, ChangedError) else 400,
@@ -104,7 +106,9 @@ def show(
         entered=entered,
         to_be_saved=_to_be_saved(item, entered),
         colleagues=_colleagues(visit, item),
+        neighbours=queue.neighbours(id_, visit.who.name, taken),
         digest=digest,
+        as_typed=as_typed,
     )
 
 

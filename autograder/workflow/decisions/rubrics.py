@@ -15,6 +15,12 @@ def share_of(lines: Iterable[Line], base: Fraction) -> Fraction:
     return min(max(total, Fraction(0)), Fraction(1))
 
 
+def starting_share(lines: Sequence[Line]) -> Fraction:
+    """What ticks add to. A part whose `lines` only deduct is marked down from full marks."""
+    shares = [line.share for line in lines]
+    return Fraction(bool(shares) and min(shares) < 0 and max(shares) <= 0)
+
+
 class Rubrics:
     """What staff have decided about the lines of each part."""
 

@@ -53,7 +53,7 @@ def read_worth(typed: str, points: Fraction, earlier: Fraction | None) -> Fracti
 
 
 def as_typed(share: Fraction, points: Fraction) -> str:
-    return trimmed(share * points)
+    return trimmed(share * points) if points else f"{trimmed(100 * share)}%"
 
 
 def read_score(typed: str | float | Fraction, points: Fraction, part: str) -> Fraction:

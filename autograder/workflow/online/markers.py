@@ -26,12 +26,17 @@ class Markers:
         """The first whose unit no colleague has open."""
         with self._lock:
             self.leave(marker)
-            taken = set(self._colleagues(marker).values())
+            taken = self.taken(marker)
             for choice, unit in choices:
                 if unit not in taken:
                     self.note(marker, unit)
                     return choice
         return None
+
+    def taken(self, marker: str) -> set[Hashable]:
+        """What the marker's colleagues have open."""
+        with self._lock:
+            return set(self._colleagues(marker).values())
 
     def leave(self, marker: str) -> None:
         with self._lock:

@@ -1,7 +1,7 @@
 """What waits for a marker, and what has been decided. Students appear under pseudonyms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
@@ -81,7 +81,8 @@ class Queue:
     def decided(self) -> dict[ItemId, Override]:
         """Each with the override that gives its mark or, if there is none, with the reply."""
         marks_last = sorted(self.overrides, key=lambda pair: not pair[1].is_reply)
-        return {item: override for item, override in marks_last if item not in self.waiting}
+        rows = self.marked.rows
+        return {item: o for item, o in marks_last if item.about not in rows[item.student].waiting}
 
     @property
     def counts(self) -> WaitingCounts:
@@ -125,21 +126,18 @@ class Queue:
         return item.about.letter, self.pseudonyms[item.student]
 
     def unit(self, item: ItemId) -> tuple[PartId, str]:
-        """What one marker deals with at a time. It is the same for all the items of a group."""
-        return item.about, self.waiting.get(item) or item.student
+        """What one marker deals with at a time. It is the same for all the items of a group.
+
+        A regrade request gets an answer of its own.
+        """
+        group = self.decided[item].group if item in self.decided else self.waiting.get(item)
+        return item.about, group if group and item not in self.requests else item.student
 
     def group(self, item: ItemId) -> list[str]:
         """The other students whose answers are equal: they wait too, or were decided with it."""
-        if name := self.waiting.get(item):
-            members = [other for other, group in self.waiting.items() if group == name]
-        elif item in self.decided and (name := self.decided[item].group):
-            members = [other for other, mark in self.decided.items() if mark.group == name]
-        else:
-            return []
-        # A request gets an answer of its own.
-        members = [other for other in members if other not in self.requests]
-        is_member = item in members
-        return [m.student for m in members if is_member and m.about == item.about and m != item]
+        unit = self.unit(item)
+        others = [other for other in (*self.waiting, *self.decided) if other != item]
+        return [other.student for other in others if self.unit(other) == unit]
 
     def to_do(self, question: str, are_requests: bool) -> list[ItemId]:
         items = self.requests if are_requests else self.waiting
@@ -151,10 +149,21 @@ class Queue:
         others = [other for other in others if self.unit(other) != self.unit(item)]
         return sorted(others, key=lambda other: self.order(other) < self.order(item))
 
-    def neighbours(self, item: ItemId) -> tuple[ItemId | None, ItemId | None]:
-        """The previous and the next in its question, whether they wait or have been decided."""
-        listed = {*self.waiting, *self.decided, *self.requests, item}
-        own = sorted((i for i in listed if i.about.question == item.about.question), key=self.order)
+    def neighbours(
+        self, item: ItemId, marker: str, taken: Collection[Hashable]
+    ) -> tuple[ItemId | None, ItemId | None]:
+        """The previous and the next in its question, with each group once.
+
+        They pass over what colleagues have decided or have `taken`, unless the item is a
+        colleague's too, as when an instructor reads through the marks.
+        """
+        theirs = {i for i, mark in self.decided.items() if mark.author != marker} - {*self.requests}
+        listed = {*self.waiting, *self.decided, *self.requests}
+        listed = {other for other in listed if other.about.question == item.about.question}
+        if item not in theirs:
+            listed = {other for other in listed - theirs if self.unit(other) not in taken}
+        firsts = {self.unit(other): other for other in sorted(listed, key=self.order, reverse=True)}
+        own = sorted((firsts | {self.unit(item): item}).values(), key=self.order)
         place = own.index(item)
         return own[place - 1] if place else None, own[place + 1] if own[place + 1 :] else None
 

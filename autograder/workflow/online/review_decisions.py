@@ -45,7 +45,7 @@ def entered_before(item: Item, override: Override) -> Entered:
     still_there = {line.id for line in item.lines}
     lines = [line for line in item.ticked_in(override) if line.id in still_there]
     share = override.score / override.out_of
-    is_by_lines = lines and share == share_of(lines, _usual_base(item, lines))
+    is_by_lines = lines and share == share_of(lines, item.starting_share)
     score = "" if is_by_lines else as_typed(share, item.points)
     return Entered(score, [line.id for line in lines], override.comment)
 
@@ -57,17 +57,10 @@ def scoring(item: Item, entered: Entered) -> Scoring:
     if not entered.score.strip():
         if not lines:
             raise InputError("Tick a line, or type a score." if item.lines else "Type a score.")
-        base = _usual_base(item, lines)
-        return Scoring(share_of(lines, base), lines, base)
+        return Scoring(share_of(lines, item.starting_share), lines, item.starting_share)
     share = _typed_share(item, entered.score.strip())
     base = share - exact_sum([line.share for line in lines]) if lines else Fraction(0)
     return Scoring(share, lines, base)
-
-
-def _usual_base(item: Item, ticked: Sequence[Line]) -> Fraction:
-    """Where no line earns anything, deductions are taken from full marks."""
-    deducts = any(line.share < 0 for line in ticked)
-    return Fraction(deducts and not any(line.share > 0 for line in item.lines))
 
 
 def _typed_share(item: Item, text: str) -> Fraction:

@@ -1,19 +1,21 @@
 """All that a marker needs to see of one part of one student's work."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
 from autograder.answers import Written
 from autograder.document import Document, Items
-from autograder.grading.cells import UnusableError
-from autograder.grading.given import Given
+from autograder.grading.cells import Cell, UnusableError
+from autograder.grading.given import Given, lacks_a_picture
 from autograder.grading.marks import Mark
 from autograder.question import Part, Question, Variant
 from autograder.workflow.course.cache import digest
 from autograder.workflow.course.names import PartId
 from autograder.workflow.decisions.log import Line, Override
+from autograder.workflow.decisions.rubrics import starting_share
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.submissions import Submission, content_of
 from autograder.workflow.online.regrades import Regrade, regrades
@@ -107,6 +109,10 @@ class Item:
     def lines(self) -> list[Line]:
         return lines_of(self.state, self.question, self.part)
 
+    @property
+    def starting_share(self) -> Fraction:
+        return starting_share(self.lines)
+
     @cached_property
     def own_lines(self) -> list[Line]:
         return own_lines(self.state, self.question, self.part)
@@ -143,31 +149,55 @@ class Answer:
     """An item's answer in full. Its mark keeps only the beginning of a long one."""
 
     texts: list[str]
-    pictures: list[str]
-    """As `data:` URIs."""
-    code: list[str]
+    code: list[str] = field(default_factory=list)
     """The cells that compute it."""
-    may_go_on: bool = False
-    """Whether the notebook has other cells, in which a written answer could stand."""
+    pictures: list[str] = field(default_factory=list)
+    """As `data:` URIs."""
+    other_cells: list[Cell] = field(default_factory=list)
+    """Those in which a written answer may stand or go on."""
+    other_pictures: list[str] = field(default_factory=list)
+    is_earlier: bool = False
+    """Whether it is from an attempt before the one that counts."""
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.texts or self.code or self.pictures)
+
+    @property
+    def lacks_a_picture(self) -> bool:
+        texts = [*self.texts, *[cell.source for cell in self.other_cells]]
+        return lacks_a_picture(texts, [*self.pictures, *self.other_pictures])
 
 
 def answers_of(item: Item) -> list[Answer]:
-    """Several only while it is open which of the student's files counts."""
+    """Several if it is open which file counts, or if the last attempt leaves the part blank."""
+    if item.work.doubts or item.work.entered:
+        return [Answer(item.mark.typed)]
+    answers = _answers_in(item, item.notebooks)
+    if all(answer.is_blank for answer in answers):
+        earlier = _answers_in(item, item.work.earlier[::-1])
+        earlier = [own for own in earlier if own not in (*answers, Answer([]))]
+        answers += [replace(answer, is_earlier=True) for answer in earlier]
+        if item.mark.typed and not earlier:  # It is from a variant that has been replaced.
+            return [Answer(item.mark.typed)]
+    return answers or [Answer([])]
+
+
+def _answers_in(item: Item, files: Sequence[Submission]) -> list[Answer]:
     answers: list[Answer] = []
-    for file in [] if item.work.doubts or item.work.entered else item.notebooks:
+    for file in files:
         with suppress(UnusableError):
             if (answer := _answer_in(item, file)) not in answers:
                 answers.append(answer)
-    return answers or [Answer(item.mark.typed, [], [])]
+    return answers
 
 
 def _answer_in(item: Item, file: Submission) -> Answer:
     content = content_of(item.state.assignment.course, file)
     given = Given(item.variant.answers, content, file.stored)
-    # Where the last attempt has nothing, the mark shows what an earlier one had.
-    texts = given.texts(item.name) or item.mark.typed
+    texts = given.texts(item.name)
     if isinstance(item.part.answer, Written):
-        pictures = list[str]()
-        return Answer(texts, pictures, [], given.sheet.essays.others)
+        pictures = given.pictures(item.name)
+        return Answer(texts, [], pictures, given.other_cells, given.other_pictures)
     code = [cell for cell in given.code(item.name) if cell and not cell.startswith(_OUR_CODE)]
-    return Answer([] if code else texts, [], code)
+    return Answer([] if code else texts, code)

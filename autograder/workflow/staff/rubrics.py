@@ -10,7 +10,8 @@ from autograder.errors import InputError
 from autograder.exact import exact_sum
 from autograder.question import Part, Question
 from autograder.workflow.course.cache import digest
-from autograder.workflow.decisions.log import Line, RubricLine
+from autograder.workflow.decisions.log import Line, Override, RubricLine, of_type
+from autograder.workflow.decisions.rubrics import starting_share
 from autograder.workflow.marking.scores import read_worth
 from autograder.workflow.results.state import AssignmentState
 from autograder.workflow.staff.decide import Decided, Staff
@@ -129,6 +130,7 @@ def _decide(
 ) -> Decided:
     is_own = any(own.id == line.id for own in own_lines(state, question, part))
     about = question.slot.id, part.letter
+    _check_same_start(state, about, lines_of(state, question, part), line)
     decision = RubricLine(
         **staff.entry(""),
         question=question.slot.id,
@@ -137,3 +139,34 @@ def _decide(
         place=0 if is_own else state.decisions.rubrics.place(about, line.id),
     )
     return staff.decide(state, [decision])
+
+
+def _check_same_start(
+    state: AssignmentState, about: tuple[str, str], lines: list[Line], new: Line
+) -> None:
+    """The same ticks have to give the same score to those marked before and after a change."""
+    after = [line for line in lines if line.id != new.id]
+    if new.text:
+        after.append(new)
+    start = starting_share(lines)
+    if start == starting_share(after):
+        return
+    remaining = {line.id for line in after}
+    count = sum(
+        (override.question, override.letter) == about
+        and override.base == start
+        and any(line.id in remaining for line in override.lines)
+        for override in of_type(state.decisions.in_force, Override)
+    )
+    if not count:
+        return
+    marked = "1 student has" if count == 1 else f"{count:,} students have"
+    if start:
+        raise InputError(
+            f"{marked} been marked down from full marks, and with this change the lines would add "
+            "up from zero. Keep to deductions, or first take those marks back."
+        )
+    raise InputError(
+        f"{marked} been marked by lines that add up from zero, and with this change they would "
+        "come off full marks. Keep a line that earns points, or first take those marks back."
+    )

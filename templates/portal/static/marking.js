@@ -23,8 +23,8 @@ if (saved && stored(saved.dataset.saved)?.isSent) stored(saved.dataset.saved, nu
 const say = (id, words) => Object.assign(document.getElementById(id), { textContent: words, hidden: !words });
 
 function press(target) {
-  target.closest("details")?.setAttribute("open", "");
   if (!target.matches("textarea, [type=text]")) return target.click();
+  target.closest("details")?.setAttribute("open", "");
   target.focus();
   if (target.id === "score") target.select();
 }
@@ -82,7 +82,11 @@ if (form) {
     for (const line of lines) line.checked = draft.lines.includes(line.value);
     if (form.elements.group) form.elements.group.checked = draft.group ?? false;
   }
-  if (!document.getElementById("problem") && matchMedia("(min-width: 62rem)").matches) {
+  if (document.getElementById("problem")) {
+    // Reload and Back then show the item, and do not ask to send the refused form again.
+    history.replaceState(null, "", here);
+    if ("isRefused" in form.dataset) keep(false);
+  } else if (matchMedia("(min-width: 62rem)").matches) {
     if (lines.length) document.getElementById("answer").focus(); // Space and arrows then scroll it.
     else press(score);
   }
@@ -113,7 +117,10 @@ if (form) {
   form.addEventListener("stray", () => say("held", (doubt = "Number keys tick lines. To type a score, press = first.")));
 
   form.addEventListener("input", ({ target }) => {
-    if (target.name === "line") score.value = "";
+    if (target.name === "line") {
+      score.value = "";
+      target.closest("label").scrollIntoView({ block: "nearest" });
+    }
     if (target === score && lines.length) doubt = "";
     say("held", doubt);
     quietUntil = 0;
