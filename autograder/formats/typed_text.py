@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _LONGEST_FORMULA = 4000
-# Macros can expand without end, and the rest could hide a part of the answer or push it out of view.
+# Macros can expand without end, and the rest could hide a part of the answer.
 _NOT_SET = re.compile(
     r"\\(?:(?:re)?new[a-z]+|def|Declare[A-Za-z]+|[hv]?phantom|[Rr]ule|raise(?:box)?|lower)(?![a-z])"
     r"|\\(?:[hm]space\*?|m?kern|[hm]skip)[\s{]*(?:-|\d\d)|(?<!\\)%"

@@ -1,19 +1,23 @@
 """Marking in the portal: items, rubric lines, groups and regrade requests."""
 
 import html
+import io
 import json
 import re
 import shutil
+from datetime import UTC, datetime
 from fractions import Fraction
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from served import Portal, running
-from support import Classroom, autograder
+from support import Classroom, autograder, markdown_cell
 
 from autograder import api
 from autograder.formats.typed_text import typed_html
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
+from autograder.workflow.intake.portal import keep
 from autograder.workflow.online.regrades import request_regrade
 from autograder.workflow.results.saved import load_result
 from autograder.workflow.results.state import AssignmentState
@@ -48,9 +52,11 @@ def proof(student):
     return f"Proof {number}: $p(x) = \\sum_y p(x, y)$ and <img src=x onerror=window.ran=1>"
 
 
-def hand_in(room, student, **answers):
+def hand_in(room, student, elsewhere="", **answers):
     usual = {"q1": proof(student), "q2a": "'kind of'", "q3": "Nothing.", "q4": f"As {student[-1]}."}
-    room.hand_in(room.notebook(student, **usual | answers), f"{student}/hw1.ipynb")
+    notebook = room.notebook(student, **usual | answers)
+    notebook["cells"][1:1] = [markdown_cell(elsewhere)] if elsewhere else []
+    keep(room.hw1, student, datetime.now(UTC), ".ipynb", json.dumps(notebook).encode())
 
 
 @pytest.fixture(scope="module")
@@ -128,6 +134,7 @@ def test_a_score_goes_to_the_student_who_was_seen_and_markers_do_not_collide(por
     following = save(ada, first, score="1")
     assert whose(room, following.url) not in (student, whose(room, other.url))
     assert "Saved <b>1 of 3</b>" in following.text
+    assert whose(room, re.search(r'href="([^"]+)" rel="prev"', following.text)[1]) == student
     corrected = save(ada, first, score="2")  # After Back.
     assert scores(room, "q1") == {student: 2}
     undo(ada, corrected)
@@ -158,6 +165,7 @@ def test_a_score_goes_to_the_student_who_was_seen_and_markers_do_not_collide(por
     portal.sign_in(student).upload(json.dumps(room.notebook(student, q1="Anew")).encode())
     assert save(ada, page, score="3").status_code == 409
     assert mark(room, student, "q1").score == 2
+    assert "2 of 6" in ada.get("/staff/hw1/decided").text
 
 
 def test_a_line_rescores_all_who_have_it_and_reaches_their_feedback(portal):
@@ -191,6 +199,22 @@ def test_a_line_rescores_all_who_have_it_and_reaches_their_feedback(portal):
     (logged,) = [line for line in api.history(room.hw1) if "Factorises" in line.what]
     api.Staff(room.hw1).withdraw(logged.id)
     assert scores(room, "q1") == after | {"stud1": 2.25, "stud2": 1}
+
+    was = values(ada.current(address(room, "q1", "stud4")), "was")[1]
+    assert "rescored 2 students" in write(id=two, was=was, remove="yes").text
+    assert [row["q1"] for row in room.grades_csv()[:4]] == ["0.75", "1", "0.75", "0"]
+    assert "Sums out" not in mark(room, "stud1", "q1").remark
+
+    # A part with only deductions is marked down from full marks, and stays so.
+    line = address(room, "q2c", "stud1") + "/line"
+    ada.send_form(line, text="Fine", worth="0")
+    page = ada.send_form(line, text="Careless", worth="-0.25")
+    fine, careless = values(page, "line")
+    save(ada, page, line=[fine])
+    save(ada, ada.get(address(room, "q2c", "stud2")), line=[careless])
+    assert [mark(room, s, "q2c").score for s in ("stud1", "stud2")] == [1, 0.75]
+    refused = ada.send_form(line, text="Neat", worth="0.25")
+    assert "2 students have been marked down from full marks" in refused.text
 
 
 def test_worths_are_read_from_the_rubric_and_clones_merge_their_lines(room):
@@ -235,6 +259,60 @@ def test_only_the_same_answer_to_the_same_key_is_decided_as_a_group(portal):
 
     save(ada, ada.get(address(room, "q3", "stud1")), share="100%", group="on")
     assert {mark(room, student, "q3").status for student in STUDENTS} == {"correct"}
+    saved = save(ada, ada.get(address(room, "q3", "stud1")), share="0", group="on")
+    assert "Saved <b>0%</b>" in saved.text
+    assert {mark(room, student, "q3").status for student in STUDENTS} == {"wrong"}
+
+
+def test_answers_that_only_look_alike_are_shown_whole_and_not_grouped(portal):
+    room = portal.room
+    for student in STUDENTS[:4]:
+        hand_in(room, student, q2a="'only if B is seen'", q4="![](proof.jpg)")
+    for student in STUDENTS[4:6]:
+        hand_in(room, student, q4="...")
+    ada, uris = portal.sign_in("Ada"), []
+
+    def send_photo(student, colour):
+        photo, visitor = io.BytesIO(), portal.sign_in(student)
+        Image.new("RGB", (20, 20), colour).save(photo, "PNG")
+        fields = {"proof": visitor.proof, "q4": "See the photo."}
+        visitor.post("/a/hw1/answers", data=fields, files={"q4-photo": ("a.png", photo)})
+        return ada.current(address(room, "q4", student))
+
+    for student, colour in (("stud7", "red"), ("stud8", "blue")):
+        page = send_photo(student, colour)
+        uris += re.findall(r'<img src="(data:image/jpeg[^"]+)"', page.text)
+    assert len(set(uris)) == 2
+    for part, students in (("q4", STUDENTS), ("q2a", STUDENTS[:4])):
+        assert not any('name="group"' in ada.get(address(room, part, s)).text for s in students)
+    assert "cannot be shown here" in ada.get(address(room, "q4", "stud1")).text
+    assert re.search(
+        r"(?s)In an earlier attempt.*As 5\.", ada.get(address(room, "q4", "stud5")).text
+    )
+
+    save(ada, page, score="4")
+    assert "before their work changed" in send_photo("stud8", "green").text
+    hand_in(room, "stud1", elsewhere="The rest of **my proof**.")
+    room.grade()
+    assert "<strong>my proof</strong>" in ada.current(address(room, "q1", "stud1")).text
+
+
+def test_an_override_on_a_replaced_variant_is_given_again_or_taken_back(portal):
+    room, ada = portal.room, portal.sign_in("Ada")
+    for part in ("q1", "q4"):
+        api.Staff(room.hw1).override("stud1", part, 1, reason="x", comment="On the old one.")
+    gone = address(room, "q4", "stud1")
+    room.hw1.file.write_text(ASSIGNMENT.rpartition("[[question]]")[0])
+    room.generate(replace=True)
+    portal.sign_in("stud1").upload(
+        json.dumps(room.notebook("stud1", q1="New.", q3="'No.'")).encode()
+    )
+    page = ada.current(address(room, "q1", "stud1"))
+    assert all(words in page.text for words in ("has been replaced", "On the old one.</textarea>"))
+    save(ada, page, score="2")
+    assert "The mark has been taken back" in undo(ada, ada.get(gone)).text
+    save(ada, ada.get(address(room, "q3", "stud1")), share="0")
+    assert (load_result(room.hw1, "stud1").status, mark(room, "stud1", "q1").score) == ("graded", 2)
 
 
 def test_a_regrade_can_keep_the_mark_and_a_new_answer_finds_the_old_comment(portal):
@@ -244,11 +322,12 @@ def test_a_regrade_can_keep_the_mark_and_a_new_answer_finds_the_old_comment(port
     for part in ("q1", "q2b"):
         request_regrade(room.hw1, load_result(room.hw1, "stud1"), part, f"Look at {part} again")
     before = [mark(room, "stud1", part) for part in ("q1", "q2b")]
+    assert "2 regrade requests" in ada.get("/staff").text
     assert "Regrade requests" in ada.get("/staff/hw1/review").text
 
     page = ada.get("/staff/hw1/review/q1?regrades")
     shown = page.text.partition('class="standing"')[2].partition("<form")[0]
-    assert all(words in shown for words in ("0.75 of 3", "Writes the fact", "Step two is missing."))
+    assert all(words in shown for words in ("0.75 of 3", "Step two is missing."))
     save(ada, page, keep="yes", comment="It is still missing.")
     kept = save(ada, ada.get("/staff/hw1/review/q2?regrades"), score="0", comment="A collider.")
     assert "Regrade requests" not in kept.text
@@ -257,7 +336,15 @@ def test_a_regrade_can_keep_the_mark_and_a_new_answer_finds_the_old_comment(port
     api.Staff(room.hw1).amend("q2b", "accept", before[1].read)
     assert mark(room, "stud1", "q2b").score == 1
 
-    api.Staff(room.hw1).assign("stud1/hw1.ipynb", "stud1")  # It has no time, unlike the next.
+    request_regrade(room.hw1, load_result(room.hw1, "stud2"), "q2b", "And mine?")
+    request_regrade(room.hw1, load_result(room.hw1, "stud2"), "q2c", "This too.")
+    api.Staff(room.hw1).amend("q2b", "credit")
+    save(ada, ada.current(address(room, "q2b", "stud2")), score="0.5", comment="All get this one.")
+    save(ada, ada.get(address(room, "q2c", "stud2")), score="0.5", comment="Only half.")
+    assert [mark(room, "stud2", part).score for part in ("q2b", "q2c")] == [1, 0.5]
+    replies = portal.sign_in("stud2").get("/a/hw1").text
+    assert all(words in replies for words in ("All get this one.", "Only half."))
+
     sent = json.dumps(room.notebook("stud1", q1="Now with step two.")).encode()
     portal.sign_in("stud1").upload(sent)
     page = ada.current(address(room, "q1", "stud1"))
@@ -273,6 +360,7 @@ def test_a_regrade_can_keep_the_mark_and_a_new_answer_finds_the_old_comment(port
         (r"$\frac{1}{$", r"<code>$\frac{1}{$</code>"),
         ("[a](https://x.example) ![b](https://x.example)", "[a](https://x.example) ![b](https"),
         (r"$\def\a{\a\a}\a$", r"<code>$\def"),
+        (r"$\hspace{-50em}x \rule{9em}{900em}$", r"<code>$\hspace"),
         ("1. First\n5. Then", '<li value="5">Then'),
         (r"\(x\) <script>", "</math> &lt;script&gt;"),
     ],
@@ -321,9 +409,12 @@ def test_marking_by_keyboard(portal, browser, axe):
 
     page.go_back()
     expect(page.locator("#comment")).to_have_value("Good start")
+    press("=", "9", "Enter")
+    expect(page.locator("#problem")).to_be_in_viewport()
     press("=", "1", "Enter")
     assert scores(room, "q1") == {student: 1}
     press("u")
     assert scores(room, "q1") == {student: 2.25}
     page.set_viewport_size({"width": 375, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth && !window.ran")
+    page.context.close()

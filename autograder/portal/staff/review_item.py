@@ -7,13 +7,12 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
 from autograder.errors import InputError
-from autograder.exact import trimmed
 from autograder.portal.routes import STAFF, Page
 from autograder.portal.staff.review import address, give, markers, part_named, shared_context
 from autograder.portal.visit import Visit, redirect
 from autograder.workflow.course.cache import digest
 from autograder.workflow.decisions.log import Override, of_type
-from autograder.workflow.marking.scores import as_typed
+from autograder.workflow.marking.scores import as_typed, in_words
 from autograder.workflow.online import review_decisions
 from autograder.workflow.online.review import ItemId, Queue
 from autograder.workflow.online.review_decisions import ChangedError, Entered, entered_before
@@ -66,14 +65,11 @@ def _filled_in(visit: Visit, item: Item) -> Entered:
 def _to_be_saved(item: Item, entered: Entered) -> dict[str, Any]:
     try:
         if review_decisions.keeps_the_mark(item, entered):
-            return {"words": "To be saved: the reply, with the mark as it is", "is_refused": False}
-        score = review_decisions.scoring(item, entered).share * item.points
+            return {"words": "The mark stays as it is.", "is_refused": False}
+        share = review_decisions.scoring(item, entered).share
     except InputError as error:
         return {"words": str(error), "is_refused": bool(entered.score.strip() or entered.lines)}
-    return {
-        "words": f"To be saved: {trimmed(score)} of {trimmed(item.points)}",
-        "is_refused": False,
-    }
+    return {"words": f"To be saved: {in_words(share, item.points)}", "is_refused": False}
 
 
 def _colleagues(visit: Visit, item: Item) -> str:
@@ -93,7 +89,7 @@ def show(
         if not (left := [override for own, override in queue.overrides if own == id_]):
             raise HTTPException(404)
         problem = str(error or "")
-        return visit.page("staff/item_gone", **context, id=id_, overrides=left, problem=problem)
+        return visit.page("staff/item_gone", **context, id=id_, decisions=left, problem=problem)
     entered = _filled_in(visit, item)
     taken = markers(queue.state.assignment).taken(visit.who.name)
     return visit.page(
@@ -157,18 +153,19 @@ def undo(visit: Visit, staff: Staff, queue: Queue, part: str, pseudonym: str) ->
     item = _item_id(queue, part, pseudonym)
     if not (override := _logged(queue, item, visit.typed.get("decision", ""))):
         raise InputError("There is no such decision on this item.")
-    has_page = Item.find(queue, item)
+    shown = Item.find(queue, item)
     if not (count := review_decisions.undo(staff, queue, override)):
         news = "Nothing was changed: that decision had been undone or replaced already."
     elif count > 1:
         news = f"Undone for {count:,} students."
     else:
-        news = "Undone." if has_page else "The mark has been taken back."
-    if not has_page:
+        news = "Undone." if shown else "The mark has been taken back."
+    if not shown:
         return visit.done(give(visit, queue, []), news)
     # Where a colleague has decided anew, the form is filled in with theirs.
-    was_in_force = any(own.id == override.id for own in has_page.decisions)
-    return visit.done(address(queue, item) + f"?undone={override.id}" * was_in_force, news)
+    was_in_force = any(own.id == override.id for own in shown.decisions)
+    query = f"?undone={override.id}" if was_in_force else ""
+    return visit.done(address(queue, item) + query, news)
 
 
 @_acting
@@ -185,7 +182,7 @@ def write_line(visit: Visit, staff: Staff, queue: Queue, part: str, pseudonym: s
         decided = rubrics.write_line(*where, id_, typed.get("text", ""), typed.get("worth", ""))
         done = "The line is changed." if id_ else "The line is added."
     count = len(decided.changes)
-    rescored = f"That has rescored {count:,} student{'s' * (count != 1)}."
+    rescored = f"That has rescored {count:,} {'student' if count == 1 else 'students'}."
     return visit.done(address(queue, item.id), f"{done} {rescored}" if id_ else done)
 
 

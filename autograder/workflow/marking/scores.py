@@ -56,6 +56,11 @@ def as_typed(share: Fraction, points: Fraction) -> str:
     return trimmed(share * points) if points else f"{trimmed(100 * share)}%"
 
 
+def in_words(share: Fraction, points: Fraction) -> str:
+    typed = as_typed(share, points)
+    return f"{typed} of {trimmed(points)}" if points else typed
+
+
 def read_score(typed: str | float | Fraction, points: Fraction, part: str) -> Fraction:
     text = str(typed)
     if (

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from autograder.workflow.course.names import PartId
 from autograder.workflow.decisions.log import Override, of_type
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
+from autograder.workflow.marking.scores import in_words
 from autograder.workflow.online.choosing_files import file_questions
 from autograder.workflow.online.marked import MarkedClass
 from autograder.workflow.online.regrades import Regrade, regrades
@@ -171,6 +172,13 @@ class Queue:
         """It need not be in force."""
         logged = of_type(self.state.decisions.log, Override)
         return next((override for override in reversed(logged) if override.author == marker), None)
+
+    def score(self, override: Override) -> str:
+        """Out of the points that its part has now."""
+        about = PartId(override.question, override.letter)
+        found = about.find(self.state.variant(override.variant))
+        points = found[0].points(found[1][0]) if found else override.out_of
+        return in_words(override.score / override.out_of, points)
 
     def ticking(self, about: PartId) -> Counter[str]:
         """How many students have each of the part's lines."""

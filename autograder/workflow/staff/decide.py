@@ -272,11 +272,8 @@ class Staff:
         Those whose extension is running get theirs when it ends.
         """
         with self._opened() as state:
-            decisions, schedule, now = (
-                self.releasing(state, reason),
-                state.schedule,
-                datetime.now(UTC),
-            )
+            schedule, now = state.schedule, datetime.now(UTC)
+            decisions = self.releasing(state, reason)
             decisions += self._withdrawing(state.decisions.of(log.Hold), reason)
             notes, closes = [], schedule.due and schedule.closes(schedule.due)
             if decisions and closes and now < closes and not schedule.exam:

@@ -86,6 +86,7 @@ if (form) {
     // Reload and Back then show the item, and do not ask to send the refused form again.
     history.replaceState(null, "", here);
     if ("isRefused" in form.dataset) keep(false);
+    document.querySelector(".line[data-is-refused] [name=worth]")?.focus();
   } else if (matchMedia("(min-width: 62rem)").matches) {
     if (lines.length) document.getElementById("answer").focus(); // Space and arrows then scroll it.
     else press(score);
