@@ -92,7 +92,8 @@ class Queue:
 
     def progress(self) -> list[PartProgress]:
         """Of each part on which staff have work or have done some, in the questions' order."""
-        waiting, decided, requests = map(_by_part, (self.waiting, self.decided, self.requests))
+        waiting, decided = _by_part(self.waiting), _by_part(self.decided)
+        requests = _by_part(self.requests)
         return [
             PartProgress(
                 about,
