@@ -11,7 +11,7 @@ from starlette.responses import Response
 from autograder.errors import InputError
 from autograder.portal.routes import ANYONE, INSTRUCTOR, Page
 from autograder.portal.visit import Visit, redirect, url
-from autograder.workflow.online.practice.exercises import Exercise
+from autograder.workflow.online.practice.exercises import Exercise, can_show
 from autograder.workflow.online.practice.offer import Offer, most_needed
 from autograder.workflow.online.practice.progress import (
     MASTERY,
@@ -83,7 +83,6 @@ def question(visit: Visit, choice: str, kind: str, draw: str) -> Response:
     exercise, progress = _exercise(visit, kind, draw), _progress(visit)
     sitting, skill = Sitting(exercise, draw, progress), progress.skill(exercise.kind.name)
     mistake = visit.query.get("mistake") or skill.mistake
-    is_tested = any(mistake in part.mistakes for part in sitting.question.parts)
     return visit.page(
         "practice/solution" if sitting.work.is_over else "practice/question",
         sitting=sitting,
@@ -91,7 +90,7 @@ def question(visit: Visit, choice: str, kind: str, draw: str) -> Response:
         skill=skill,
         needed=MASTERY,
         is_right=is_right,
-        tested=mistake if is_tested else "",
+        tested=mistake if can_show(sitting.question, mistake) else "",
         here=url("practice", choice, kind, draw),
         onward=_address(choice, exercise=skill.mistake and kind, mistake=skill.mistake),
     )
@@ -113,13 +112,13 @@ def with_practice_links(visit: Visit, feedback: str) -> str:
 
     def link(place: re.Match[str]) -> str:
         kind, mistake = map(unquote, place.groups())
-        exercises = offer.of_kind(kind)
-        if mistake:  # The instructor's own question may share it with another kind.
-            exercises = [e for e in (*exercises, *offer.exercises.values()) if e.knows(mistake)]
-        if not exercises:
+        exercise = (
+            offer.testing(kind, mistake) if mistake else next(iter(offer.of_kind(kind)), None)
+        )
+        if not exercise:
             return ""
         words = f"Practise avoiding “{mistake.replace('-', ' ')}”" if mistake else "Practise this"
-        address = _address(exercises[0].name, mistake=mistake)
+        address = _address(exercise.name, mistake=mistake)
         return f'<a class="practise" href="{escape(address)}">{escape(words)}</a>'
 
     return _PLACE_FOR_A_LINK.sub(link, feedback)

@@ -14,17 +14,18 @@ from served import running
 from support import autograder
 
 from autograder import api
-from autograder.portal.practising import with_practice_links
-from autograder.portal.site import Site
 from autograder.workflow.online.practice import Practice
 from autograder.workflow.online.practice.offer import Offer
+from autograder.workflow.online.practice.progress import Progress
+from autograder.workflow.online.practice.tries import Sitting
 from autograder.workflow.results.state import AssignmentState
 
 OWN_KIND = '''"""Count."""
 from autograder.authoring import Ask, Count, Draft
 def draw(rng):
     n = rng.integer(1, {most})
-    return Draft(Ask("it", Count(n)), given={{"n": n}}, work=1, n=n)
+    given = {{"n": n, "unseen": rng.integer(1, 10**12)}}
+    return Draft(Ask("it", Count({key})), given=given, work=1, n=n)
 '''
 OWN_WORDING = "# Title\n{title}\n# Question\nSay {{{{ n }}}}.\n# Part: it\nNow.\n# Solution\nSo.\n"
 
@@ -51,6 +52,17 @@ def test_every_part_and_mistake_has_a_hint(kinds):
     for exercise in kinds.values():
         for name in [*exercise.kind.parts, *exercise.kind.wording.named("Mistake")]:
             assert exercise.hint(name), (exercise.name, name)
+
+
+def test_the_second_try_is_not_told_what_is_missing(kinds):
+    for exercise in kinds.values():
+        sitting = Sitting(exercise, "1", Progress(1))
+        question = sitting.question
+        slips = {question.name(p): m.values[0] for p in question.parts for m in p.mistakes.values()}
+        sitting.act("anyway", slips)
+        assert sitting.work.checked
+        for part in sitting.guidance():
+            assert not re.search("Missing|Too many|answer is", part.fault), exercise.name
 
 
 def test_hints_tries_and_mastery(portal, kinds):
@@ -128,8 +140,9 @@ def test_hints_tries_and_mastery(portal, kinds):
 def test_the_course_shows_only_as_far_as_it_may(portal):
     room, student, instructor = portal.room, portal.sign_in("s1"), portal.sign_in("instructor")
     (room.root / "questions").mkdir(exist_ok=True)
-    for name, most in {"endless": 10**12, "few": 5, "for_exam": 10**12}.items():
-        (room.root / f"questions/{name}.py").write_text(OWN_KIND.format(most=most))
+    for name in ("endless", "few", "one_key", "for_exam"):
+        code = OWN_KIND.format(most=5 if name == "few" else 10**12, key=7 if "key" in name else "n")
+        (room.root / f"questions/{name}.py").write_text(code)
         (room.root / f"questions/{name}.md").write_text(OWN_WORDING.format(title=f"Own {name}"))
 
     def assign(name, head, *questions):
@@ -139,9 +152,8 @@ def test_the_course_shows_only_as_far_as_it_may(portal):
 
     graph = 'graph = "Rain -> Wet, Hose -> Wet, Wet -> Slip, Sun -> Hose, Slip -> Fall"'
     on_model, is_open = f'"markov_blanket"\n{graph}', "opens = 2020-01-01\ndue = "
-    assign(
-        "soon", f"{is_open}2029-01-01", '"endless"', '"few"', on_model, '"relatives"\nnodes = 10'
-    )
+    own_kinds = '"endless"', '"few"', '"one_key"'
+    assign("soon", f"{is_open}2029-01-01", *own_kinds, on_model, '"relatives"\nnodes = 10')
     assign("past", f"{is_open}2021-01-01", '"cliques"')
     assign("secret", f"exam = true\n{is_open}2028-01-01", '"for_exam"', on_model)
     assign("unopened", "opens = 2029-01-01", '"for_exam"')
@@ -169,25 +181,31 @@ def test_the_course_shows_only_as_far_as_it_may(portal):
     assert "all right" in student.send_form(own.url.path, q1=number).text
     soon = room.root / "assignments/soon.toml"
     soon.write_text(soon.read_text().replace("2029", "2022"))
-    assert offered() == ["endless", "few"]
+    assert offered() == ["endless", "few", "one_key"]
     autograder("release", "secret", cwd=room.root)
-    assert offered() == ["endless", "few", "model"]
-    (room.root / "assignments/draft.toml").write_text("not = toml =")
-    assert offered() == ["endless"]
+    assert offered() == ["endless", "few", "one_key", "model"]
+    for draft in ("not = toml =", '[[question]]\nkind = "relatives"\nmodel = "moved.toml"'):
+        (room.root / "assignments/draft.toml").write_text(draft)
+        assert offered() == ["endless"]
     instructor.send_form("/course/practice", own_material="no")
     assert student.get(own.url).status_code == 404
 
 
-def test_no_part_of_a_students_own_homework_is_practised(room):
-    room.hw1.file.write_text('opens = 2020-01-01\n[[question]]\nkind = "concepts"\ncount = 2')
-    room.generate()
-    own = {text for question in room.variant().questions for text in question.given["statements"]}
+@pytest.mark.parametrize("kind", ["concepts", "hmm"])
+def test_no_statement_of_a_students_own_homework_is_practised(room, kind):
+    """The graph of `hmm` is always the same, though its numbers are not."""
+    room.hw1.file.write_text(f'opens = 2020-01-01\n[[question]]\nkind = "{kind}"\ncount = 3')
+    api.generate(room.hw1, ["notebook"])
     practice, now = Practice(room.course), datetime.now(UTC)
+
+    def statements(questions):
+        return {repr(p.prompt) for q in questions for p in q.parts if p.answer.shape == "yes/no"}
 
     def met(student):
         offer = Offer(practice, [AssignmentState(room.hw1)], student, now)
-        drawn = [offer.draw(practice.kinds["concepts"]) for _ in range(40)]
-        return own & {text for e, draw in drawn for text in e.question(draw).given["statements"]}
+        drawn = [offer.draw(practice.kinds[kind]) for _ in range(60)]
+        practised = statements(exercise.question(draw) for exercise, draw in drawn)
+        return practised & statements(room.variant().questions)
 
     assert not met("s1")
     assert met("")
@@ -198,15 +216,21 @@ def test_feedback_links_to_practice_only_in_the_portal(portal, kinds):
     wrong = room.parts()["q4a"].mistakes["parent-states-added"].values[0]
     room.hand_in(room.notebook(q4a=wrong))
     room.grade()
-    page = room.hw1.feedback("s1").read_text()
-    assert 'href="/' not in page
-    who = SimpleNamespace(id="s1", is_staff=False)
-    visit = SimpleNamespace(site=Site(room.course), who=who, time=datetime.now(UTC))
-    linked = SimpleNamespace(text=with_practice_links(visit, page))
+    assert 'href="/' not in room.hw1.feedback("s1").read_text()
+    autograder("release", "hw1", cwd=room.root)
+    linked = student.get("/a/hw1/feedback")
     question = student.get(link(linked, "Practise avoiding “parent states added”"))
     assert "another go at: parent states added" in question.text
     assert "parent-states-added" in shown(kinds, question).parts[0].mistakes
     assert "Counting parameters" in student.get(link(linked, "Practise this")).text
+
+
+def test_a_mistake_leads_only_to_practice_that_can_show_it():
+    offer = Offer(Practice(), [], "", datetime.now(UTC))
+    assert offer.testing("code_moralise", "no-marriages").name == "moralisation"
+    # The kind has this mistake in its wording, but not with its usual options.
+    assert offer.testing("exponential_family", "odds-not-taken") is None
+    assert offer.testing("sigmoid_network", "parent-states-added").name == "parameters"
 
 
 # A kind, its part, what is typed, the nodes that are tapped, and what the field then holds.
@@ -267,6 +291,9 @@ def test_on_a_phone(tmp_path, browser, axe, kinds):
         page.get_by_role("button", name="Check").click()
         expect(page.get_by_role("heading", level=1)).to_contain_text("all right")
         check()
+        page.set_viewport_size({"width": 375, "height": 640})
+        open_kind("sigmoid_network")
+        assert page.locator(".scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
         open_kind("junction_tree")
         expect(page.locator("svg.graph:not(.pickable)")).to_have_count(1)
 

@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from autograder.errors import InputError
 from autograder.portal.ordering import natural_key
+from autograder.portal.practising import with_practice_links
 from autograder.portal.routes import ANYONE, STUDENT, Page, Upload
 from autograder.portal.students.access import handed_in, of_visitor, service_of, with_variant
 from autograder.portal.visit import Visit, download, redirect, url
@@ -72,7 +73,9 @@ def feedback(visit: Visit, name: str) -> Response:
     if not service.result:
         raise HTTPException(404)
     page = service.assignment.feedback(service.student).read_text(encoding="utf-8")
-    return visit.within(page, url("a", name), "Back, or ask for a regrade")
+    return visit.within(
+        with_practice_links(visit, page), url("a", name), "Back, or ask for a regrade"
+    )
 
 
 def regrade(visit: Visit, name: str) -> Response:

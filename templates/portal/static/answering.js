@@ -279,7 +279,10 @@
       for (const pair of pairs) {
         const ends = this.nodes.filter((node) => pair.includes(node.name));
         const points = this.drawn(...pair)?.points ?? ends.map(({ x, y }) => `${x},${y}`).join(" ");
-        this.svg.prepend(polyline(points, "picked-edge"));
+        const line = polyline(points, "picked-edge");
+        this.svg.prepend(line);
+        const head = ends.find((node) => node.name === pair[1]);
+        if (this.shape === "arrow set" && head && ends.length === 2) this.svg.append(arrowhead(line, head));
       }
       this.note.classList.remove("note");
       const step = this.first ? `From ${this.first}: now tap the other end.` : "";
@@ -313,6 +316,18 @@
     return Math.hypot(Math.max(Math.abs(node.x - point.x) - node.reach, 0), node.y - point.y);
   }
 
+  // The picture's own arrow may point the other way, or be missing.
+  function arrowhead(line, head) {
+    const length = line.getTotalLength();
+    const along = Array.from({ length: 41 }, (_, n) => line.getPointAtLength((length * n) / 40));
+    const outside = along.filter((point) => gap(head, point) > head.rect.height.baseVal.value / 2);
+    if (gap(head, along[0]) > gap(head, along[40])) outside.reverse();
+    const [tip = along[0], behind = along[40]] = outside;
+    const angle = Math.atan2(behind.y - tip.y, behind.x - tip.x);
+    const barb = (turn) => `${tip.x + 110 * Math.cos(angle + turn)},${tip.y + 110 * Math.sin(angle + turn)}`;
+    return polyline(`${barb(0.55)} ${tip.x},${tip.y} ${barb(-0.55)}`, "picked-edge");
+  }
+
   function polyline(points, name) {
     const line = document.createElementNS(SVG, "polyline");
     line.setAttribute("points", points);
@@ -328,7 +343,7 @@
   function figureFor(field, question) {
     const part = field.closest(".field");
     const spellings = JSON.parse(field.dataset.spellings);
-    const fitting = [...question.querySelectorAll("figure:not(.tapped)")].filter((figure) => {
+    const fitting = [...question.querySelectorAll("figure")].filter((figure) => {
       return [part, null].includes(figure.closest(".field")) && nodesOf(figure, spellings).length;
     });
     const asked = part.querySelector(".prompt").textContent.toLowerCase();
@@ -342,27 +357,35 @@
   // Each part gets a picture of its own just above its field, so a tap can go to no other.
   function offerTaps(question) {
     const fields = [...question.querySelectorAll("[data-spellings]")].filter((f) => f.dataset.shape in HOW_TO_TAP);
-    const copied = new Map();
-    for (const field of fields) {
-      const figure = figureFor(field, question);
-      if (!figure) continue;
-      const part = field.closest(".field");
-      if (part.contains(figure) || (fields.length === 1 && figure.nextElementSibling === part)) {
-        new Picker(field, figure.querySelector("svg"));
-        continue;
-      }
-      const copy = element("figure", "tapped");
-      copy.setAttribute("aria-hidden", "true");
-      copy.append(figure.querySelector("svg").cloneNode(true));
-      field.before(copy);
-      new Picker(field, copy.firstChild);
-      copied.set(figure, [...(copied.get(figure) ?? []), part]);
-    }
-    for (const [figure, parts] of copied) {
+    const pairs = fields.map((field) => [field, figureFor(field, question)]).filter(([, figure]) => figure);
+    const pictures = pairs.map(([field, figure]) => pictureAbove(field, figure));
+    pairs.forEach(([field], n) => new Picker(field, pictures[n]));
+    for (const figure of new Set(pairs.map(([, figure]) => figure))) {
+      if (figure.querySelector(".pickable")) continue;
+      const parts = pairs.filter((pair) => pair[1] === figure).map(([field]) => field.closest(".field"));
       const letters = parts.map((part) => part.querySelector(".prompt > b")?.textContent ?? "").join(" ");
       figure.append(element("p", "hint elsewhere", `To tap, use the copy ${letters ? `in ${letters}` : "below"}.`));
       figure.querySelector("svg").addEventListener("click", () => parts[0].scrollIntoView({ behavior: "smooth" }));
     }
+  }
+
+  // The figure itself if it stands just before the part or in it, and otherwise a copy.
+  function pictureAbove(field, figure) {
+    const part = field.closest(".field");
+    if (figure.nextElementSibling === part && !figure.matches(".aside")) field.before(figure);
+    if (part.contains(figure)) return figure.querySelector("svg");
+    const copy = element("figure", "tapped");
+    copy.setAttribute("aria-hidden", "true");
+    copy.append(figure.querySelector("svg").cloneNode(true));
+    field.before(copy);
+    return copy.firstChild;
+  }
+
+  // On a phone, a graph's edges in words would push its fields a screen further down.
+  function foldWords(words) {
+    const details = element("details", "words");
+    words.replaceWith(details);
+    details.append(element("summary", "", "The graph in words"), words);
   }
 
   // Enter goes to the next part and, after the last, to the button. It never sends the form.
@@ -378,6 +401,7 @@
     (next ?? target.form.querySelector("button:not([type=button], .plain, .danger)"))?.focus();
   }
 
+  document.querySelectorAll("[data-question] figure:not(.aside) .edges").forEach(foldWords);
   document.querySelectorAll("[data-question]").forEach(offerTaps);
   document.addEventListener("keydown", moveOn);
   // An Enter that is held down must not press the button that it has just moved to.

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from threading import Lock
 from typing import Any
@@ -14,6 +14,7 @@ from autograder.answers import Function, Written
 from autograder.authoring.bank import Bank
 from autograder.authoring.kind import Kind
 from autograder.authoring.markup import prose
+from autograder.authoring.models import load_model
 from autograder.document import Document
 from autograder.errors import InputError
 from autograder.question import Question
@@ -33,7 +34,7 @@ TOPICS = {
     "families": "Model families",
 }
 
-_TRIALS = 100
+TRIALS = 100
 _drawing = Lock()  # Graphviz is not made for threads.
 
 
@@ -45,6 +46,7 @@ class Exercise:
     """What stands for it in an address."""
     kind: Kind
     slot: Slot
+    _tests: dict[str, bool] = field(default_factory=dict)
 
     @property
     def title(self) -> str:
@@ -54,8 +56,28 @@ class Exercise:
     def is_own_kind(self) -> bool:
         return self.kind.topic == "course"
 
-    def knows(self, mistake: str) -> bool:
-        return mistake in self.kind.wording.named("Mistake")
+    @property
+    def detail(self) -> str:
+        """What tells it from the other exercises of its kind."""
+        options = {n: v for n, v in self.slot.options.items() if n not in ("model", "tables")}
+        words = [f"{name} = {value}" for name, value in options.items()]
+        if "model" in self.slot.options:
+            words.append("on a model of the course")
+        return ", ".join([*words, *self.slot.parts]).replace("_", " ")
+
+    def tests(self, mistake: str) -> bool:
+        """Whether its questions can show this mistake. That depends on its options and parts."""
+        if mistake not in self._tests:
+            self._tests[mistake] = mistake in self.kind.wording.named("Mistake") and any(
+                can_show(question, mistake) for question in self.trials()
+            )
+        return self._tests[mistake]
+
+    def trials(self) -> Iterator[Question]:
+        """A sample of its questions, the same each time."""
+        for trial in range(TRIALS):
+            with suppress(InputError):
+                yield _draw(self, f"trial {trial}")
 
     def question(self, draw: str) -> Question:
         return _drawn(self, draw)
@@ -74,22 +96,17 @@ class Exercise:
             return False
         return not any(isinstance(part.answer, Function | Written) for part in parts)
 
-    @cached_property
-    def repeats_itself(self) -> bool:
-        """Whether it has so few instances that a student could come upon a given one."""
-        seen: set[str] = set()
-        with suppress(InputError):
-            for trial in range(_TRIALS):
-                with _drawing:
-                    draft = self.kind.draft(Rng("trial", str(trial)), self.slot.options)
-                seen.add(repr(draft.given))
-        return len(seen) < _TRIALS
 
-
-@lru_cache(maxsize=256)
-def _drawn(exercise: Exercise, draw: str) -> Question:
+def _draw(exercise: Exercise, draw: str) -> Question:
     with _drawing:
         return exercise.kind.question(Rng("practice", draw), exercise.slot, 1)
+
+
+_drawn = lru_cache(maxsize=256)(_draw)
+
+
+def can_show(question: Question, mistake: str) -> bool:
+    return any(mistake in part.mistakes for part in question.parts)
 
 
 class Practice:
@@ -112,7 +129,16 @@ class Practice:
         """Exercises of one of a question's kinds, the most alike first."""
         if (key := (content(slot), name)) not in self._of_slots:
             self._of_slots[key] = [e for e in self._candidates(slot, name) if e.is_usable]
-        return self._of_slots[key]
+        return list(filter(self._has_its_model, self._of_slots[key]))
+
+    def _has_its_model(self, exercise: Exercise) -> bool:
+        """The file may have been moved or broken since the exercise was tried."""
+        try:
+            if model := exercise.slot.options.get("model"):
+                load_model(model, self._own_bank.course)
+        except InputError:
+            return False
+        return True
 
     def _candidates(self, slot: Slot, name: str) -> Iterator[Exercise]:
         is_own = self._own_bank.has_own_kind(name)

@@ -1,15 +1,17 @@
 """What one student can practise now, and which question they get next."""
 
+import logging
 import secrets
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
+from autograder.errors import InputError
 from autograder.question import Question
 from autograder.slots import Slot
 from autograder.workflow.course.record import load_variant
-from autograder.workflow.online.practice.exercises import TOPICS, Exercise, Practice
+from autograder.workflow.online.practice.exercises import TOPICS, Exercise, Practice, can_show
 from autograder.workflow.online.practice.progress import Progress
 from autograder.workflow.online.practice.secrecy import SecretMaterial, asked_in
 from autograder.workflow.online.submitting import is_open
@@ -130,16 +132,25 @@ class Offer:
                 asked.update(*[asked_in(q) for q in questions if q.kind == kind])
         return asked
 
+    def testing(self, kind: str, mistake: str) -> Exercise | None:
+        """One for a mistake in feedback. A fixed or code question shares it with other kinds."""
+        exercises = [*self.of_kind(kind), *self.exercises.values()]
+        return next((exercise for exercise in exercises if exercise.tests(mistake)), None)
+
     def draw(self, exercise: Exercise, mistake: str = "") -> tuple[Exercise, str] | None:
         """A new question. For one that tests a mistake, its kind's other exercises may serve."""
         kind, still_asked = exercise.kind.name, self._still_asked(exercise.kind.name)
         others = [other for other in self.of_kind(kind) if other.name != exercise.name]
         for tried in (
-            [e for e in (exercise, *others) if e.knows(mistake)] if mistake else [exercise]
+            (e for e in (exercise, *others) if e.tests(mistake)) if mistake else [exercise]
         ):
             for _ in range(_MOST_DRAWS):
-                question = tried.question(draw := secrets.token_hex(8))
-                is_fitting = not mistake or any(mistake in p.mistakes for p in question.parts)
+                try:
+                    question = tried.question(draw := secrets.token_hex(8))
+                except InputError as error:  # The course's own kind may fail on some draws.
+                    logging.getLogger("autograder").error("Practice draws again. %s", error)
+                    continue
+                is_fitting = not mistake or can_show(question, mistake)
                 if is_fitting and asked_in(question).isdisjoint(still_asked):
                     return tried, draw
         return None

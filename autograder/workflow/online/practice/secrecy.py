@@ -1,7 +1,7 @@
 """Practice must not show the key to a question of an assignment whose keys are not out."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -9,7 +9,8 @@ from typing import Any
 
 from autograder.answers import YesNo
 from autograder.authoring.models import load_model, with_graph_as_model
-from autograder.document import Items, Paragraph
+from autograder.document import Document, Items, Paragraph, Row
+from autograder.document.figure import Figure
 from autograder.errors import InputError
 from autograder.question import Question
 from autograder.workflow.course.cache import stamp
@@ -17,7 +18,7 @@ from autograder.workflow.course.folder import CourseFolder
 from autograder.workflow.course.stored import encode
 from autograder.workflow.course.tables import read_tables
 from autograder.workflow.course.toml_files import AssignmentSettings, read_toml
-from autograder.workflow.online.practice.exercises import Exercise
+from autograder.workflow.online.practice.exercises import TRIALS, Exercise
 from autograder.workflow.results.state import AssignmentState
 
 Use = tuple[list[str], Mapping[str, Any]]
@@ -38,30 +39,39 @@ class SecretMaterial:
             name, state = assignment.name, generated.get(assignment.name)
             if state and _keys_are_out_for_all(state, now):
                 continue
-            try:
-                uses = _typed_uses(assignment.file, stamp(assignment.file))
-            except InputError:
-                uses = None
-            if uses is None or (assignment.record_file.exists() and not state):
+            if assignment.record_file.exists() and not state:
                 self._unreadable.add(name)
             slots = state.record.slots.values() if state else ()
-            for kinds, options in [*(uses or ()), *[(s.kinds, s.options) for s in slots]]:
-                for material in (*kinds, *self._model_of(options)):
-                    self._users.setdefault(material, set()).add(name)
+            try:
+                typed = _typed_uses(assignment.file, stamp(assignment.file))
+                for kinds, options in [*typed, *[(slot.kinds, slot.options) for slot in slots]]:
+                    for material in (*kinds, *self._model_of(options)):
+                        self._users.setdefault(material, set()).add(name)
+            except InputError:  # There is no telling what it uses.
+                self._unreadable.add(name)
 
-    def _model_of(self, options: Mapping[str, Any]) -> Iterator[Hashable]:
+    def _model_of(self, options: Mapping[str, Any]) -> list[Hashable]:
         """A model is known by its edges, so that a copy in another file is the same one."""
-        with suppress(InputError):
-            if isinstance(model := with_graph_as_model(options).get("model"), str | dict):
-                yield frozenset(map(frozenset, load_model(model, self._root).graph.edges))
+        if not isinstance(model := with_graph_as_model(options).get("model"), str | dict):
+            return []
+        return [frozenset(map(frozenset, load_model(model, self._root).graph.edges))]
 
     def given_away_by(self, exercise: Exercise) -> list[str]:
         """The assignments whose keys it could show."""
-        materials = list(self._model_of(exercise.slot.options))
-        if exercise.is_own_kind and exercise.repeats_itself:
+        materials = self._model_of(exercise.slot.options)
+        if exercise.is_own_kind and _repeats_itself(exercise):
             materials.append(exercise.kind.name)
         users = [self._users.get(material, ()) for material in materials]
         return sorted(self._unreadable.union(*users)) if materials else []
+
+
+@lru_cache(maxsize=256)
+def _repeats_itself(exercise: Exercise) -> bool:
+    """Whether a student could come upon a given part: it comes twice, or always has one key."""
+    questions = list(exercise.trials())
+    asked = Counter(part for question in questions for part in asked_in(question))
+    keyed = [{encode((p.prompt, p.answer.key_text())) for p in q.parts} for q in questions]
+    return len(questions) < TRIALS or max(asked.values()) > 1 or bool(set.intersection(*keyed))
 
 
 def _keys_are_out_for_all(state: AssignmentState, now: datetime) -> bool:
@@ -82,9 +92,15 @@ def _typed_uses(file: Path, _stamp: object) -> list[Use]:
 
 def asked_in(question: Question) -> set[bytes]:
     """What each part asks. Two questions that have one of these in common share a key."""
-    # A statement means the same whatever definitions are printed above it.
-    exhibits = [block for block in question.prompt if not isinstance(block, Paragraph | Items)]
+    subject = _subject(question.prompt)
     return {
-        encode((exhibits if isinstance(part.answer, YesNo) else question.prompt, part.prompt))
+        encode((subject if isinstance(part.answer, YesNo) else question.prompt, part.prompt))
         for part in question.parts
     }
+
+
+def _subject(prompt: Document) -> object:
+    """What a statement is about: the graphs, whatever numbers and definitions stand by them."""
+    blocks = [b for block in prompt for b in (block.items if isinstance(block, Row) else [block])]
+    graphs = [block.description for block in blocks if isinstance(block, Figure)]
+    return graphs or [block for block in blocks if not isinstance(block, Paragraph | Items)]

@@ -3,7 +3,15 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from autograder.answers import Answer, Assignment, EdgeSet, NodeSet, SetOfSets, UnreadableError
+from autograder.answers import (
+    Answer,
+    Assignment,
+    EdgeSet,
+    Factorisation,
+    NodeSet,
+    SetOfSets,
+    UnreadableError,
+)
 from autograder.answers.base import LONGEST_ANSWER
 from autograder.document import Document
 from autograder.grading.marking import mark_questions
@@ -117,7 +125,7 @@ def _fault(answer: Answer, mark: Mark) -> str:
     """What is known of a wrong answer. Feedback names a set's wrong members; this counts them."""
     if mark.read is None or mark.status == "correct":
         return ""
-    if not isinstance(answer, NodeSet | EdgeSet | SetOfSets | Assignment):
+    if not isinstance(answer, NodeSet | EdgeSet | SetOfSets | Factorisation | Assignment):
         return mark.explanation
     if getattr(answer, "has_to", None):  # Its remark is about the answer's own flaw.
         return mark.explanation
@@ -126,6 +134,8 @@ def _fault(answer: Answer, mark: Mark) -> str:
     given, key = set(answer.read(mark.read)), set(answer.key_value())
     if isinstance(answer, Assignment):
         return f"Right values: {len(given & key)} of {len(key)}."
+    if isinstance(answer, Factorisation):
+        return f"Right factors: {len(given & key)} of your {len(given)}. It needs {len(key)}."
     missing, extra = len(key - given), len(given - key)
     faults = [f"{missing} missing"] if missing else []
     faults += [f"{extra} too many"] if extra else []
