@@ -99,8 +99,8 @@ def test_the_list_and_each_students_page(portal):
     (amendment,) = api.Staff(room.hw1, "Prof").amend("q1", "drop").decisions
     assert press(staff, page, "Withdraw it", decision=amendment.id).status_code == 400
     log = staff.current("/staff/hw1/log")
-    assert re.search("q1 is dropped.*Émile: withdraws “excused”", words(log))
-    assert "<form" not in log.text.partition("<main")[2]
+    assert re.search("q1 is dropped.*Émile: “excused” is withdrawn", words(log))
+    assert "Preview the withdrawal" not in log.text
 
 
 def test_an_amendment_does_what_its_preview_said(portal):
@@ -122,13 +122,13 @@ def test_an_amendment_does_what_its_preview_said(portal):
     hand_in(portal, "s3", q4a=mistake("s3"))
     again = press(staff, preview, "Apply it")
     assert re.search("Nothing was applied.*2 results would change", words(again))
-    staff.send_form(preview.url, step="1")
+    staff.send_form(preview.url, run="1")
     assert not api.history(room.hw1)
 
     api.Staff(room.hw1, "Ada").override("s2", "q1a", 1, reason="It changes nothing of q4.")
-    assert "2 results changed" in words(press(staff, again, "Apply it"))
-    staff.send_form(preview.url, step="2")
-    staff.send_form(preview.url, step="3")
+    assert re.search("2 results (have )?changed", words(press(staff, again, "Apply it")))
+    staff.send_form(preview.url, run="2")
+    staff.send_form(preview.url, run="3")
     assert [line.author for line in api.history(room.hw1)] == ["Ada", "instructor"]
     assert set(scores(room).values()) == {"14"}
     assert "100% mean score" in words(staff.current("/staff/hw1/report"))
@@ -150,9 +150,10 @@ def test_releasing_and_taking_it_back(portal):
 
     page = staff.current("/staff/hw1/release")
     assert re.search("Extension running: 1 student.*Not handed in, .*: 1 student", words(page))
-    page = press(staff, page, "Release")
+    released = press(staff, page, "Release")
     assert sees_marks()
-    press(staff, page, "Take it back")
+    press(staff, released, "Take it back")
+    assert press(staff, page, "Release").status_code == 409
     assert not sees_marks()
     hand_in(portal, "s3")
     page = staff.current("/staff/hw1/release")
@@ -169,6 +170,16 @@ def test_releasing_and_taking_it_back(portal):
     assert not sees_marks()
     press(staff, page, "Release")
     assert sees_marks()
+
+
+def test_ending_the_last_extension_asks_before_solutions_go_out(portal):
+    room, staff = portal.room, portal.sign_in("instructor")
+    room.edit("2030-01-31T23:59:00", "2021-01-31T23:59:00")
+    api.Staff(room.hw1).extend("s1", "2040-01-01")
+    page = staff.current("/staff/hw1/student/s1")
+    for button, typed in (("Withdraw it", {}), ("Excuse", {}), ("Extend", {"days": "1"})):
+        assert "solutions go out to the class" in words(press(staff, page, button, **typed))
+    assert len(api.history(room.hw1)) == 1
 
 
 def test_the_pages_on_a_phone(portal, browser, axe):

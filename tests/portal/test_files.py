@@ -17,7 +17,7 @@ from support import code_cell
 from autograder import api
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
 from autograder.workflow.intake.portal import keep
-from autograder.workflow.online.links import add_member
+from autograder.workflow.online.links import change_links
 
 FILES = "/staff/hw1/files"
 
@@ -49,15 +49,18 @@ class Desk:
     def choose(self, page, label, **more):
         choice = re.search(rf'value="(\w+ \w+)"[^>]*><span>{label}', page.text)[1]
         fields = {"seen": hidden(page.text)["seen"], "choice": choice} | more
-        return self.visitor.send_form(page.url.path, **fields)
+        return self.send(page.url.path, **fields)
+
+    def send(self, path, **fields):
+        answer = self.visitor.send_form(path, **fields)
+        return self.visitor.current(answer.url) if answer.status_code == 202 else answer
 
     def confirm(self, page):
-        form = page.text.partition('class="card preview"')[2].partition("</form>")[0]
-        return self.visitor.send_form(page.url.path, **hidden(form))
+        return self.send(page.url.path, **hidden(page.text))
 
     def undo(self, page, what):
-        id_ = re.search(rf'name="undo" value="(\w+)" aria-label="Undo: {what}', page.text)[1]
-        return self.visitor.send_form(page.url.path, undo=id_)
+        form = re.search(f'Withdraw<span class="unseen"> “{what}.*?</form>', page.text, re.DOTALL)
+        return self.send("/staff/hw1/withdraw", **hidden(form[0]))
 
 
 def by_portal(room, student, notebook, day):
@@ -79,8 +82,7 @@ def troubled(released):
     by_portal(released, "s1", released.notebook(q3a="0.987"), 1)
     by_portal(released, "s1", late, 4)
     by_portal(released, "s2", late, 1)
-    add_member(released.course, "Ann", "instructor")
-    add_member(released.course, "Bob", "assistant")
+    change_links(released.course, staff=["Ann"], assistants=["Bob"])
     with running("serve", cwd=released.root) as (process, address):
         yield Portal(released, process, address)
     assert "Traceback" not in (released.root.parent / "server.log").read_text()
@@ -98,12 +100,12 @@ def test_counting_and_rejecting(troubled):
     )
 
     saved = ann.choose(anns, "Count file 2")
-    assert "File 2 counts." in words(saved) and "is now 11.2 of 14." in words(saved)
+    assert "Recorded: file 2 counts." in words(saved) and "to 11.2 of 14." in words(saved)
     refused = bob.choose(bobs, "Count file 1", reason="Mine")
     assert refused.status_code == 409 and "Ann has decided" in words(refused)
     assert re.search("checked><span>Count file 1", refused.text) and 'value="Mine"' in refused.text
-    assert "File 1 counts." in words(replaced := bob.choose(refused, "Count file 1"))
-    assert "is now 11.2 of 14." in words(bob.undo(replaced, "file 1 counts"))
+    replaced = bob.choose(refused, "Count file 1")
+    assert "Result 11.2 of 14 ·" in words(bob.confirm(bob.undo(replaced, "file 1 counts")))
     assert bob.undo(replaced, "file 1 counts").status_code == 409
 
     before = bob.open("s1")
@@ -118,16 +120,25 @@ def test_counting_and_rejecting(troubled):
     copied = bob.open("s2")
     assert "who handed in the very same file" in words(copied) and " checked" not in copied.text
     preview = bob.choose(copied, "Count file 1 all the same")
-    assert "It would give them 14 of 14" in words(preview)
-    assert "in question" in words(bob.open("s2"))
-    counted = bob.confirm(preview)
-    assert "is now 14 of 14" in words(counted)
+    assert "After 14 of 14" in words(preview) and "A Name" not in words(preview)
+    assert re.findall("<button[^>]*>", preview.text.partition("<main")[2]) == [
+        '<button class="danger">'
+    ]
+    assert ann.confirm(preview).status_code == 404
+    (drop,) = api.Staff(room.hw1).amend("q1", "drop").decisions
+    assert re.search("Nothing was applied.*After 10 of 10", words(bob.confirm(preview)))
+    assert "in question" in words(bob.open("s2")).lower()
+    api.Staff(room.hw1).withdraw(drop.id)
+    counted = bob.confirm(bob.choose(copied, "Count file 1 all the same"))
+    assert "Result 14 of 14 ·" in words(counted)
 
     # The marks that were given on a file do not outlast its rejection unseen.
     api.Staff(room.hw1).override("s2", "q2", 1, reason="x")
     rejected = bob.choose(counted, "Reject file 1")
     assert "q2 was overridden on work that no longer counts" in words(rejected)
-    assert "is now no score (missing)" in words(bob.undo(rejected, "q2"))
+    assert "to no score (missing)" in words(bob.undo(rejected, "q2"))
+    assert "After 14 of 14" in words(bob.undo(rejected, "file 1 is rejected"))
+    assert api.grade(room.hw1).students[1].status == "missing"
 
     link = re.search(r'href="([^"]*/file/\w+)"', copied.text)[1]
     download = bob.visitor.get(link)
@@ -153,18 +164,18 @@ def test_unmatched_files_lateness_and_an_override_on_a_lost_question(troubled):
     assert bob.visitor.get(f"/staff/hw1/file/{ids['gone.ipynb']}").status_code == 404
 
     def send(action, file="", **more):
-        return bob.visitor.send_form(FILES, action=action, file=ids.get(file, file), **more)
+        return bob.send(FILES, action=action, file=ids.get(file, file), **more)
 
     refused = send("give", "bare.ipynb", student="s33")
     assert refused.status_code == 400 and 'value="s33"' in refused.text
     assert send("set aside", "*").status_code == 409
     assert "in place of the work" in words(send("give", "bare.ipynb", student="s1"))
     given = bob.confirm(send("give", "bare.ipynb", student="s3"))
-    assert "bare.ipynb counts for A Name (s3). 1 result has changed." in words(given)
+    assert "Recorded: bare.ipynb counts. One result has changed" in words(given)
     assert send("give", "bare.ipynb", student="s2").status_code == 409
     cleared = bob.confirm(send("set all aside"))
     assert "Every file has been used" in words(cleared)
-    assert "Files that were not used 3" in words(bob.undo(cleared, "gone.ipynb"))
+    assert "Files that were not used 1" in words(bob.undo(cleared, "gone.ipynb"))
     bob.undo(bob.open("s3"), "file 1 counts")
 
     # s3 gets a mark, and then hands in, with no time, a variant that lacks the question.
@@ -179,16 +190,15 @@ def test_unmatched_files_lateness_and_an_override_on_a_lost_question(troubled):
     assert "gives no time" in words(page) and "overridden on another variant" in words(page)
     page = bob.undo(page, r"\S+ of the replaced variant")
     timed = bob.choose(page, "Count file 1", time="2020-02-02T10:00")
-    assert "is now 10.8 of 12." in words(timed)
+    assert "to 10.8 of 12." in words(timed)
     bob.undo(timed, "file 1 counts")
     assert bob.visitor.send_form("/staff/hw1/settle", days="2").status_code == 403
-    assert ann.visitor.send_form("/staff/hw1/settle", days="-1").status_code == 400
-    preview = ann.visitor.send_form("/staff/hw1/settle", days="2")
-    assert "s3 12 of 12 so far (in review) 9.6 of 12" in words(preview)
+    assert ann.send("/staff/hw1/settle", days="-1").status_code == 400
+    preview = ann.send("/staff/hw1/settle", days="2")
+    assert "Before 12 of 12 so far (in review) After 9.6 of 12" in words(preview)
     settled = ann.confirm(preview)
     assert "Result 9.6 of 12" in words(ann.open("s3"))
-    id_ = re.search(r'value="(\w+)" aria-label="Undo: of the work', settled.text)[1]
-    assert bob.visitor.send_form(FILES, undo=id_).status_code == 400
+    assert bob.undo(settled, "of the work").status_code == 400
 
 
 def test_sheets_that_differ_and_decisions_that_differ(room):
@@ -206,20 +216,20 @@ def test_sheets_that_differ_and_decisions_that_differ(room):
     sheet("a.csv", ("s1", codes["s1"], 7), ("s2", codes["s2"], 3), ("s3", "ABCD", 8), ("x", "", 1))
     sheet("b.csv", ("s1", codes["s1"], 5))
     room.grade()
-    add_member(room.course, "Ann", "instructor")
+    change_links(room.course, staff=["Ann"])
     with running("serve", cwd=room.root) as (process, address):
         ann = Desk(Portal(room, process, address), "Ann")
         page = ann.open("s1")
         assert "The sheets file 1, file 2 differ" in words(page) and "q1 points 7 5" in words(page)
-        assert "is now 5 of 8" in words(ann.choose(page, "Reject their row in file 1"))
+        assert "to 5 of 8" in words(ann.choose(page, "Reject their row in file 1"))
         page = ann.open("s3")
         assert "cell B4" in words(page) and 'href="/staff/hw1/upload">upload' in page.text
         page = ann.open()
         assert "which printing" in words(page)
-        ann.confirm(ann.visitor.send_form("/staff/hw1/settle", revision="1"))
+        ann.confirm(ann.send("/staff/hw1/settle", revision="1"))
         assert "Result 6 of 8" in words(ann.open("s2"))
-        stray = ann.visitor.send_form(FILES, action="set aside", **hidden(page.text))
-        assert "Its other rows" in words(stray) and "s2 6 of 8 no score" in words(stray)
+        stray = ann.send(FILES, action="set aside", file=hidden(page.text)["file"])
+        assert re.search("The other rows.*Before 6 of 8 After no score", words(stray))
 
         # As after a merge with a clone that has decided otherwise.
         log = room.hw1.log.read_text()
@@ -228,7 +238,7 @@ def test_sheets_that_differ_and_decisions_that_differ(room):
         room.hw1.log.write_text(log + room.hw1.log.read_text())
         page = ann.open("s2")
         assert "differ: withdraw one" in words(page)
-        assert "Result 3 of 8 ·" in words(ann.undo(page, "revision 1"))
+        assert "Result 3 of 8 ·" in words(ann.confirm(ann.undo(page, "revision 1")))
 
 
 def test_the_reason_is_in_view_and_the_keyboard_decides(troubled, browser, axe):
@@ -243,7 +253,7 @@ def test_the_reason_is_in_view_and_the_keyboard_decides(troubled, browser, axe):
     page.get_by_label("Reason").press("Enter")
     page.get_by_label("Reject file 1").press("Space")
     page.get_by_role("button", name="Save").dblclick()
-    expect(page.get_by_role("status")).to_contain_text("File 1 is rejected.")
+    expect(page.get_by_role("status")).to_contain_text("file 1 is rejected.")
     page.get_by_role("link", name="Next student").click()
     expect(page.get_by_text("an earlier one was in time")).to_be_in_viewport(ratio=1)
     assert not axe(page) and page.evaluate("document.documentElement.scrollWidth") == 375

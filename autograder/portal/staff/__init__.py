@@ -16,6 +16,7 @@ from autograder.portal.staff import (
     review,
     review_item,
     roster,
+    steps,
     student,
     uploading,
 )
@@ -26,6 +27,7 @@ _MODULES = (
     student,
     amending,
     releasing,
+    steps,
     files,
     review,
     review_item,

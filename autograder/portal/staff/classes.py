@@ -1,17 +1,22 @@
 """The pages about a whole class: its list, its log of decisions and its report."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from starlette.responses import Response
 
 from autograder.portal.routes import STAFF, Page
 from autograder.portal.staff.listing import STATUSES, Selection, paged, student_url
-from autograder.portal.visit import Visit
+from autograder.portal.staff.steps import carry_out
+from autograder.portal.visit import Visit, url
 from autograder.workflow.online.class_list import class_list, counts, showing
 from autograder.workflow.online.decision_log import logged
 from autograder.workflow.online.marked import MarkedClass
 from autograder.workflow.online.reports import report_keeper
+from autograder.workflow.online.steps import Step
 from autograder.workflow.online.submitting import is_open
+from autograder.workflow.online.unmatched import unmatched_count
+from autograder.workflow.online.withdrawing import withdrawing
 
 if TYPE_CHECKING:
     from autograder.workflow.report import ClassReport
@@ -30,6 +35,7 @@ def class_page(
         assignment=state.assignment,
         state=state,
         now=visit.time,
+        typed=visit.typed or visit.query,  # The way back from a preview has the form's fields.
         is_open=is_open(state, visit.time),
         showing=showing(state.decisions, visit.time),
         statuses=STATUSES,
@@ -47,17 +53,30 @@ def overview(visit: Visit, name: str) -> Response:
         "class",
         size=len(listed),
         counts=counts(listed),
-        unmatched=len(marked.summary.unmatched),
+        unmatched=unmatched_count(marked),
         without_variant=sum(not entry.row.variant for entry in listed),
         selection=selection,
         page=paged(selection.apply(listed), visit.query),
     )
 
 
-def decisions(visit: Visit, name: str) -> Response:
+def log_page(visit: Visit, name: str, status: int = 200, problem: str = "") -> Response:
     marked = visit.marked(name)
     page = paged(marked.state.decisions.log[::-1], visit.query)
-    return class_page(visit, marked, "log", page=page, lines=logged(marked.state, page.items))
+    lines = logged(marked.state, page.items)
+    return class_page(visit, marked, "log", status, problem=problem, page=page, lines=lines)
+
+
+def withdraw(visit: Visit, name: str) -> Response:
+    """A refusal comes with the log, which shows what has happened to the decision."""
+    typed, role = visit.typed, visit.who.role
+    if not (origin := typed.get("origin", "")).startswith(f"{url('staff', name)}/"):
+        origin = url("staff", name, "log")
+
+    def plan(marked: MarkedClass) -> Step:
+        return withdrawing(marked, typed.get("decision", ""), typed.get("reason", ""), role)
+
+    return carry_out(visit, name, plan, origin, partial(log_page, visit, name))
 
 
 def latest_report(visit: Visit, marked: MarkedClass) -> "ClassReport | None":
@@ -78,6 +97,7 @@ def report(visit: Visit, name: str) -> Response:
 
 PAGES = [
     Page("GET", "/staff/{name}", overview, STAFF),
-    Page("GET", "/staff/{name}/log", decisions, STAFF),
+    Page("GET", "/staff/{name}/log", log_page, STAFF),
+    Page("POST", "/staff/{name}/withdraw", withdraw, STAFF),
     Page("GET", "/staff/{name}/report", report, STAFF),
 ]

@@ -1,12 +1,10 @@
 """The staff's page about one student."""
 
-from collections.abc import Mapping
-from datetime import timedelta
+from functools import partial
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from autograder.errors import InputError
 from autograder.formats import html
 from autograder.formats.notebook import notebook
 from autograder.lms.roster import Student, normal_id
@@ -14,22 +12,20 @@ from autograder.portal.ordering import natural_key
 from autograder.portal.routes import STAFF, Page
 from autograder.portal.staff.classes import class_page
 from autograder.portal.staff.listing import ON_A_PAGE, Selection, student_url
+from autograder.portal.staff.steps import carry_out
 from autograder.portal.visit import Visit, download
-from autograder.workflow.course.toml_files import local_time
 from autograder.workflow.decisions.log import Override
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
 from autograder.workflow.online.choosing_files import reasons_in_words
 from autograder.workflow.online.class_list import class_list
 from autograder.workflow.online.decision_log import about, logged
 from autograder.workflow.online.marked import MarkedClass
-from autograder.workflow.online.one_student import hand_ins, marked_parts, unmistakable_name
+from autograder.workflow.online.one_student import MOST_DAYS, excusing, extending, marked_parts
 from autograder.workflow.online.regrades import regrades
+from autograder.workflow.online.steps import Step
+from autograder.workflow.online.student_files import StudentFiles
 from autograder.workflow.results.saved import load_result
-from autograder.workflow.results.sentences import change_lines
-from autograder.workflow.results.state import AssignmentState
-from autograder.workflow.staff.decide import Decided, Staff
-
-MOST_DAYS = 1000
+from autograder.workflow.staff.files import was_read
 
 
 def _student(marked: MarkedClass, id_: str) -> Student:
@@ -40,7 +36,9 @@ def _student(marked: MarkedClass, id_: str) -> Student:
     raise HTTPException(404, "Nobody on the roster has this id.")
 
 
-def student_page(visit: Visit, name: str, id_: str, problem: str = "") -> Response:
+def student_page(
+    visit: Visit, name: str, id_: str, status: int = 200, problem: str = ""
+) -> Response:
     marked, selection = visit.marked(name), Selection.of(visit.query)
     state, student = marked.state, _student(marked, id_)
     listed = selection.apply(class_list(marked), keep=student.id)
@@ -48,13 +46,14 @@ def student_page(visit: Visit, name: str, id_: str, problem: str = "") -> Respon
     work, result = state.work(student), load_result(state.assignment, student.id)
     code = result.variant if result and result.marks else work.variant
     variant = state.variant(code) if code else None
+    held = StudentFiles(marked, student)
     overrides = state.decisions.of(Override, student.id)
     others = sorted(visit.site.assignments(), key=lambda a: natural_key(visit.site.title_of(a)))
     return class_page(
         visit,
         marked,
         "student",
-        400 if problem else 200,
+        status,
         problem=problem,
         entry=listed[place],
         previous=listed[place - 1].student if place else None,
@@ -62,68 +61,29 @@ def student_page(visit: Visit, name: str, id_: str, problem: str = "") -> Respon
         selection=selection,
         page_in_list=place // ON_A_PAGE + 1,
         pseudonym=Pseudonyms(visit.site.course).of(student.id),
-        hand_ins=hand_ins(state, work),
+        held=held,
+        was_read=was_read,
         variant=variant,
         has_pdf=variant and state.assignment.handout(variant.student, ".pdf").is_file(),
         parts=marked_parts(state, variant, result) if variant else [],
         reasons=reasons_in_words(marked, student.id),
         requests=[(r, r.is_answered(overrides)) for r in regrades(state.assignment, student.id)],
-        lines=logged(state, about(state, student.id)),
+        lines=logged(state, about(state, student.id), held.labels),
         others=others,
         most_days=MOST_DAYS,
     )
 
 
 def decide(visit: Visit, name: str, id_: str) -> Response:
-    try:
-        with visit.deciding(name) as (marked, staff):
-            student = _student(marked, id_)
-            decided = _decision(staff, marked.state, student, visit.typed)
-    except InputError as error:
-        return student_page(visit, name, id_, str(error))
-    return visit.done(
-        student_url(name, student.id) + Selection.of(visit.query).query(),
-        *[f"Recorded: {line.what}." for line in logged(marked.state, decided.decisions)],
-        *change_lines(decided.changes),
-        *decided.notes,
-    )
+    typed, student = visit.typed, _student(visit.marked(name), id_)
 
+    def plan(marked: MarkedClass) -> Step:
+        if typed.get("action") == "excuse":
+            return excusing(marked.state, student, typed.get("reason", ""))
+        return extending(marked.state, student, typed)
 
-def _decision(
-    staff: Staff, state: AssignmentState, student: Student, typed: Mapping[str, str]
-) -> Decided:
-    who, reason = unmistakable_name(state, student), typed.get("reason", "")
-    match typed.get("action"):
-        case "extend":
-            return _extend(staff, state, who, typed)
-        case "excuse":
-            return staff.excuse(who, reason=reason)
-        case "withdraw":
-            own = [d for d in about(state, student.id) if d.id == typed.get("decision")]
-            if not any(line.in_force and line.is_personal for line in logged(state, own)):
-                raise InputError(
-                    "Nothing was withdrawn, as that is no decision in force about this student. "
-                    "Someone may have withdrawn or replaced it meanwhile."
-                )
-            return staff.withdraw(own[0].id, reason=reason)
-    raise HTTPException(400)
-
-
-def _extend(staff: Staff, state: AssignmentState, who: str, typed: Mapping[str, str]) -> Decided:
-    days, date, time = (typed.get(field, "").strip() for field in ("days", "date", "time"))
-    due, reason = state.schedule.due, typed.get("reason", "")
-    if not due:
-        raise InputError("This assignment has no deadline to extend.")
-    if bool(days) == bool(date):
-        raise InputError("Give either a number of days or a date.")
-    if days:
-        if not (days.isdecimal() and len(days) < 9 and 1 <= int(days) <= MOST_DAYS):
-            raise InputError(f"Give a whole number of days from 1 to {MOST_DAYS:,}.")
-        return staff.extend(who, days=int(days), reason=reason)
-    until = local_time(f"{date}T{time}" if time else date, state.schedule.zone, "The new deadline")
-    if not (until and due < until <= due + timedelta(days=MOST_DAYS)):
-        raise InputError(f"Give a time after the class's deadline, by {MOST_DAYS:,} days at most.")
-    return staff.extend(who, until, reason=reason)
+    page = student_url(name, student.id) + Selection.of(visit.query).query()
+    return carry_out(visit, name, plan, page, partial(student_page, visit, name, id_))
 
 
 def feedback(visit: Visit, name: str, id_: str) -> Response:

@@ -1,69 +1,21 @@
 """What is open about a class's files: which count, whose they are, and when they came."""
 
-from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
-from typing import NamedTuple
-
 from autograder.errors import InputError
 from autograder.exact import trimmed
 from autograder.workflow import reasons
-from autograder.workflow.course.cache import digest
 from autograder.workflow.decisions import log
 from autograder.workflow.decisions.holdings import Unused
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
 from autograder.workflow.notices import Score
 from autograder.workflow.online.marked import MarkedClass
+from autograder.workflow.online.steps import Step
 from autograder.workflow.results.saved import Row
 from autograder.workflow.results.sentences import Wording
 from autograder.workflow.results.state import AssignmentState
-from autograder.workflow.staff.decide import Decided, Staff
-from autograder.workflow.staff.history import in_words
 
 MOST_DAYS_LATE = 366
 NEEDS_TIME = (reasons.LateWithoutTime, reasons.NoTimeGiven)
 NEEDS_PAPER = (reasons.CodeMissing, reasons.PaperInDoubt)
-
-
-class OvertakenError(InputError):
-    """What a page showed no longer holds, so its decision is not made."""
-
-
-class Step(NamedTuple):
-    """A decision that a form asks for."""
-
-    make: Callable[[Staff], Decided]
-    done: str
-    """What to say afterwards."""
-    question: str = ""
-    """If staff have to see what it changes before it is made, what they are asked."""
-    basis: str = ""
-    """A digest of what that preview rests on."""
-
-
-class Taken(NamedTuple):
-    """Decisions in force that are shown, and taken back, as one."""
-
-    ids: list[str]
-    what: str
-    author: str
-    time: datetime
-    reason: str
-    is_for_class: bool
-    is_mark: bool
-
-    @classmethod
-    def of(
-        cls, state: AssignmentState, decision: log.Decision, labels: Mapping[str, str]
-    ) -> "Taken":
-        """`labels` says what to call files, by their ids."""
-        file = labels.get(decision.file, "") if isinstance(decision, log.Assign) else ""
-        what = in_words(decision, state.record, state.names, file)
-        time = state.schedule.on_the_clock(decision.time)
-        is_for_class = not isinstance(decision, log.Personal | log.RubricLine)
-        is_mark = isinstance(decision, log.Override)
-        return cls(
-            [decision.id], what, decision.author, time, decision.reason, is_for_class, is_mark
-        )
 
 
 def file_questions(marked: MarkedClass) -> list[str]:
@@ -119,42 +71,19 @@ def in_dispute(state: AssignmentState, student: str) -> list[log.Decision]:
     return [decision for decision in state.decisions.in_force if decision.id in ids] if ids else []
 
 
-def class_decisions(state: AssignmentState) -> list[Taken]:
+def class_decisions(state: AssignmentState) -> list[log.Decision]:
     """Those that settle a doubt for all, and those that differ."""
     own = [*in_dispute(state, ""), *state.decisions.of(log.Lateness), *state.decisions.of(log.Sat)]
-    return [Taken.of(state, decision, {}) for decision in {d.id: d for d in own}.values()]
+    return list({decision.id: decision for decision in own}.values())
 
 
-def settling_lateness(marked: MarkedClass, days: str) -> Step:
+def settling_lateness(days: str) -> Step:
     if not (days.isascii() and days.isdigit() and len(days) < 4 and int(days) <= MOST_DAYS_LATE):
         raise InputError(f"Give the days as a whole number from 0 to {MOST_DAYS_LATE}.")
-    return Step(
-        lambda staff: staff.settle_lateness(int(days)),
-        "The work without a time is settled.",
-        f"Count what is marked late as late by {days} day{'s' * (int(days) != 1)}, and the other "
-        "work without a time as in time?",
-        digest(waiting_for(marked, NEEDS_TIME)),
-    )
+    return Step(lambda staff: staff.settle_lateness(int(days)), needs_preview=True)
 
 
-def settling_paper(marked: MarkedClass, revision: str) -> Step:
-    state = marked.state
+def settling_paper(state: AssignmentState, revision: str) -> Step:
     if revision not in [str(own.number) for own in state.record.revisions]:
         raise InputError("Choose the printing that was sat.")
-    earlier = state.decisions.of(log.Sat)
-    replacing = f" That replaces what {earlier[-1].author} has decided." if earlier else ""
-    return Step(
-        lambda staff: staff.settle_paper(int(revision)),
-        f"Printing {revision} was sat.",
-        f"Did the class sit printing {revision}?{replacing}",
-        digest([decision.id for decision in earlier]),
-    )
-
-
-def taking_back(offered: Sequence[Taken], id_: str, is_instructor: bool) -> Step:
-    """`id_` is the first of those of one of the `offered`."""
-    if not (taken := next((own for own in offered if own.ids[0] == id_), None)):
-        raise OvertakenError("That decision has been taken back or replaced meanwhile.")
-    if taken.is_for_class and not is_instructor:
-        raise InputError("That decision is about the whole class, so it takes an instructor.")
-    return Step(lambda staff: staff.withdraw(*taken.ids), f"Taken back: {taken.what}.")
+    return Step(lambda staff: staff.settle_paper(int(revision)), needs_preview=True)

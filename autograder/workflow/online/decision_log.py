@@ -1,11 +1,12 @@
 """The log of decisions, for pages that show a few lines of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from autograder.lms.roster import Student
 from autograder.workflow.decisions import log
+from autograder.workflow.decisions.in_force import Decisions
 from autograder.workflow.results.state import AssignmentState
 from autograder.workflow.staff.history import in_words
 
@@ -24,26 +25,40 @@ class Logged(NamedTuple):
         return not (self.in_force or isinstance(self.decision, log.Withdraw))
 
     @property
-    def is_personal(self) -> bool:
-        """Whether any member of staff may withdraw it. Releases are the instructors'."""
-        return bool(self.student) and not isinstance(self.decision, log.KeysReleased)
+    def is_for_class(self) -> bool:
+        """Whether withdrawing it takes an instructor. Assistants edit rubrics too."""
+        return not isinstance(self.decision, log.Personal | log.RubricLine)
+
+    @property
+    def can_be_withdrawn(self) -> bool:
+        """Withdrawing a release would hide nothing after the deadline, so marks are held back."""
+        return self.in_force and not isinstance(self.decision, log.KeysReleased)
 
 
-def logged(state: AssignmentState, decisions: Sequence[log.Decision]) -> list[Logged]:
-    holding = {decision.id: decision for decision in state.decisions.in_force}
+def logged(
+    state: AssignmentState,
+    entries: Sequence[log.Decision],
+    labels: Mapping[str, str] | None = None,
+    decisions: Decisions | None = None,
+) -> list[Logged]:
+    """`labels` stand for the names of files. `decisions` has the entries, if `state` has not."""
+    decisions = decisions or state.decisions
+    holding = {decision.id: decision for decision in decisions.in_force}
     # What is in force has the score that its rubric gives today.
-    known = {decision.id: decision for decision in state.decisions.log} | holding
+    known = {decision.id: decision for decision in decisions.log} | holding
+    files = {file.id: file.name for file in state.files} if labels is None else labels
     students, lines = {student.id: student for student in state.students}, []
-    for decision in decisions:
-        subject = known.get(_subject(decision), decision)
-        words = in_words(subject, state.record, state.names)
+    for entry in entries:
+        subject = known.get(_subject(entry), entry)
+        file = files.get(subject.file, "") if isinstance(subject, log.Assign) else ""
+        words = in_words(subject, state.record, state.names, file)
         lines.append(
             Logged(
-                decision,
-                state.schedule.on_the_clock(decision.time),
-                students.get(state.decisions.students.get(subject.id, "")),
-                words if subject.id == decision.id else f"withdraws “{words}”",
-                decision.id in holding,
+                entry,
+                state.schedule.on_the_clock(entry.time),
+                students.get(decisions.students.get(subject.id, "")),
+                words if subject.id == entry.id else f"“{words}” is withdrawn",
+                entry.id in holding,
             )
         )
     return lines

@@ -1,28 +1,18 @@
-"""One student's work and marks, as staff see them."""
+"""One student's marks as staff see them, and extending or excusing their work."""
 
-from datetime import datetime
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import NamedTuple
 
-from autograder.grading import forms
+from autograder.errors import InputError
 from autograder.grading.marks import Mark, Result
 from autograder.lms.roster import Student
 from autograder.question import Part, Question, Variant
-from autograder.workflow.decisions.attempts import Attempts
-from autograder.workflow.decisions.work import Work
-from autograder.workflow.intake.matching import Attempt
-from autograder.workflow.intake.sheet_rows import Entry
-from autograder.workflow.intake.submissions import Submission
+from autograder.workflow.course.toml_files import local_time
+from autograder.workflow.online.steps import Step, may_let_keys_out
 from autograder.workflow.results.state import AssignmentState
 
-Verdict = Literal["counts", "may count", "cannot be used", "rejected", ""]
-
-
-class HandIn(NamedTuple):
-    file: Submission
-    time: datetime | None
-    """On the course's clocks."""
-    source: str
-    verdict: Verdict
+MOST_DAYS = 1000
 
 
 class MarkedPart(NamedTuple):
@@ -31,44 +21,6 @@ class MarkedPart(NamedTuple):
     question: Question
     part: Part
     mark: Mark | None
-
-
-def hand_ins(state: AssignmentState, work: Work) -> list[HandIn]:
-    """The attempts, the earliest first, and then the answer sheets with a row for the student."""
-    holdings, schedule, who = state.holdings, state.schedule, work.student.id
-    rejected, found = holdings.rejected.get(who, []), []
-    attempts = Attempts(holdings.attempts.get(who, []), holdings.choice_of, schedule)
-    for attempt in [*attempts.all, *rejected]:
-        time = attempts.time(attempt)
-        verdict = "rejected" if attempt in rejected else _verdict(attempt, work)
-        found.append(
-            HandIn(attempt.file, time and schedule.on_the_clock(time), _source(attempt), verdict)
-        )
-    found.sort(key=lambda hand_in: hand_in.time or datetime.min)
-    sheets = {row.sheet.file.id: _sheet(row, "rejected") for row in holdings.rows_set_aside(who)}
-    for row in holdings.rows.get(who, []):
-        sheets[row.sheet.file.id] = _sheet(row, "counts" if row.sheet.file in work.counted else "")
-    return [*found, *sheets.values()]
-
-
-def _sheet(row: Entry, verdict: Verdict) -> HandIn:
-    return HandIn(row.sheet.file, None, "Answer sheet", verdict)
-
-
-def _verdict(attempt: Attempt, work: Work) -> Verdict:
-    if not attempt.variant:
-        return "cannot be used"
-    if attempt.file not in work.counted:
-        return ""
-    return "may count" if work.doubts or len(work.counted) > 1 else "counts"
-
-
-def _source(attempt: Attempt) -> str:
-    if not attempt.origin:
-        return "Taken in by staff"
-    if attempt.origin.system != "portal":
-        return attempt.origin.system.capitalize()
-    return "Portal, form" if attempt.file.stored.endswith(forms.SUFFIX) else "Portal, notebook"
 
 
 def marked_parts(
@@ -86,3 +38,34 @@ def unmistakable_name(state: AssignmentState, student: Student) -> str:
     """For `Staff`, which refuses an id that the roster has since given to someone else."""
     is_contested = student.id.casefold() in state.roster.contested
     return student.email if is_contested and student.email else student.id
+
+
+def excusing(state: AssignmentState, student: Student, reason: str) -> Step:
+    who = unmistakable_name(state, student)
+    needs_preview = may_let_keys_out(state.decisions, student.id)
+    return Step(lambda staff: staff.excuse(who, reason=reason), needs_preview)
+
+
+def extending(state: AssignmentState, student: Student, typed: Mapping[str, str]) -> Step:
+    """By the fields `days`, or `date` and `time`, and `reason`."""
+    days, date, time = (typed.get(field, "").strip() for field in ("days", "date", "time"))
+    schedule, who, reason = (
+        state.schedule,
+        unmistakable_name(state, student),
+        typed.get("reason", ""),
+    )
+    if not (due := schedule.due):
+        raise InputError("This assignment has no deadline to extend.")
+    if bool(days) == bool(date):
+        raise InputError("Give either a number of days or a date.")
+    if days and not (days.isdecimal() and len(days) < 9 and 1 <= int(days) <= MOST_DAYS):
+        raise InputError(f"Give a whole number of days from 1 to {MOST_DAYS:,}.")
+    until = None
+    if date:
+        until = local_time(f"{date}T{time}" if time else date, schedule.zone, "The new deadline")
+    if until and not due < until <= due + timedelta(days=MOST_DAYS):
+        raise InputError(f"Give a time after the class's deadline, by {MOST_DAYS:,} days at most.")
+    needs_preview = may_let_keys_out(state.decisions, student.id)
+    return Step(
+        lambda staff: staff.extend(who, until, days=int(days or 0), reason=reason), needs_preview
+    )

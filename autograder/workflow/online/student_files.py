@@ -20,14 +20,14 @@ from autograder.workflow.intake.submissions import Submission
 from autograder.workflow.online.choosing_files import (
     NEEDS_PAPER,
     NEEDS_TIME,
-    OvertakenError,
-    Step,
-    Taken,
     in_dispute,
     unmatched_in_words,
     waits_for,
 )
+from autograder.workflow.online.decision_log import Logged, logged
 from autograder.workflow.online.marked import MarkedClass
+from autograder.workflow.online.one_student import unmistakable_name
+from autograder.workflow.online.steps import OvertakenError, Step
 from autograder.workflow.results.sentences import Wording
 from autograder.workflow.results.state import AssignmentState
 
@@ -95,6 +95,10 @@ class StudentFiles:
         self.files = {held.file.id: held for held in (*self._attempts(), *self._sheets())}
         """By their ids, the earliest first."""
         self.labels = {id_: f"file {number}" for number, id_ in enumerate(self.files, start=1)}
+
+    @property
+    def name(self) -> str:
+        return unmistakable_name(self.state, self.student)
 
     def _attempts(self) -> Iterator[HeldFile]:
         holdings, schedule = self.state.holdings, self.state.schedule
@@ -199,7 +203,7 @@ class StudentFiles:
         return [self.state.names.name(*part) for part in parts]
 
     @property
-    def decisions(self) -> list[Taken]:
+    def decisions(self) -> list[Logged]:
         """Those on the files, and those that keep the student in review. The latest is first."""
         state, student = self.state, self.student.id
         own = [
@@ -209,7 +213,7 @@ class StudentFiles:
             *(in_dispute(state, "") if self.row.file_reasons else ()),
         ]
         distinct = sorted({d.id: d for d in own}.values(), key=lambda d: d.time, reverse=True)
-        return [Taken.of(state, decision, self.labels) for decision in distinct]
+        return logged(state, distinct, self.labels)
 
     def _by_colleagues(self, author: str) -> list[log.Decision]:
         """What others than the author have decided about the files, or have taken back."""
@@ -248,22 +252,21 @@ class StudentFiles:
         action, _, id_ = choice.partition(" ")
         if action not in ("count", "reject") or id_ not in self.files:
             raise InputError("Choose a file to count or to reject.")
-        held, label, student = self.files[id_], self.labels[id_], self.student.id
+        held, label, student = self.files[id_], self.labels[id_], self.name
         if action == "reject":
             if held.standing == "rejected":
                 raise InputError(f"{label.capitalize()} has been rejected already.")
             return Step(
-                lambda staff: staff.ignore([held.file], student, reason=reason),
-                f"{label.capitalize()} is rejected.",
+                lambda staff: staff.ignore([held.file], student, reason=reason), labels=self.labels
             )
         if not held.can_count:
             raise InputError(f"{label.capitalize()} cannot be marked, so it cannot count.")
         handed_in = local_time(time or None, self.state.schedule.zone, "The time")
         return Step(
             lambda staff: staff.assign(held.file, student, handed_in=handed_in, reason=reason),
-            f"{label.capitalize()} counts.",
-            held.doubt and f"Count {label} all the same? {held.doubt}",
-            digest(id_, time),
+            needs_preview=bool(held.doubt),
+            warnings=[held.doubt] if held.doubt else [],
+            labels=self.labels,
         )
 
 
