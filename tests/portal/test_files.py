@@ -105,7 +105,7 @@ def test_counting_and_rejecting(troubled):
     assert refused.status_code == 409 and "Ann has decided" in words(refused)
     assert re.search("checked><span>Count file 1", refused.text) and 'value="Mine"' in refused.text
     replaced = bob.choose(refused, "Count file 1")
-    assert "Result 11.2 of 14 ·" in words(bob.confirm(bob.undo(replaced, "file 1 counts")))
+    assert "Result 11.2 of 14," in words(bob.confirm(bob.undo(replaced, "file 1 counts")))
     assert bob.undo(replaced, "file 1 counts").status_code == 409
 
     before = bob.open("s1")
@@ -188,14 +188,15 @@ def test_unmatched_files_lateness_and_an_override_on_a_lost_question(troubled):
     room.grade()
     page = bob.open("s3")
     assert "gives no time" in words(page) and "overridden on another variant" in words(page)
-    page = bob.undo(page, r"\S+ of the replaced variant")
+    for letter in "abcd":
+        page = bob.undo(page, f"q5{letter} of the replaced variant")
     timed = bob.choose(page, "Count file 1", time="2020-02-02T10:00")
     assert "to 10.8 of 12." in words(timed)
     bob.undo(timed, "file 1 counts")
     assert bob.visitor.send_form("/staff/hw1/settle", days="2").status_code == 403
     assert ann.send("/staff/hw1/settle", days="-1").status_code == 400
     preview = ann.send("/staff/hw1/settle", days="2")
-    assert "Before 12 of 12 so far (in review) After 9.6 of 12" in words(preview)
+    assert "s3 In review → graded 12 of 12 9.6 of 12" in words(preview)
     settled = ann.confirm(preview)
     assert "Result 9.6 of 12" in words(ann.open("s3"))
     assert bob.undo(settled, "of the work").status_code == 400
@@ -229,7 +230,7 @@ def test_sheets_that_differ_and_decisions_that_differ(room):
         ann.confirm(ann.send("/staff/hw1/settle", revision="1"))
         assert "Result 6 of 8" in words(ann.open("s2"))
         stray = ann.send(FILES, action="set aside", file=hidden(page.text)["file"])
-        assert re.search("The other rows.*Before 6 of 8 After no score", words(stray))
+        assert re.search("The other rows.*s2 Graded → missing", words(stray))
 
         # As after a merge with a clone that has decided otherwise.
         log = room.hw1.log.read_text()

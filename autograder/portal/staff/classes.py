@@ -9,11 +9,13 @@ from autograder.portal.routes import STAFF, Page
 from autograder.portal.staff.listing import STATUSES, Selection, paged, student_url
 from autograder.portal.staff.steps import carry_out
 from autograder.portal.visit import Visit, url
+from autograder.workflow.decisions.log import Assign
 from autograder.workflow.online.class_list import class_list, counts, showing
 from autograder.workflow.online.decision_log import logged
 from autograder.workflow.online.marked import MarkedClass
 from autograder.workflow.online.reports import report_keeper
 from autograder.workflow.online.steps import Step
+from autograder.workflow.online.student_files import file_names
 from autograder.workflow.online.submitting import is_open
 from autograder.workflow.online.unmatched import unmatched_count
 from autograder.workflow.online.withdrawing import withdrawing
@@ -63,7 +65,9 @@ def overview(visit: Visit, name: str) -> Response:
 def log_page(visit: Visit, name: str, status: int = 200, problem: str = "") -> Response:
     marked = visit.marked(name)
     page = paged(marked.state.decisions.log[::-1], visit.query)
-    lines = logged(marked.state, page.items)
+    whose = marked.state.decisions.students
+    with_files = {whose[d.id] for d in page.items if isinstance(d, Assign) and d.id in whose}
+    lines = logged(marked.state, page.items, file_names(marked, with_files))
     return class_page(visit, marked, "log", status, problem=problem, page=page, lines=lines)
 
 

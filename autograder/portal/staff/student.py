@@ -16,7 +16,6 @@ from autograder.portal.staff.steps import carry_out
 from autograder.portal.visit import Visit, download
 from autograder.workflow.decisions.log import Override
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
-from autograder.workflow.online.choosing_files import reasons_in_words
 from autograder.workflow.online.class_list import class_list
 from autograder.workflow.online.decision_log import about, logged
 from autograder.workflow.online.marked import MarkedClass
@@ -66,7 +65,6 @@ def student_page(
         variant=variant,
         has_pdf=variant and state.assignment.handout(variant.student, ".pdf").is_file(),
         parts=marked_parts(state, variant, result) if variant else [],
-        reasons=reasons_in_words(marked, student.id),
         requests=[(r, r.is_answered(overrides)) for r in regrades(state.assignment, student.id)],
         lines=logged(state, about(state, student.id), held.labels),
         others=others,

@@ -23,11 +23,6 @@ def file_questions(marked: MarkedClass) -> list[str]:
     return [row.student for row in marked.summary.rows if row.file_reasons]
 
 
-def reasons_in_words(marked: MarkedClass, student_id: str) -> list[str]:
-    """Why the result is as it is, for a page. The sentences may name files and other students."""
-    return _wording(marked).causes(marked.rows[student_id].reasons)
-
-
 def unmatched_in_words(marked: MarkedClass, unused: Unused) -> str:
     """Why one of `marked.state.holdings.unused` cannot be used, for a page."""
     return " ".join(_wording(marked).causes([unused.reason]))

@@ -1,6 +1,6 @@
 """One student's files, as staff need to see them to say which counts. They name nobody."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from fractions import Fraction
 from functools import cached_property
@@ -166,13 +166,10 @@ class StudentFiles:
             return "does not count"
         return "in question" if self.row.file_reasons else "counts"
 
-    @property
-    def reasons(self) -> list[str]:
-        """Why staff have to decide."""
+    def in_words(self, listed: Sequence[reasons.Reason]) -> list[str]:
         wording = Wording(self.state.assignment.name, self.state.names, self.labels)
         return [
-            f"F{text[1:]}" if text.startswith("file ") else text
-            for text in wording.causes(self.row.file_reasons)
+            f"F{text[1:]}" if text.startswith("file ") else text for text in wording.causes(listed)
         ]
 
     @property
@@ -268,6 +265,15 @@ class StudentFiles:
             warnings=[held.doubt] if held.doubt else [],
             labels=self.labels,
         )
+
+
+def file_names(marked: MarkedClass, students: Collection[str]) -> dict[str, str]:
+    """By their ids. These students' files are called as on their own pages."""
+    names = {file.id: file.name for file in marked.state.files}
+    for student in marked.state.students:
+        if student.id in students:
+            names |= StudentFiles(marked, student).labels
+    return names
 
 
 def _source(attempt: Attempt) -> str:
