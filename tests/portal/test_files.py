@@ -242,6 +242,21 @@ def test_sheets_that_differ_and_decisions_that_differ(room):
         assert "Result 3 of 8 ·" in words(ann.confirm(ann.undo(page, "revision 1")))
 
 
+def test_points_that_changed_after_the_only_printing(room):
+    room.hw1.file.write_text('exam = true\n[[question]]\nkind = "written"\npoints = 4')
+    room.generate()
+    room.edit("points = 4", "points = 8")
+    room.hand_in(f"id,version,q1 points\ns1,{room.variant().code},3\n".encode(), "a.csv")
+    room.grade()
+    change_links(room.course, staff=["Ann"])
+    with running("serve", cwd=room.root) as (process, address):
+        ann = Desk(Portal(room, process, address), "Ann")
+        assert "Count file 1" not in words(ann.open("s1"))
+        assert '<option value="1">Revision 1: 1 question, 4 points' in ann.open().text
+        ann.confirm(ann.send("/staff/hw1/settle", revision="1"))
+        assert "Result 6 of 8 ·" in words(ann.open("s1"))
+
+
 def test_the_reason_is_in_view_and_the_keyboard_decides(troubled, browser, axe):
     page = browser.new_page(viewport={"width": 375, "height": 600})
     page.goto(troubled.links()["Bob"])

@@ -42,7 +42,7 @@ def overview(visit: Visit, name: str, status: int = 200, problem: str = "") -> R
         first_reason=partial(choosing.first_reason, marked),
         in_words=choosing.score_in_words,
         untimed=len(choosing.waiting_for(marked, choosing.NEEDS_TIME)),
-        without_paper=len(choosing.waiting_for(marked, choosing.NEEDS_PAPER)),
+        without_paper=len(choosing.waiting_for(marked, choosing.settled_by_paper(state))),
         class_decisions=logged(state, choosing.class_decisions(state)),
         was_read=was_read,
         unmatched=list(unmatched.unmatched_files(marked).values()),

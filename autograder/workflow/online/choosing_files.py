@@ -15,7 +15,6 @@ from autograder.workflow.results.state import AssignmentState
 
 MOST_DAYS_LATE = 366
 NEEDS_TIME = (reasons.LateWithoutTime, reasons.NoTimeGiven)
-NEEDS_PAPER = (reasons.CodeMissing, reasons.PaperInDoubt)
 
 
 def file_questions(marked: MarkedClass) -> list[str]:
@@ -49,6 +48,13 @@ def first_reason(marked: MarkedClass, student_id: str) -> str:
     """It names nobody."""
     wording = _wording(marked)._replace(file_labels={})
     return "".join(wording.causes(marked.rows[student_id].file_reasons)[:1])
+
+
+def settled_by_paper(state: AssignmentState) -> tuple[type[reasons.Reason], ...]:
+    """What it settles to say which printing was sat. That does not tell who had which version."""
+    if state.record.revision.has_versions:
+        return (reasons.PaperInDoubt,)
+    return reasons.PaperInDoubt, reasons.CodeMissing
 
 
 def waits_for(row: Row, wanted: tuple[type[reasons.Reason], ...]) -> bool:

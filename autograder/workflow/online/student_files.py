@@ -18,9 +18,9 @@ from autograder.workflow.intake.matching import Attempt, is_letter
 from autograder.workflow.intake.sheet_rows import Entry
 from autograder.workflow.intake.submissions import Submission
 from autograder.workflow.online.choosing_files import (
-    NEEDS_PAPER,
     NEEDS_TIME,
     in_dispute,
+    settled_by_paper,
     unmatched_in_words,
     waits_for,
 )
@@ -31,7 +31,9 @@ from autograder.workflow.online.steps import OvertakenError, Step
 from autograder.workflow.results.sentences import Wording
 from autograder.workflow.results.state import AssignmentState
 
-_NEEDS_SHEET = (reasons.BadCell, reasons.AnothersName, reasons.AnothersPaper, reasons.CodeMissing)
+_BAD_CELLS = (reasons.BadCell, reasons.AnothersName, reasons.CodeMissing, reasons.Advice)
+_NEEDS_SHEET = (*_BAD_CELLS, reasons.AnothersPaper)
+_NOT_BY_COUNTING = (*_BAD_CELLS, reasons.PaperInDoubt)
 _NO_TIME = datetime.max.replace(tzinfo=UTC)
 
 
@@ -147,17 +149,21 @@ class StudentFiles:
         holdings = self.state.holdings
         set_aside = holdings.rows_set_aside(self.student.id)
         entries = [e for e in (*holdings.rows.get(self.student.id, []), *set_aside) if e.cells]
+        doubts = self.row.file_reasons
+        needs_only_mending = doubts and all(isinstance(r, _NOT_BY_COUNTING) for r in doubts)
         for sheet in holdings.sheets:
             if rows := tuple(entry for entry in entries if entry.sheet is sheet):
                 cell = rows[0].row.labels.get("version")
                 code = holdings.labels.code(cell).variant if cell else ""
+                # Counting the one row that there is mends no cell of it.
+                is_pointless = self._work.counted == [sheet.file] and needs_only_mending
                 yield HeldFile(
                     sheet.file,
                     "rejected" if rows[0] in set_aside else self._standing(sheet.file),
                     f"The answer sheet {sheet.file.name}, row {rows[0].row.number}",
                     code,
                     other_owner(self.state, code, self.student.id),
-                    self.can_be_marked,
+                    self.can_be_marked and not is_pointless,
                     rows=rows,
                 )
 
@@ -174,8 +180,7 @@ class StudentFiles:
 
     @property
     def can_be_settled_for_all(self) -> bool:
-        has_printings = len(self.state.record.revisions) > 1
-        return waits_for(self.row, NEEDS_TIME + NEEDS_PAPER if has_printings else NEEDS_TIME)
+        return waits_for(self.row, NEEDS_TIME + settled_by_paper(self.state))
 
     @property
     def needs_time(self) -> bool:
@@ -184,6 +189,8 @@ class StudentFiles:
     @property
     def needs_sheet(self) -> bool:
         """Whether a corrected answer sheet would help."""
+        if not self.state.holdings.sheets:
+            return False
         has_stray_rows = self.student.id in self.state.holdings.rows_in_doubt
         return waits_for(self.row, _NEEDS_SHEET) or bool(has_stray_rows and self.row.file_reasons)
 
