@@ -410,6 +410,9 @@ def test_marking_by_keyboard(portal, browser, axe):
     expect(page.locator("#comment")).to_have_value("Good start")
     press("=", "9", "Enter")
     expect(page.locator("#problem")).to_be_in_viewport()
+    page.reload()  # It does not send the refused form again.
+    expect(page.locator("#problem")).to_have_count(0)
+    expect(page.locator("#score")).to_have_value("9")
     press("=", "1", "Enter")
     assert scores(room, "q1") == {student: 1}
     press("u")
