@@ -155,7 +155,11 @@ def test_an_exam_is_generated_replaced_and_printed(portal, pdflatex):
 
     code = re.search(r"Version A <code>(.*?)</code>", page.text)[1]
     shutil.rmtree(own.folder("handouts"))  # Or the PDFs would be written again.
-    exam.write_text(exam.read_text() + '[[question]]\nkind = "separation"\n')
+    api.Staff(own).amend("q1", "drop")
+    text = exam.read_text()
+    exam.write_text(text + "nodes = 4\n")
+    assert "parameters-1 is dropped only for those" in words(staff.get(f"{path}/replace"))
+    exam.write_text(text + '[[question]]\nkind = "separation"\n')
     assert "separation-1 is new" in words(ada.get(path))
     assert "is marked against the questions that it holds" in words(staff.get(f"{path}/replace"))
     unseen = staff.send_form(f"{path}/replace", format="html", change="another is new")
@@ -242,7 +246,12 @@ def test_jobs_block_no_student_and_outlive_the_server(released):
         assert source.exists()
         dropped = send(staff, "/staff/hw1/upload", work)
         staff.send_form(f"{dropped.url.path}/cancel")
-        assert "may not count" in words(staff.get("/staff/hw1/upload"))
+        assert "may not count" not in words(staff.get("/staff/hw1/upload"))  # It came before.
+        dropped = send(staff, "/staff/hw1/upload", {"files": ("other.zip", b"x")})
+        staff.send_form(f"{dropped.url.path}/cancel")
+        assert "other.zip was cancelled" in words(staff.get("/staff/hw1/upload"))
+        refused = staff.send_form("/staff/hw1/handouts/reprint", code="*")
+        assert 'data-then="/staff/hw1/handouts"' in refused.text
         assert "Cancelled" in words(staff.send_form(f"{slow}/cancel"))
         assert are_gone(processes)
         assert until(lambda: not source.exists())

@@ -14,7 +14,7 @@ from autograder.portal.staff.jobs import JobBoard, jobs_page, start
 from autograder.portal.visit import Visit, download, redirect, url
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import Record, load_record
-from autograder.workflow.generation.differences import Comparison, compare
+from autograder.workflow.generation.differences import Comparison, compare, consequences
 from autograder.workflow.generation.printed import KINDS, answer_sheet, print_files
 from autograder.workflow.generation.publish import check_formats
 from autograder.workflow.generation.reprint import find_code
@@ -103,7 +103,7 @@ def replacement(visit: Visit, name: str, status: int = 200, problem: object = ""
         comparison = compare(assignment)
     except InputError:
         return redirect(url("staff", name, "handouts"))  # That page says what is wrong.
-    if not comparison.replacing:
+    if not (comparison.replacing and comparison.planned.before):
         return visit.done(url("staff", name, "handouts"), "No question needs new variants.")
     return jobs_page(
         visit,
@@ -114,6 +114,9 @@ def replacement(visit: Visit, name: str, status: int = 200, problem: object = ""
         assignment=assignment,
         comparison=comparison,
         record=comparison.planned.before,
+        consequences=consequences(
+            assignment, comparison.planned.before, comparison.planned.revision
+        ),
         has_tex=bool(shutil.which("pdflatex")),
         chosen=_formats(visit),
     )

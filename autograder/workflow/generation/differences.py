@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from autograder.exact import trimmed
 from autograder.lms.roster import Student
-from autograder.question import labels
+from autograder.question import Revision, labels
 from autograder.slots import Slot
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.plan import Plan, plan
@@ -105,9 +105,9 @@ def _edited(old: Slot, new: Slot) -> str:
     return f"value for {', '.join(options)}" if options else "wording, model or code"
 
 
-def consequences(assignment: Assignment, before: Record, record: Record) -> list[str]:
-    """What the instructor has to know about work on the variants that have just been replaced."""
-    old, new = ({slot.id: slot for slot in r.revision.slots} for r in (before, record))
+def consequences(assignment: Assignment, before: Record, revision: Revision) -> list[str]:
+    """What the instructor has to know about old work, if the variants are replaced by these."""
+    old, new = ({slot.id: slot for slot in r.slots} for r in (before.revision, revision))
     notes = [
         f"{name} is {_AMENDED[a.action]} only for those who hand in an old variant. If the "
         f"new one needs that too, use `autograder amend {assignment.name} {name}` again."
@@ -128,9 +128,4 @@ def consequences(assignment: Assignment, before: Record, record: Record) -> list
                 f"{id_} counts as a new question, and old variants keep their own points and key. "
                 f"If it is one of theirs, write {ids} into its table and replace again."
             )
-    if record.revision.cover.exam and record.replaced != before.replaced:
-        notes.append(
-            "Someone may have sat the earlier printing, so each row of an answer sheet now needs "
-            "the code from its paper."
-        )
     return notes

@@ -88,7 +88,12 @@ def generate(
         _save(assignment, planned, record, roster)
         codes = [record.variants[student] for student in students]
         notes = publish_changes(assignment, record, codes, formats, workers, keys)
-        notes += consequences(assignment, before, record) if before else []
+        notes += consequences(assignment, before, record.revision) if before else []
+        if before and record.revision.cover.exam and record.replaced != before.replaced:
+            notes.append(
+                "Someone may have sat the earlier printing, so each row of an answer sheet now "
+                "needs the code from its paper."
+            )
         piles = gather_for_printing(assignment, record, formats)
         sheets = write_sheets(assignment, record, workers)
         if has_pending_edit(assignment, record):

@@ -10,8 +10,8 @@ async function followJob(place) {
     words.textContent = now.words;
     if (!now.is_active) {
       bar.remove();
-      // Without its query or a form's answer, which a plain reload would send again.
-      if ("reloads" in place.dataset) location.replace(location.pathname);
+      // The page may be a form's answer, and a plain reload would send that form again.
+      if (place.dataset.then) location.replace(place.dataset.then);
       return;
     }
     if (now.total) Object.assign(bar, { max: now.total, value: now.done });
