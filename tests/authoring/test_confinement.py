@@ -94,3 +94,5 @@ def test_only_mathematics_reaches_tex(room, tmp_path):
     room.course.templates.mkdir()
     (room.course.templates / "macros.sty").write_text(r"\newcommand{\indep}{\perp\!\!\!\perp}")
     assert r"A \indep B" in printed(r"intro = '$A \indep B$'")
+    (room.course.templates / "allowed.tex").write_text(r"\providecommand{\dcases}{}")
+    assert "{dcases}" in printed(r"intro = '$\begin{dcases} a \end{dcases}$'")

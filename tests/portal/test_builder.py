@@ -99,8 +99,11 @@ def test_an_edit_leaves_the_rest_of_the_text_alone():
         added = TomlText(toml.with_question(2, {"kind": "written", "text": text, "rubric": [text]}))
         assert added.text.startswith(BY_HAND)
         assert added.questions[2] == {"kind": "written", "text": text, "rubric": [text]}
+    in_braces = TomlText('question = [{kind = "a"}, {kind = "b"}]')
     with pytest.raises(api.InputError, match="Edit it as text"):
-        TomlText('question = [{kind = "a"}, {kind = "b"}]').with_swapped(0)
+        in_braces.with_swapped(0)
+    with pytest.raises(api.InputError, match="Edit it as text"):
+        in_braces.with_question(2, {"kind": "c"})
 
 
 def test_a_worker_is_stopped_and_starts_again():
@@ -259,6 +262,8 @@ def try_what_is_not_allowed(builder, room, tmp_path):
         ):
             assert message in response.text
             assert "Hidden" not in response.text
+    slip = {"text": "Half?", "key": "1", "mistakes": ["low", "0", r"$\input{x}$"]}
+    assert "not known as mathematics" in builder.send(f"{HW1}/add/number", **slip).text
     assert "cannot be meant" in builder.send(HW1, due="9999-12-31T23:59").text
     for name in ("../x", "a b", "x.removed", "HW1", "con"):
         assert builder.send("/course/new", title="T", name=name).status_code == 400

@@ -238,7 +238,7 @@ class Form:
                 self.typed[name] = texts
                 if self.shown[name] not in (then, texts):
                     now = ", ".join(self.shown[name]) or "nothing"
-                    self.problems[name] = f"Meanwhile, the file has got this here: {now}"
+                    self.problems[name] = f"Someone has changed this meanwhile, to: {now}"
 
     def texts(self, name: str) -> list[str]:
         return self.typed.get(name, self.shown[name])

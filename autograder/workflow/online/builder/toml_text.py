@@ -216,7 +216,8 @@ class TomlText:
         questions: list[Any] = deepcopy(self.questions)
         if position == len(questions):
             gap = "\n" * (2 - self.text[-2:].count("\n")) if self.text else ""
-            return TomlText(f"{self.text}{gap}[[{self._name}]]\n").with_question(position, table)
+            longer = self._with_questions(f"{self.text}{gap}[[{self._name}]]\n", [*questions, {}])
+            return TomlText(longer).with_question(position, table)
         _block(_statements(self.text), position)
         text = self._with_table(questions[position], table, (self._name,), position)
         questions[position] = table

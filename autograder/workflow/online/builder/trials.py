@@ -162,6 +162,7 @@ def _drawn(course: CourseFolder, slot: Slot, number: int, draw: int) -> Question
     documents = [question.prompt, question.solution]
     for part in question.parts:
         documents += [part.prompt, getattr(part.answer, "rubric", [])]
+        documents += [mistake.explanation for mistake in part.mistakes.values()]
     for document in documents:
         html(document)
         check_printable(document, course.templates)
