@@ -17,33 +17,19 @@ _SIGNATURE = re.compile(
 _TYPES = ("image/png", "image/jpeg", "image/jpg", "image/gif", "image/webp")
 
 
-def written_pictures(content: bytes, stored_name: str, part: str) -> list[str]:
-    """As `data:` URIs. If its place is empty, they are those of the student's other cells."""
-    return _pictures(content, stored_name, part, looks_elsewhere=True)
-
-
 def pictures_in_place(content: bytes, stored_name: str, part: str) -> list[str]:
-    return _pictures(content, stored_name, part, looks_elsewhere=False)
+    """As `data:` URIs."""
+    form = form_of(content, stored_name)
+    if form and part in form.essays:
+        return _safe(photo.uri.partition(",")[2] for photo in form.photos.get(part, []))
+    added = find_added(cells_of(content, form))
+    return _among([piece for piece in added if piece.part == part], content)
 
 
 def pictures_elsewhere(content: bytes, stored_name: str) -> list[str]:
     """Those of the cells that the student added outside any written part's place."""
     added = find_added(cells_of(content, form_of(content, stored_name)))
     return _among([piece for piece in added if not piece.part], content)
-
-
-def _pictures(content: bytes, stored_name: str, part: str, looks_elsewhere: bool) -> list[str]:
-    form = form_of(content, stored_name)
-    added = find_added(cells_of(content, form))
-    if form and part in form.essays:
-        found = _safe(photo.uri.partition(",")[2] for photo in form.photos.get(part, []))
-        has_text = bool(form.essays[part])
-    else:
-        own = [piece for piece in added if piece.part == part]
-        found, has_text = _among(own, content), any(piece.text for piece in own)
-    if found or has_text or not looks_elsewhere:
-        return found
-    return pictures_elsewhere(content, stored_name)
 
 
 def _among(pieces: Sequence[Added], content: bytes) -> list[str]:

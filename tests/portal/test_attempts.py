@@ -18,7 +18,7 @@ from support import Classroom, cell_of, code_cell, markdown_cell
 from autograder import api
 from autograder.errors import InputError
 from autograder.grading.forms import sheet_of
-from autograder.grading.pictures import written_pictures
+from autograder.grading.pictures import pictures_elsewhere, pictures_in_place
 from autograder.workflow.intake.submissions import content_of
 from autograder.workflow.online.downloads import as_notebook
 from autograder.workflow.online.receipts import receipt_of
@@ -30,7 +30,7 @@ NO_EDGES = "def mine(nodes, edges):\n    return []"
 
 
 @pytest.fixture(scope="module")
-def _course(tmp_path_factory):
+def course_with_proof(tmp_path_factory):
     room = Classroom(tmp_path_factory.mktemp("attempts") / "course")
     more = '\n[[question]]\nkind = "code_moralise"\n[[question]]\nkind = "written"\n'
     room.hw1.file.write_text(room.hw1.file.read_text() + more)
@@ -39,9 +39,9 @@ def _course(tmp_path_factory):
 
 
 @pytest.fixture
-def released(_course, tmp_path):
+def released(course_with_proof, tmp_path):
     """The sample homework, and then a code question and a proof."""
-    return Classroom(shutil.copytree(_course.root, tmp_path / "course"), exists=True)
+    return Classroom(shutil.copytree(course_with_proof.root, tmp_path / "course"), exists=True)
 
 
 def service(room):
@@ -83,7 +83,8 @@ def counted(room):
 
 
 def pictures(room):
-    return written_pictures(*counted(room), PROOF)
+    file = counted(room)
+    return pictures_in_place(*file, PROOF) + pictures_elsewhere(*file)
 
 
 def download_gets_the_same_marks(room):
@@ -158,7 +159,7 @@ def test_a_form_left_open_does_not_undo_a_finished_notebook(portal):
     left_open = form_of(student.get(path))
     drafted = left_open | {"q4b": "2", "q4c": "2"}
     student.post("/a/hw1/draft", data=drafted)
-    assert "data-draft-warning" in student.get("/").text.replace('" hidden>You have', "")
+    assert "You have a draft of q4b, q4c" in student.get("/").text
     student.upload(json.dumps(notebook(room, q4a="3")).encode())
     assert "A newer attempt changed this answer" in student.get(path).text
     receipt = student.post(path, data=drafted | {"q4a": keys["q4a"]}).text
@@ -200,8 +201,8 @@ def test_a_hand_in_has_what_another_device_added_to_the_draft(released):
         ([code_cell(f"{NO_EDGES}  # It is all that I have."), code_cell("2 + 2")], ""),
     ],
 )
-def test_code_at_the_end_of_a_notebook_is_not_taken_for_its_proof(released, cells, text):
-    filled = json.dumps(notebook(released, cells)).encode()
+def test_code_at_the_end_of_a_notebook_is_not_taken_for_its_proof(course_with_proof, cells, text):
+    filled = json.dumps(notebook(course_with_proof, cells)).encode()
     assert sheet_of(filled, "hw1.ipynb").essays.texts[PROOF] == text
 
 
@@ -383,12 +384,19 @@ def test_a_draft_survives_reload_a_lost_network_and_signing_out(portal, browser,
     expect(second).to_have_value("")
     open_form("s1")
     expect(second).to_have_value("22")
-    expect(page.get_by_text("Your draft is saved")).to_be_visible()
-    page.goto(portal.address)
+    first.fill("12")
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_text("You are not signed in")).to_be_visible()
+    assert (service(room).drafted, page.evaluate("localStorage.length")) == (
+        ["q4a", "q4b", PROOF],
+        0,
+    )
+    page.goto(links["s1"])
     page.get_by_role("link", name="Open your draft").click()
 
     upload(room, notebook(room, q4c="3"))
     page.get_by_label("Your answer to q4c").fill(room.keys()["q4c"])
+    page.keyboard.press("Enter")
     expect(page.get_by_text("Attempt 1 has come in")).to_be_visible()
     hand_in.dblclick()
     expect(page.get_by_text("Attempt 2 was handed in")).to_be_visible()

@@ -73,9 +73,8 @@ def feedback(visit: Visit, name: str) -> Response:
     if not service.result:
         raise HTTPException(404)
     page = service.assignment.feedback(service.student).read_text(encoding="utf-8")
-    return visit.within(
-        with_practice_links(visit, page), url("a", name), "Back, or ask for a regrade"
-    )
+    page = with_practice_links(visit, page)
+    return visit.within(page, url("a", name), "Back, or ask for a regrade")
 
 
 def regrade(visit: Visit, name: str) -> Response:

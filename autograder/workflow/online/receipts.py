@@ -7,7 +7,8 @@ from typing import NamedTuple
 from autograder.answers import Answer, Function, Written, keyless
 from autograder.grading.forms import Form
 from autograder.grading.functions import names_its_function, syntax_error, understood
-from autograder.grading.reading import Reading, definitions, read_typed
+from autograder.grading.given import lacks_a_picture
+from autograder.grading.reading import Reading, definitions, read_typed, written_text
 from autograder.grading.responses import Sheet
 from autograder.grading.script import Script
 from autograder.workflow.intake.portal import Kept
@@ -17,9 +18,6 @@ from autograder.workflow.online.entries import History, OpenedAttempt
 from autograder.workflow.online.submitting import SubmissionService
 
 _MAGIC = re.compile(r"^([ \t]*)(?:(?:[\w, ]+= ?)?[%!?].*|[\w.]+\?+[ \t]*)$", re.MULTILINE)
-_LINKED_PICTURE = re.compile(
-    r"""(?:!\[[^\]\n]{0,200}\]\(|<img [^<>]{0,200}?src=["'])(?!attachment:)[^)"'\s]"""
-)
 _MOST_ERRORS = 5
 
 
@@ -47,9 +45,8 @@ def receipt_of(service: SubmissionService, attempt: Kept) -> Receipt:
         if isinstance(answer, Function) and readings[name].needs_run:
             part = _function(part, answer, opened)
         elif isinstance(answer, Written):
-            entry = opened.entries[name]
-            photos[name] = [photo.id for photo in entry.photos]
-            part = _written(part, entry.text)
+            photos[name] = [photo.id for photo in opened.entries[name].photos]
+            part = _written(part, opened)
         parts.append(part)
     dropped = {}
     has_gaps = not all(reading.typed for reading in readings.values())
@@ -61,13 +58,14 @@ def receipt_of(service: SubmissionService, attempt: Kept) -> Receipt:
     return Receipt(attempt, digest, parts, photos, errors, dropped, opened.form)
 
 
-def _written(part: CheckedPart, text: str) -> CheckedPart:
+def _written(part: CheckedPart, opened: OpenedAttempt) -> CheckedPart:
     if part.status != "read":
         return part
-    if _LINKED_PICTURE.search(text):
-        reason = "It links to a picture that is not in the notebook. Add the photo in the form."
-        return part._replace(status="review", typed=[text], reason=reason)
-    return part._replace(typed=[text], read="Staff will read it.")
+    entry = opened.entries[part.name]
+    if lacks_a_picture([written_text(part.name, opened.sheet)], [p.id for p in entry.photos]):
+        reason = "A picture is not in the notebook, or cannot be shown. Add it in the form."
+        return part._replace(status="review", typed=[entry.text], reason=reason)
+    return part._replace(typed=[entry.text], read="Staff will read it.")
 
 
 def _function(part: CheckedPart, answer: Function, opened: OpenedAttempt) -> CheckedPart:

@@ -61,6 +61,7 @@ class Draft {
     addEventListener("pageshow", (event) => event.persisted && this.reload());
     addEventListener("beforeunload", (event) => this.isAtRisk && event.preventDefault());
     document.querySelector("[data-discard]")?.addEventListener("submit", (event) => this.discard(event));
+    document.querySelector('form[action^="/out/"]').addEventListener("submit", (event) => this.signOut(event));
     for (const button of form.querySelectorAll("[data-put-back]")) {
       button.hidden = false;
       button.addEventListener("click", () => {
@@ -149,7 +150,7 @@ class Draft {
     const [sent, photo] = [new Map(this.unsaved), this.photos[0]];
     let response;
     try {
-      // A short one outlives the page, as when the student signs out at once.
+      // A short one outlives the page, as when the student closes it at once.
       const keepalive = !photo && JSON.stringify([...sent]).length < 15000;
       const signal = AbortSignal.timeout(photo ? 300000 : 30000);
       response = await fetch(this.form.dataset.draft, { method: "POST", body: this.body(sent, photo), keepalive, signal });
@@ -248,6 +249,13 @@ class Draft {
       Object.assign(input, { type: "hidden", name, value });
     }
     this.form.submit();
+  }
+
+  // Once the server has it all, nothing is left in a browser that others may use.
+  async signOut(event) {
+    event.preventDefault();
+    await Promise.race([this.save(), new Promise((resolve) => setTimeout(resolve, PATIENCE))]);
+    event.target.submit();
   }
 
   // After the question that portal.js asks, and after a save that is under way.
