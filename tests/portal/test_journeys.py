@@ -56,7 +56,7 @@ def test_from_the_link_to_a_regrade(portal, visit, tmp_path):
     check("answers")
     page.get_by_label("Your answer to q4b").fill(room.keys()["q4b"])
     page.keyboard.press("Enter")
-    expect(page.get_by_label("Your answer to q4c")).to_be_focused()
+    assert page.evaluate("document.activeElement.name") == "q4c"
     page.get_by_role("button", name="Hand in").click()
     expect(page.get_by_text("Attempt 2 was handed in")).to_be_visible()
 
