@@ -49,7 +49,8 @@ def title_of(kind: Kind) -> str:
 
 def catalogue(course: CourseFolder, wanted: str) -> dict[str, list[Entry]]:
     """Under the heading of each topic. Those are found that have all the words that are wanted."""
-    bank, entries = Bank(course.root), defaultdict(list, {h: [] for h in _HEADINGS.values()})
+    bank = Bank(course.root)
+    entries: dict[str, list[Entry]] = defaultdict(list, {h: [] for h in _HEADINGS.values()})
     for name in bank.names():
         try:
             kind = bank.kind(name)
