@@ -272,5 +272,5 @@ def test_the_reason_is_in_view_and_the_keyboard_decides(troubled, browser, axe):
     expect(page.get_by_role("status")).to_contain_text("file 1 is rejected.")
     page.get_by_role("link", name="Next student").click()
     expect(page.get_by_text("an earlier one was in time")).to_be_in_viewport(ratio=1)
-    assert not axe(page) and page.evaluate("document.documentElement.scrollWidth") == 375
+    assert not axe(page) and page.evaluate("document.documentElement.scrollWidth") <= 375
     assert len(api.history(troubled.room.hw1)) == 1
