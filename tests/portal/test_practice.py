@@ -305,6 +305,8 @@ def test_on_a_phone(tmp_path, browser, axe, kinds):
         plain.get_by_role("button", name="Hint").click()
         expect(plain.get_by_text("With a hint")).to_be_visible()
         assert sent.count("POST") == 1
+        plain.close()
+        page.bring_to_front()
 
         open_kind("parameters")
         page.get_by_label("Your answer to q1a").focus()
