@@ -30,6 +30,51 @@ VALUES = {
 }
 
 
+FOR_ASSISTANTS = """
+    GET /staff
+    GET /staff/{name}
+    GET /staff/{name}/log
+    GET /staff/{name}/report
+    GET,POST /staff/{name}/student/{id_:path}
+    GET /staff/{name}/feedback/{id_:path}
+    GET /staff/{name}/questions/{id_:path}
+    GET,POST /staff/{name}/files
+    GET,POST /staff/{name}/files/{pseudonym}
+    GET /staff/{name}/file/{id_}
+    GET /staff/{name}/review
+    GET /staff/{name}/review/{part}
+    GET /staff/{name}/decided
+    GET,POST /staff/{name}/review/{part}/{pseudonym}
+    GET /staff/{name}/review/{part}/{pseudonym}/preview
+    GET /staff/{name}/review/{part}/{pseudonym}/skip
+    POST /staff/{name}/review/{part}/{pseudonym}/undo
+    POST /staff/{name}/review/{part}/{pseudonym}/line
+    GET /staff/{name}/handouts
+    GET /staff/{name}/handouts/file/{file}
+    POST /staff/{name}/handouts/pack
+    POST /staff/{name}/handouts/reprint
+    GET,POST /staff/{name}/upload
+    GET /course/jobs
+    GET /course/jobs/{job}
+    GET /course/jobs/{job}/progress
+    GET /course/jobs/{job}/download/{number:int}
+    POST /course/jobs/{job}/cancel
+    POST /course/jobs/{job}/again
+"""
+
+
+def roles_of(page):
+    """As the manual has them. A staff route that is not listed above is an instructor's."""
+    if page.path == "/" or page.path.startswith("/practice"):
+        return {"student", "assistant", "instructor"}
+    if page.path.startswith("/a/"):
+        return {"student"}
+    for methods, path in map(str.split, FOR_ASSISTANTS.strip().splitlines()):
+        if path == page.path and page.method in methods.split(","):
+            return {"assistant", "instructor"}
+    return {"instructor"}
+
+
 def path_of(page, **values):
     path = re.sub(r":\w+}", "}", page.path)
     return path.format_map(defaultdict(lambda: "0", VALUES | values))
@@ -56,7 +101,7 @@ def test_every_route_admits_only_those_it_is_for(portal):
     for name, token in visitors["student"].cookies.items():
         swapped.cookies.set(name.replace("student", "staff"), token)
     for page in pages:
-        owners = set(page.roles)
+        owners = roles_of(page)
         for role, visitor in visitors.items():
             data = {"proof": visitor.proof} if page.method == "POST" else None
             response = visitor.request(page.method, path_of(page), data=data)

@@ -7,10 +7,12 @@ from autograder.errors import InputError
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.toml_files import AssignmentSettings, read_toml
 from autograder.workflow.online.marked import MarkedClass
+from autograder.workflow.online.review import WaitingCounts, waiting_counts
 from autograder.workflow.online.submitting import is_open
 from autograder.workflow.results.state import AssignmentState
 
 Stage = Literal["broken", "draft", "exam", "hidden", "coming", "open", "closed"]
+_NOTHING = WaitingCounts(0, 0, 0)
 
 
 class Overview(NamedTuple):
@@ -22,8 +24,7 @@ class Overview(NamedTuple):
     students: int = 0
     handed_in: int | None = 0
     """None while they are being counted."""
-    waiting: tuple[int, int, int] = (0, 0, 0)
-    """Parts to mark, regrade requests and files."""
+    waiting: WaitingCounts = _NOTHING
     keys_are_out: bool = False
     problem: str = ""
 
@@ -50,10 +51,8 @@ def overview(
     )
     if not marked:
         return found
-    handed_in = sum(bool(row.questions) or row.status == "review" for row in marked.summary.rows)
-    return found._replace(
-        handed_in=handed_in, waiting=(sum(len(r.waiting) for r in marked.summary.rows), 0, 0)
-    )
+    handed_in = sum(row.has_work for row in marked.summary.rows)
+    return found._replace(handed_in=handed_in, waiting=waiting_counts(marked))
 
 
 def _stage(state: AssignmentState, now: datetime) -> Stage:
