@@ -128,9 +128,14 @@ class Site:
         return next((a for a in self.assignments() if a.name == name), None)
 
     def state(self, assignment: Assignment) -> AssignmentState:
-        """For its dates, variants and decisions. It knows nothing of the files that are held."""
+        """For its dates, variants and decisions. Ask it nothing of the files that are held."""
         paths = [*self._class_files, assignment.file, assignment.record_file, assignment.log]
-        return self._current(f"state {assignment.name}", paths, lambda: AssignmentState(assignment))
+
+        def read() -> AssignmentState:
+            # Each mark that staff save changes the log, and the keeper has that already.
+            return self.keeper(assignment).current_state or AssignmentState(assignment)
+
+        return self._current(f"state {assignment.name}", paths, read)
 
     def title_of(self, assignment: Assignment) -> str:
         """Its name stands in for the title until it is generated, and while it cannot be read."""

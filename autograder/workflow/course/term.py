@@ -2,6 +2,7 @@
 
 import hmac
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from autograder.errors import InputError
@@ -11,6 +12,7 @@ NEW_TERM = "If this is a new term, start it with `autograder new-term DIR`."
 _MARK = re.compile(rb'"term": ?"(\w+)"')
 
 
+@lru_cache(maxsize=2**16)  # The portal needs every student's for each decision.
 def keyed_digest(seed: str, text: str) -> str:
     """Nobody can tell the text from it without the seed."""
     return hmac.digest(seed.encode(), f"pseudonym {text}".encode(), "sha256").hex()

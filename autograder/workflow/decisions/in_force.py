@@ -70,6 +70,10 @@ class Decisions:
         self.amendments = self.of(Amend)
         self.on_files = [d for d in of_type(self.in_force, Assign) if d not in self.unplaced]
 
+    def students_with(self, decisions: Sequence[Decision]) -> dict[str, str]:
+        """`students`, as it would be with these too."""
+        return self.students | place(self._course, decisions, self._people)
+
     def with_more(self, decisions: Sequence[Decision]) -> "Decisions":
         return Decisions(self._course, [*self.log, *decisions], self._people, self.schedule)
 

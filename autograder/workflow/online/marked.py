@@ -63,6 +63,10 @@ class MarkKeeper:
         return self._stamps == (self._edited(), self._written())
 
     @property
+    def current_state(self) -> AssignmentState | None:
+        return self._latest.state if self.is_current and self._latest else None
+
+    @property
     def is_worth_updating(self) -> bool:
         """An update that has failed would fail again, until something changes."""
         return not self.is_current and self._failed_on != (self._edited(), self._written())

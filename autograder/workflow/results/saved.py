@@ -168,9 +168,13 @@ def _keep_only(folder: Path, students: Iterable[str]) -> None:
             (folder / name).unlink(missing_ok=True)
 
 
-@lru_cache(maxsize=4096)
 def as_cell(value: Fraction) -> str:
-    return trimmed(value, 4)
+    return _cell(value.as_integer_ratio())  # A fraction is slow to hash and to compare.
+
+
+@lru_cache(maxsize=4096)
+def _cell(ratio: tuple[int, int]) -> str:
+    return trimmed(Fraction(*ratio), 4)
 
 
 def _grade_rows(
@@ -208,6 +212,10 @@ def csv_text(rows: Iterable[Sequence[str]]) -> str:
     text = io.StringIO()
     # A spreadsheet takes a cell that begins with an apostrophe as text.
     csv.writer(text).writerows(
-        [f"'{cell}" if cell and _FORMULA.match(cell) else cell for cell in row] for row in rows
+        [
+            f"'{cell}" if cell and not cell[0].isalnum() and _FORMULA.match(cell) else cell
+            for cell in row
+        ]
+        for row in rows
     )
     return text.getvalue()

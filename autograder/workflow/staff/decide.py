@@ -355,7 +355,7 @@ class Staff:
         }
 
     def decide(self, state: AssignmentState, decisions: Sequence[Decision]) -> Decided:
-        earlier, students = state.decisions.in_force, state.decisions.with_more(decisions).students
+        earlier, students = state.decisions.in_force, state.decisions.students_with(decisions)
         concerned = _concerned(decisions, state.decisions, students)
         before, summary, names = _scores(state, concerned), state.summary, state.names
         _note_replaced(decisions, earlier, students)
