@@ -20,6 +20,7 @@ def autograder(*arguments, cwd=None, env=None, status=0, within=()):
         capture_output=True,
         encoding="utf-8",
         check=False,
+        timeout=300,
     )
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr

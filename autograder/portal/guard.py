@@ -17,10 +17,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from autograder.errors import InputError
+from autograder.portal.messages import for_the_page
 from autograder.portal.repeats import Repeats
 from autograder.portal.routes import LARGEST_FORM, Page, Upload
 from autograder.portal.site import Site
-from autograder.portal.staff.commands import for_the_page
 from autograder.portal.visit import Done, StillMarkingError, Visit
 from autograder.workflow.online.links import Person
 

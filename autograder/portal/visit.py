@@ -15,6 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
 from autograder.formats import html
+from autograder.portal.messages import for_the_page
 from autograder.portal.site import Site
 from autograder.workflow.course.cache import program_digest
 from autograder.workflow.course.folder import Assignment
@@ -101,6 +102,9 @@ class Visit:
         return Done(address, news)
 
     def page(self, template: str, status: int = 200, /, **context: Any) -> Response:
+        if context.get("problem") and self.person and self.person.is_staff:
+            name = context["assignment"].name if context.get("assignment") else ""
+            context["problem"] = for_the_page(context["problem"], self.site.course, name)
         shared = {
             "course": context.pop("course", None) or self.site.title,
             "person": self.person,

@@ -19,7 +19,7 @@ from served import Portal, running
 
 from autograder import api
 from autograder.errors import InputError
-from autograder.portal.staff.commands import for_the_page
+from autograder.portal.messages import for_the_page
 from autograder.workflow.course.roster import Roster
 from autograder.workflow.erase import erase
 from autograder.workflow.generation.differences import compare

@@ -3,6 +3,7 @@
 import csv
 import json
 import time
+from urllib.parse import urlsplit
 
 from lxml import html
 from served import Portal, running
@@ -108,3 +109,17 @@ def test_marks_are_worked_out_when_they_are_due_and_edits_are_listed(portal):
             data=dict(html.fromstring(home.text).xpath("//main//form")[0].form_values()),
         ).text
     )
+
+
+def test_next_years_roster_lets_only_staff_in(released):
+    rows = "s1,Ann One,ann@example.edu\ns2,Bob Two,bob@example.edu\n"
+    (released.root / "roster.csv").write_text(f"id,name,email\n{rows}")
+    released.generate()
+    link = Portal(released, None, "http://127.0.0.1").links()
+    path = {who: urlsplit(address).path for who, address in link.items()}
+    rows = "s1,Di Four,di@example.edu\ns2,Ed Five,ed@example.edu\n"
+    (released.root / "roster.csv").write_text(f"id,name,email\n{rows}")
+    with running("serve", cwd=released.root) as (process, address):
+        portal = Portal(released, process, address)
+        assert portal.visitor().get(path["s1"]).status_code == 500
+        assert "Say who is who" in portal.visitor(path["instructor"]).get("/course/people").text

@@ -34,6 +34,8 @@ FOR_ASSISTANTS = """
     GET /staff
     GET /staff/{name}
     GET /staff/{name}/log
+    POST /staff/{name}/withdraw
+    GET,POST /staff/{name}/change/{key}
     GET /staff/{name}/report
     GET,POST /staff/{name}/student/{id_:path}
     GET /staff/{name}/feedback/{id_:path}

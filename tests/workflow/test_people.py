@@ -167,12 +167,7 @@ def test_next_years_roster_in_the_same_folder_stops(graded, rows):
     enrol(graded, *rows)
     graded.edit("2030", "2031")
     before = tree(graded.root, "releases", "results")
-    for command in (
-        ["generate", "hw1"],
-        ["grade", "hw1"],
-        ["serve", "--port", "0"],
-        ["generate", "quiz"],
-    ):
+    for command in (["generate", "hw1"], ["grade", "hw1"], ["links"], ["generate", "quiz"]):
         assert "autograder new-term" in autograder(*command, cwd=graded.root, status=2).stderr
     assert tree(graded.root, "releases", "results") == before
 

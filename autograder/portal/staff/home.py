@@ -1,10 +1,12 @@
 """The staff's first page: how each assignment stands, and what waits."""
 
+from functools import partial
 from time import monotonic
 
 from starlette.responses import Response
 
 from autograder.errors import InputError
+from autograder.portal.messages import for_the_page
 from autograder.portal.ordering import natural_key
 from autograder.portal.routes import INSTRUCTOR, STAFF, Page
 from autograder.portal.visit import SECONDS_FOR_MARKS, Visit
@@ -36,6 +38,7 @@ def home(visit: Visit) -> Response:
         has_roster=has_roster,
         changes=changes[:_MOST_CHANGES_SHOWN],
         lines=len(changes),
+        for_the_page=partial(for_the_page, course=site.course),
     )
 
 

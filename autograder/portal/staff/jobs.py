@@ -9,9 +9,9 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
 from autograder.errors import InputError
+from autograder.portal.messages import FIELDS, for_the_page
 from autograder.portal.routes import STAFF, Page
 from autograder.portal.site import Site
-from autograder.portal.staff.commands import FIELDS, for_the_page
 from autograder.portal.visit import Visit, download, redirect, url
 from autograder.workflow.jobs.sources import Sources
 from autograder.workflow.jobs.store import Download, Job

@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from autograder.errors import InputError
 from autograder.lms.identity import folded
+from autograder.portal.messages import for_the_page
 from autograder.portal.ordering import natural_key
 from autograder.portal.routes import INSTRUCTOR, Page
 from autograder.portal.visit import Visit, download, redirect
@@ -24,7 +25,8 @@ def people(visit: Visit, problem: str = "") -> Response:
     try:
         students = visit.site.students()
     except InputError as error:
-        roster_problem, is_in_doubt = str(error), isinstance(error, RosterDoubtError)
+        roster_problem = for_the_page(str(error), visit.site.course)
+        is_in_doubt = isinstance(error, RosterDoubtError)
     search = visit.query.get("find", "").strip()
     wanted = folded(search)
     found = [s for s in students if not wanted or wanted in folded(f"{s.id} {s.name} {s.email}")]

@@ -2,10 +2,10 @@
 
 import os
 import re
+from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
-from autograder.portal.visit import url
 from autograder.workflow.course.folder import CourseFolder
 
 FIELDS = {
@@ -65,4 +65,4 @@ def _counterpart(mention: re.Match[str], course: CourseFolder, assignment: str) 
         assignment = mention["subject"]
     if not assignment and "{}" in address:
         address = "/staff"
-    return Markup('<a href="{}">{}</a>').format(address.format(url(assignment)), label)
+    return Markup('<a href="{}">{}</a>').format(address.format(f"/{quote(assignment)}"), label)
