@@ -322,6 +322,7 @@ def test_a_regrade_can_keep_the_mark_and_a_new_answer_finds_the_old_comment(port
     for part in ("q1", "q2b"):
         request_regrade(room.hw1, load_result(room.hw1, "stud1"), part, f"Look at {part} again")
     before = [mark(room, "stud1", part) for part in ("q1", "q2b")]
+    assert "2 regrade requests" in ada.get("/staff").text
     assert "Regrade requests" in ada.get("/staff/hw1/review").text
 
     page = ada.get("/staff/hw1/review/q1?regrades")
