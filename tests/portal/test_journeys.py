@@ -11,6 +11,8 @@ from autograder import api
 from autograder.workflow.simulate import fill_in
 
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'
+# Long formulas scroll only in Firefox, where Tab reaches all that scrolls.
+RULES = {"scrollable-region-focusable": {"enabled": "FIREFOX" not in os.environ}}
 
 
 @pytest.fixture
@@ -25,7 +27,7 @@ def visit(browser, axe):
         page.goto(address)
 
         def check(name):
-            assert axe(page) + elsewhere + errors == []
+            assert axe(page, rules=RULES) + elsewhere + errors == []
             assert page.evaluate(
                 "document.documentElement.scrollWidth <= innerWidth && !window.ran"
             )

@@ -130,7 +130,7 @@ def test_the_gradebook_links_requests_and_practice_are_as_they_were(course, expe
         own = [
             request["answered"] for request in expected["regrades"] if request["student"] == student
         ]
-        assert (page.count("Answered:"), page.count("With staff")) == (sum(own), own.count(False))
+        assert (page.count(">Answered<"), page.count("With staff")) == (sum(own), own.count(False))
         assert "See marks and solutions" in page
 
 
