@@ -6,7 +6,9 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/autograder demo
 
+# The tests start hundreds of commands. Where Python writes no bytecode, each would compile anew.
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q autograder question_bank
 	$(BIN)/pytest -n auto $(PYTEST_FLAGS)
 
 lint: .venv/installed-dev
@@ -21,6 +23,7 @@ bench: .venv/installed .venv-peers/installed
 	$(BIN)/python benchmarks/kinds.py
 	$(BIN)/python benchmarks/printing.py
 	$(BIN)/python benchmarks/portal_load.py
+	$(BIN)/python benchmarks/staff_pages.py
 	$(MAKE) bench-solver
 
 bench-solver: .venv-peers/installed

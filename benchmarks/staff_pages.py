@@ -78,6 +78,16 @@ def save_marks(staff):
     return taken
 
 
+def extend(staff):
+    taken = []
+    for number in range(TIMES):
+        start = time.perf_counter()
+        page = staff.send_form(f"/staff/hw/student/s{2 * number + 1}", action="extend", days="2")
+        taken.append(1000 * (time.perf_counter() - start))
+        assert b'class="news"' in page
+    return taken
+
+
 def after_hand_ins(staff, course, links):
     """The class list, just after a student has handed in, while the marks are worked out anew."""
     taken = []
@@ -100,6 +110,7 @@ def measure(course):
             while b"is being made" in staff.get(path):
                 time.sleep(0.1)
         times["Saving a mark, and the next item"] = save_marks(staff)
+        times["Giving an extension"] = extend(staff)
         times["The class list after a hand-in"] = after_hand_ins(staff, course, links)
         print(f"{len(links)} students, {CORES} cores. Peak memory: {peak_megabytes(server)} MB.\n")
     print_times(times)

@@ -321,10 +321,14 @@ def test_a_pages_commands_parse_and_its_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], target
 
 
-def test_the_readme_or_the_instructors_guide_leads_to_every_page():
+def test_the_readme_the_instructors_guide_or_the_portals_page_leads_to_every_page():
     for page in [*DOCS.glob("*.md"), *DOCS.glob("topics/*.md")]:
         name = page.relative_to(DOCS).as_posix()
-        assert f"(docs/{name}" in text("../README.md") or f"({name}" in text("instructors.md")
+        assert (
+            f"(docs/{name}" in text("../README.md")
+            or f"({name}" in text("instructors.md")
+            or f"({page.name}" in text("topics/portal.md")
+        )
 
 
 def test_the_reference_has_every_command_and_option():
