@@ -41,7 +41,7 @@ $(BIN)/pip:
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[test,lint]'
+	$(BIN)/pip install --quiet --editable '.[test,lint,scan]'
 	touch $@ .venv/installed
 
 .venv-peers/installed: benchmarks/peers.txt pyproject.toml

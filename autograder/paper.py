@@ -1,0 +1,81 @@
+"""What printing and scanning agree on: the code on a page, and where its boxes are.
+
+Lengths are in PDF points, from the page's top left corner.
+"""
+
+import re
+
+from msgspec import Struct
+
+Point = tuple[float, float]
+Rect = tuple[float, float, float, float]
+"""Left, top, right and bottom."""
+
+MARK_SIDE = 10
+"""Of a corner mark, which is a black square."""
+CODE_SIDE = 45
+"""Of the QR code, without the white around it."""
+_MARK_INSET = 28
+_CODE = re.compile(r"PGM:([0-9A-Z-]+):([0-9A-F]+):(\d{1,6}):(X?)(\d{1,3})")
+
+
+class PageCode(Struct, frozen=True):
+    """What a page's QR code says. It names nobody."""
+
+    variant: str
+    layout: str
+    """The id of the `Layout` that it was printed with, as a reprint may have another."""
+    copy: int
+    """Of a shared version, from 1. It is 0 if the copy has no number."""
+    page: int
+    """From 1."""
+    is_extra: bool = False
+    """Whether it is an extra sheet, which has no boxes for answers."""
+
+    @property
+    def text(self) -> str:
+        """It has only characters that a QR code holds in its compact mode."""
+        page = f"X{self.page}" if self.is_extra else str(self.page)
+        return f"PGM:{self.variant}:{self.layout.upper()}:{self.copy}:{page}"
+
+    @classmethod
+    def read(cls, text: str) -> "PageCode | None":
+        if not (found := _CODE.fullmatch(text)):
+            return None
+        variant, layout, copy, extra, page = found.groups()
+        return cls(variant, layout.lower(), int(copy), int(page), bool(extra))
+
+
+class Box(Struct, frozen=True, omit_defaults=True):
+    page: int
+    rect: Rect
+    value: str | None = None
+    """What ticking it says. A box to write in has none."""
+
+
+class Layout(Struct, omit_defaults=True):
+    """Of one printing of one variant."""
+
+    id: str
+    size: Point
+    pages: int
+    parts: dict[str, list[Box]]
+    """By the part's name on this paper. A matrix has a box for each entry, row by row."""
+    name: Box | None = None
+    """Where the student's name is written or printed."""
+    written_id: Box | None = None
+    id_grid: list[list[Box]] = []
+    """For each character of an id, the boxes of which one is ticked."""
+
+
+def corner_marks(size: Point) -> list[Point]:
+    """Their centres, clockwise from the top left."""
+    near, right, bottom = _MARK_INSET, size[0] - _MARK_INSET, size[1] - _MARK_INSET
+    return [(near, near), (right, near), (right, bottom), (near, bottom)]
+
+
+def code_rects(size: Point) -> list[Rect]:
+    """The code stands twice, at the top right and bottom left, so a torn corner leaves one."""
+    gap, edge = _MARK_INSET + 2 * MARK_SIDE, _MARK_INSET - MARK_SIDE
+    corners = [(size[0] - gap - CODE_SIDE, edge), (gap, size[1] - edge - CODE_SIDE)]
+    return [(left, top, left + CODE_SIDE, top + CODE_SIDE) for left, top in corners]
