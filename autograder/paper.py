@@ -4,6 +4,8 @@ Lengths are in PDF points, from the page's top left corner.
 """
 
 import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -15,6 +17,8 @@ MARK_SIDE = 10
 """Of a corner mark, which is a black square."""
 CODE_SIDE = 45
 """Of the QR code, without the white around it."""
+EXTRA = "EXTRA"
+"""Stands in place of the variant's code on an extra sheet."""
 _MARK_INSET = 28
 _CODE = re.compile(r"PGM:([0-9A-Z-]+):([0-9A-F]+):(\d{1,6}):(X?)(\d{1,3})")
 
@@ -26,11 +30,20 @@ class PageCode(Struct, frozen=True):
     layout: str
     """The id of the `Layout` that it was printed with, as a reprint may have another."""
     copy: int
-    """Of a shared version, from 1. It is 0 if the copy has no number."""
+    """Each shared version counts its own copies, from 1, and so do the extra sheets.
+
+    It is 0 if the copy has no number: a student's own exam, or a version's own PDF, large print or
+    reprint, which several students may have been given.
+    """
     page: int
     """From 1."""
     is_extra: bool = False
-    """Whether it is an extra sheet, which has no boxes for answers."""
+    """Whether it is an extra sheet, which has no boxes for answers.
+
+    Anyone may be handed one, so its `variant` is `EXTRA`. It is a small paper of its own, with a
+    `Layout` that is loaded like any other. Page 1 has the name and the grid for the id, and page 2
+    is its back.
+    """
 
     @property
     def text(self) -> str:
@@ -47,6 +60,12 @@ class PageCode(Struct, frozen=True):
 
 
 class Box(Struct, frozen=True, omit_defaults=True):
+    """A printed frame, whose line of 0.4 points lies just inside `rect`. Nothing is printed in it.
+
+    The cover tells students to tick or cross a box, and to take a tick back by filling its box in
+    completely. Such a box goes to a person.
+    """
+
     page: int
     rect: Rect
     value: str | None = None
@@ -60,12 +79,35 @@ class Layout(Struct, omit_defaults=True):
     size: Point
     pages: int
     parts: dict[str, list[Box]]
-    """By the part's name on this paper. A matrix has a box for each entry, row by row."""
+    """By the part's name on this paper. A matrix has a box for each entry, row by row.
+
+    `answers.boxes` turns what they hold into an answer. A course's own template may leave a part
+    without boxes. It is then absent here, and a person has to read it from the page.
+    """
     name: Box | None = None
     """Where the student's name is written or printed."""
     written_id: Box | None = None
     id_grid: list[list[Box]] = []
-    """For each character of an id, the boxes of which one is ticked."""
+    """For each character of an id, the boxes of which one is ticked, or none once it has ended.
+
+    It need not spell the whole id, so go by `id_ticks` and `ids_ticked`.
+    """
+    id_start: int = 0
+    """How many characters at the start of an id the grid leaves out, since everyone shares them."""
+
+    def id_ticks(self, student: str) -> list[str]:
+        """The value that this student ticks in each row of the grid, or "" for none."""
+        characters = id_characters(student)[self.id_start :]
+        return [characters[row : row + 1] for row in range(len(self.id_grid))]
+
+    def ids_ticked(self, ticks: Sequence[str], students: Iterable[str]) -> list[str]:
+        """Those who would tick this. Unless it is exactly one, a person has to decide."""
+        return [s for s in students if any(ticks) and self.id_ticks(s) == list(ticks)]
+
+
+def id_characters(student: str) -> str:
+    """What the grid asks of an id: its digits and plain letters, as capitals."""
+    return re.sub("[^0-9A-Z]", "", unicodedata.normalize("NFKD", student).upper())
 
 
 def corner_marks(size: Point) -> list[Point]:

@@ -114,7 +114,8 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
         return len(self.key) // self.columns
 
     @property
-    def _entry(self) -> Number:
+    def entry(self) -> Number:
+        """Reads and compares one entry."""
         return Number(Fraction(0), self.decimals)
 
     def details(self) -> tuple[str, ...]:
@@ -152,11 +153,18 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
             texts = [f"[{', '.join(texts[start : start + self.columns])}]" for start in starts]
         return f"[{', '.join(texts)}]"
 
+    def from_entries(self, texts: Sequence[str]) -> str:
+        """Each is read by itself, so that a comma in one cannot part it in two."""
+        entry = self.entry
+        return self._nested(
+            [t if plain_number(t) is not None else entry.write(entry.read(t)) for t in texts]
+        )
+
     def write(self, value: Iterable[Any]) -> str:
-        return self._nested([self._entry.write(entry) for entry in flat(value)])
+        return self._nested([self.entry.write(entry) for entry in flat(value)])
 
     def python(self, value: Entries, typed: str) -> str:
-        listed = self._nested([self._entry.python(entry, typed) for entry in value])
+        listed = self._nested([self.entry.python(entry, typed) for entry in value])
         if constructor := _CONSTRUCTOR.search(typed):
             # A row or a column stays one.
             inner = typed[constructor.end() :].replace(" ", "")
@@ -174,7 +182,7 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
         return self.key
 
     def same(self, value: Entries, target: Entries) -> bool:
-        return all(map(self._entry.same, value, target))
+        return all(map(self.entry.same, value, target))
 
     def clearly_wrong(self, value: Iterable[Any]) -> bool:
         pairs = zip(self.key, flat(value), strict=True)
@@ -200,7 +208,7 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
         credit = max(1 - Fraction(lost) / (self._missed_by_a_guess() or 1), Fraction(0))
         if all(verdict.credit for verdict in verdicts):
             return Verdict(credit or verdicts[0].credit, verdicts[0].remark)
-        clue = clues.about_entries(value, self.key, self.columns, self.decimals, self._entry.same)
+        clue = clues.about_entries(value, self.key, self.columns, self.decimals, self.entry.same)
         if len(wrong) == len(self.key):
             return Verdict(credit, clue=clue)
         places = [
@@ -211,9 +219,7 @@ class Matrix(AnswerType, frozen=True, tag="matrix"):
         return Verdict(credit, f"All is right but {which} {', '.join(places)}.", clue=clue)
 
     def _wrong(self, value: Entries) -> list[int]:
-        return [
-            n for n, is_same in enumerate(map(self._entry.same, value, self.key)) if not is_same
-        ]
+        return [n for n, is_same in enumerate(map(self.entry.same, value, self.key)) if not is_same]
 
     def _missed_by_a_guess(self) -> int:
         """By the best of these: zeros, ones, a uniform distribution, or the identity."""
