@@ -23,6 +23,7 @@ from autograder.workflow.results.show import Shown, show
 from autograder.workflow.solve import Separation, solve
 from autograder.workflow.staff.decide import Decided, Staff
 from autograder.workflow.staff.history import history
+from autograder.workflow.staff.papers import StaffReading
 from autograder.workflow.term.enrolment import Enrolment, settle_roster
 from autograder.workflow.term.renaming import remove, rename
 from autograder.workflow.term.status import Status, status
@@ -48,6 +49,7 @@ __all__ = [
     "Separation",
     "Shown",
     "Staff",
+    "StaffReading",
     "Status",
     "Summary",
     "Variant",

@@ -52,6 +52,12 @@ def text_from_boxes(answer: Answer, boxes: Sequence[Box], contents: Sequence[str
     return filled[0]
 
 
+def is_right(answer: Answer, text: str) -> bool:
+    """Whether it earns full marks by itself."""
+    value = answer.reading(text)
+    return value is not None and answer.mark(value).credit == 1
+
+
 def _ticked(answer: Answer, values: Sequence[str]) -> str:
     if isinstance(answer, NodeSet):
         if EMPTY_SET in values and len(values) > 1:

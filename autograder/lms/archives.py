@@ -18,7 +18,7 @@ LARGEST_UNPACKED = 16 * 2**30
 MOST_MEMBERS = 200_000
 DEEPEST_ARCHIVE = 3
 OWN_FILE = ".autograder"
-"""What we note about a folder's files, beside them."""
+"""What we note about a folder's files, beside them, has a name that begins so."""
 
 _CLUTTER = {"__macosx", ".ds_store", ".ipynb_checkpoints", ".git", "thumbs.db", "desktop.ini"}
 _LOCKS = ("~$", ".~lock.")
@@ -36,7 +36,7 @@ class Member(NamedTuple):
 
 def is_clutter(name: str) -> bool:
     """Of a file or folder."""
-    return name.startswith(("._", *_LOCKS)) or name.lower() in _CLUTTER or name == OWN_FILE
+    return name.startswith(("._", OWN_FILE, *_LOCKS)) or name.lower() in _CLUTTER
 
 
 def members(name: str, path: Path, share: int = 0, shares: int = 1) -> Iterator[Member]:

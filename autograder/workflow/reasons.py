@@ -17,6 +17,13 @@ class FileName(NamedTuple):
     id: str
 
 
+class PageName(NamedTuple):
+    file: FileName
+    number: int
+    """In the file."""
+    id: str
+
+
 class Reason(Struct, frozen=True, tag=True):
     pass
 
@@ -170,6 +177,85 @@ class Corrected(Reason, frozen=True):
 class PointsWin(AboutParts, frozen=True):
     typed: Fraction
     earned: Fraction
+
+
+# Scans. `paper` is a paper's id, and `number` that of one of its printed pages.
+
+
+class PageUnreadable(Reason, frozen=True): ...
+
+
+class PageDamaged(Reason, frozen=True): ...
+
+
+class PageUnknown(Reason, frozen=True):
+    code: str
+
+
+class PageOfOtherExam(Reason, frozen=True):
+    exam: str
+
+
+class PageOfNoPaper(Reason, frozen=True):
+    number: int
+    code: str
+
+
+class PageMissing(Reason, frozen=True):
+    paper: str
+    number: int
+
+
+class PageDoubled(Reason, frozen=True):
+    paper: str
+    number: int
+    pages: Sequence[PageName]
+
+
+class Rescanned(Reason, frozen=True):
+    pages: Sequence[PageName]
+
+
+class WhosePaper(Reason, frozen=True):
+    """Why a paper is nobody's yet."""
+
+
+class NoCover(WhosePaper, frozen=True): ...
+
+
+class IdUnclear(WhosePaper, frozen=True): ...
+
+
+class IdNearAnothers(WhosePaper, frozen=True):
+    student: str
+    owner: str
+
+
+class TwoPapers(WhosePaper, frozen=True):
+    student: str
+
+
+class CodeNotUnique(WhosePaper, frozen=True): ...
+
+
+class OwnerNotOnRoster(WhosePaper, frozen=True):
+    owner: str
+
+
+class PaperMayBeTheirs(Reason, frozen=True):
+    paper: str
+
+
+class OnlyExtraSheets(Reason, frozen=True): ...
+
+
+class NotebookAndPaper(AboutFiles, frozen=True): ...
+
+
+class ReadOnOtherVariant(Reason, frozen=True): ...
+
+
+class ToRead(AboutParts, frozen=True): ...
 
 
 # Decisions and marks.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import asdict
+from msgspec import to_builtins
 
 from autograder.grading.marks import Mark, Result
 from autograder.question import Question
@@ -94,7 +94,8 @@ def student_json(result: Result) -> Json:
 
 
 def unmatched_json(entry: Unmatched) -> Json:
-    return asdict(entry)
+    fields: Json = to_builtins(entry)
+    return fields
 
 
 def _score_json(score: Score) -> Json:

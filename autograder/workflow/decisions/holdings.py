@@ -1,7 +1,7 @@
 """Whose each file and each row of a sheet is, once the staff's `assign` has had its say."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
@@ -38,7 +38,9 @@ class Holdings:
         labels: Labels,
         index: VariantIndex,
         decisions: Decisions,
+        refused_scans: Mapping[str, str],
     ) -> None:
+        """`refused_scans` has, by their digests, why the pages of some cannot be read."""
         self.labels, self._matcher, self._index, self._decisions = labels, matcher, index, decisions
         self.attempts: defaultdict[str, list[Attempt]] = defaultdict(list)
         self.rows: defaultdict[str, list[Entry]] = defaultdict(list)
@@ -52,9 +54,13 @@ class Holdings:
         whole = [d for d in assigned if not (d.is_row or self._has_lapsed(d))]
         self._assigned = {d.file: d for d in whole if d.counts}
         self._chosen_sheets = {d.file for d in self.choices.values() if d.is_row}
+        self.scans_set_aside = {f.digest for f in files if f.is_scan and f.id in self._assigned}
         sheets = []
         for file in files:
-            if matcher.is_staffs_sheet(file) or file.id in self._chosen_sheets:
+            if matcher.is_staffs_scan(file):
+                if file.digest in refused_scans and file.digest not in self.scans_set_aside:
+                    self.unused.append(Unused(file, Advice(refused_scans[file.digest])))
+            elif matcher.is_staffs_sheet(file) or file.id in self._chosen_sheets:
                 sheets.append(file)
             elif file.id in self._assigned:
                 self._give(file, self._assigned[file.id])

@@ -20,6 +20,7 @@ from autograder.workflow.decisions.log import (
     Hold,
     KeysReleased,
     Lateness,
+    OnPages,
     Override,
     Personal,
     RubricLine,
@@ -69,6 +70,8 @@ class Decisions:
                 self._about[self.students.get(decision.id, "")].append(decision)
         self.amendments = self.of(Amend)
         self.on_files = [d for d in of_type(self.in_force, Assign) if d not in self.unplaced]
+        on_pages = [decision for decision in self.in_force if isinstance(decision, OnPages)]
+        self.on_pages = [decision for decision in on_pages if decision not in self.unplaced]
 
     def students_with(self, decisions: Sequence[Decision]) -> dict[str, str]:
         """`students`, as it would be with these too."""

@@ -247,6 +247,79 @@ class Sat(Entry, kw_only=True):
         return self.paper
 
 
+class Read(Personal, kw_only=True):
+    """What staff read in a part of the student's paper."""
+
+    question: str
+    """Its permanent id."""
+    letter: str = ""
+    text: str = ""
+    """Empty if there is no answer."""
+    pages: list[str] = []
+    """The ids of the scanned pages that it was read from."""
+
+    def matters(self, student: str) -> set[Hashable]:
+        return {("reading", student, self.question, self.letter)}
+
+    def ruling(self, student: str) -> Hashable:
+        return self.variant, self.text
+
+
+class Place(Entry, kw_only=True):
+    """A scanned page belongs to this paper or, with none, is set aside."""
+
+    page: str
+    paper: str = ""
+    number: int = 0
+    """Which of its pages it is, or 0 for an extra sheet."""
+
+    def matters(self, student: str) -> set[Hashable]:
+        return {("page", self.page)}
+
+    def ruling(self, student: str) -> Hashable:
+        return self.paper, self.number
+
+
+class Rescan(Entry, kw_only=True):
+    """Two scanned pages are pictures of the same piece of paper."""
+
+    page: str
+    earlier: str
+
+    def matters(self, student: str) -> set[Hashable]:
+        return {("page", self.page)}
+
+    def ruling(self, student: str) -> Hashable:
+        return self.earlier
+
+
+class Owner(Personal, kw_only=True):
+    """This scanned paper is the student's."""
+
+    paper: str
+    pages: list[str]
+    """Those that it had. They stay together, even if a photocopy turns up."""
+    is_extra: bool = False
+    """Whether it is an extra sheet, of which a student may have many."""
+
+    def matters(self, student: str) -> set[Hashable]:
+        own = ("paper", self.paper)
+        return {own} if self.is_extra else {own, ("paper of", student)}
+
+    def ruling(self, student: str) -> Hashable:
+        return self.paper, student
+
+
+class Absent(Entry, kw_only=True):
+    """This page of a paper was not handed in, so nothing on it is answered."""
+
+    paper: str
+    number: int
+
+    def matters(self, student: str) -> set[Hashable]:
+        return {("absent", self.paper, self.number)}
+
+
 class Withdraw(Entry, kw_only=True):
     decision: str
 
@@ -261,8 +334,14 @@ Decision = (
     | Hold
     | Lateness
     | Sat
+    | Read
+    | Place
+    | Rescan
+    | Owner
+    | Absent
     | Withdraw
 )
+OnPages = Place | Rescan | Owner | Absent
 D = TypeVar("D", bound=Entry)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
 
@@ -21,6 +22,46 @@ class Entered(Struct, gc=False):
     layout: Layout
     row: int
     """With `layout`, where to type what is still missing."""
+
+
+class PartOnPaper(Struct, frozen=True, gc=False, array_like=True):
+    state: Literal["ticked", "confirmed", "empty", "written", "doubtful", "read", "no page"]
+    """What the machine has seen, unless staff have `read` it, or its page is missing or doubled."""
+    text: str = ""
+    key: str = ""
+    """The one against which the machine confirmed it."""
+    pages: Sequence[str] = ()
+    """The ids of those that it is on."""
+    rival: str | None = None
+    """What a scan clearly shows, if staff typed it in without one."""
+
+
+class OnPaper(Struct, gc=False):
+    """What scans and the staff's readings say of one student."""
+
+    parts: dict[str, PartOnPaper]
+    extra_sheets: list[str]
+    """The ids of their pages."""
+    scans: dict[str, str]
+    """By the id of each page, in their order, that of the picture that counts."""
+    layout: str = ""
+    """Its id. It is empty if the exam was not scanned."""
+    elsewhere: PartOnPaper = PartOnPaper("doubtful")
+    """It holds for the parts that are not listed."""
+
+    @property
+    def is_scanned(self) -> bool:
+        return bool(self.layout)
+
+    def part(self, name: str) -> PartOnPaper:
+        return self.parts.get(name, self.elsewhere)
+
+    def evidence(self, name: str) -> list[str]:
+        """A page keeps its id when it is scanned again."""
+        part = self.part(name)
+        if part.pages or part.state != "read":
+            return [*part.pages, *self.extra_sheets]
+        return [digest(part.text)[:12]]
 
 
 class Work(Struct, gc=False):
@@ -50,12 +91,23 @@ class Work(Struct, gc=False):
     feedback: dict[str, str] = {}
     """Its place in an archive for upload, for each system that takes one."""
     entered: Entered | None = None
+    paper: OnPaper | None = None
+
+    @property
+    def is_handed_in(self) -> bool:
+        return bool(self.counted or self.paper)
+
+    @property
+    def is_on_paper(self) -> bool:
+        """Whether its answers come from answer sheets, scans or the staff's readings."""
+        return bool(self.entered or self.paper)
 
     def evidence(self, part: str) -> list[str]:
         """Digests of what the part's mark rests on. The rest of a sheet may change freely."""
-        if not self.entered:
+        if not self.is_on_paper:
             return [file.digest for file in self.counted]
-        return sorted({digest(*cell)[:12] for cell in self.cell_texts(part)})
+        cells = sorted({digest(*cell)[:12] for cell in self.cell_texts(part)})
+        return [*cells, *self.paper.evidence(part)] if self.paper else cells
 
     def cell_texts(self, part: str) -> list[tuple[str, str]]:
         """The answers and points that sheets have for the part, each after its heading."""

@@ -76,11 +76,17 @@ class Matcher:
 
     def is_staffs_sheet(self, file: Submission) -> bool:
         """A sheet can give points, so one that a student may have handed in is not believed."""
-        is_sheet = file.is_sheet and self._is_exam
-        return is_sheet and not (self.origin(file) or self._by_name(file.name, ""))
+        return file.is_sheet and self._is_staffs(file)
+
+    def is_staffs_scan(self, file: Submission) -> bool:
+        """A student could fill in another copy at home, or one with a classmate's id."""
+        return file.is_scan and self._is_staffs(file)
+
+    def _is_staffs(self, file: Submission) -> bool:
+        return self._is_exam and not (self.origin(file) or self._by_name(file.name, ""))
 
     def match(self, file: Submission) -> Match:
-        """Of any file but the staff's own answer sheets."""
+        """Of any file but the staff's own answer sheets and scans."""
         origin = self.origin(file)
         code = next(filter(self._index.owner, file.variants), "")
         owner, letter = self._index.owner(code) if code else "", ""
@@ -166,6 +172,11 @@ class Matcher:
             return (
                 "By its name, a student handed this spreadsheet in. If it is an assistant's answer "
                 "sheet, give it another name and hand it in again."
+            )
+        if file.is_scan and self._is_exam:
+            return (
+                "By its name, a student handed this in, so it does not count as a scan. If staff "
+                "scanned it, give it another name and hand it in again."
             )
         if file.refusal:
             return file.refusal

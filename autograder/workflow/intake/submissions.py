@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
@@ -14,18 +15,21 @@ from autograder.grading import forms
 from autograder.grading.cells import UnusableError, read_cells
 from autograder.grading.responses import variant_codes
 from autograder.lms.answer_sheets import NO_HEADER, may_be_sheet
-from autograder.lms.archives import Member, members, read_member
+from autograder.lms.archives import LARGEST_FILE, Member, members, read_member
 from autograder.lms.origins import Record, read_record
+from autograder.scanning.files import is_scan
 from autograder.workflow.course.cache import recall, remember, stamp
 from autograder.workflow.course.folder import Assignment, CourseFolder
 from autograder.workflow.intake.ledger import Ledger
 from autograder.workflow.intake.portal import portal_origin, read_whole
-from autograder.workflow.intake.store import files_under, stored_path
+from autograder.workflow.intake.store import files_under, folder_for, stored_path
 from autograder.workflow.parallel.workers import Workers
 from autograder.workflow.reasons import FileName
 
 _DIGEST_FOLDER = re.compile(r"^[0-9a-f]{16}/")
 _WORTH_SHARING = 2**21
+_DIGEST = 12
+_SIGNATURE = 1024
 _HINTS = dict.fromkeys((".csv", ".tsv"), NO_HEADER) | dict.fromkeys(
     (".xls", ".xlsx", ".xlsb", ".ods", ".numbers"),
     "If it is an answer sheet, save it as .xlsx with no password, or as CSV.",
@@ -48,6 +52,8 @@ class Submission(Struct, gc=False, omit_defaults=True):
     """Whether it may be an answer sheet, with rows for many students."""
     id: str = ""
     """The same when an archive is downloaded again, and it names nobody."""
+    is_scan: bool = False
+    """Whether it is a PDF or a picture. It has a `refusal` too, as it is no notebook."""
 
     def with_digest(self, digest: str) -> "Submission":
         archive = unquote(_DIGEST_FOLDER.sub("", self.stored.split("/", 2)[-1]))
@@ -103,10 +109,20 @@ def held(assignment: Assignment, ledger: Ledger, workers: Workers) -> list[Submi
 def _read_held(assignment: Assignment, task: tuple[str, int, int]) -> list[Submission]:
     path, share, shares = task
     stored, label = f"submissions/{assignment.name}/{path}", _DIGEST_FOLDER.sub("", unquote(path))
-    return [
-        _examined(member, stored)
-        for member in members(label, stored_path(assignment.course, stored), share, shares)
-    ]
+    place = stored_path(assignment.course, stored)
+    if stamp(place)[0] > LARGEST_FILE and (scan := _large_scan(label, place, stored)):
+        return [scan] if share == 0 else []
+    return [_examined(member, stored) for member in members(label, place, share, shares)]
+
+
+def _large_scan(name: str, path: Path, stored: str) -> Submission | None:
+    """A class's scans are larger than any other file may be, and than the memory."""
+    with suppress(OSError), path.open("rb") as stream:
+        if is_scan(name, stream.read(_SIGNATURE)):
+            stream.seek(0)
+            scan = Submission(name, stored, refusal="It is not a notebook.", is_scan=True)
+            return scan.with_digest(folder_for(stream)[:_DIGEST])
+    return None
 
 
 def _examined(member: Member, stored: str) -> Submission:
@@ -123,13 +139,15 @@ def _examined(member: Member, stored: str) -> Submission:
         submission.refusal = str(error)
     except Exception as error:  # No one file may stop the class.
         submission.refusal = f"The grader failed on it ({error!r:.200}). Please report that."
+    if submission.refusal and not refusal:
+        submission.is_scan = is_scan(name, content[:_SIGNATURE])
     if submission.refusal and (hint := _HINTS.get(Path(name).suffix.lower())):
         submission.refusal += f" {hint}"
     return submission
 
 
 def content_digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:12]
+    return hashlib.sha256(content).hexdigest()[:_DIGEST]
 
 
 def content_of(course: CourseFolder, submission: Submission) -> bytes:

@@ -22,6 +22,7 @@ from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.submissions import Submission
 from autograder.workflow.marking.digests import AnswerDigests
 from autograder.workflow.marking.effects import amend_variant, apply_all_or_nothing, override_mark
+from autograder.workflow.marking.papers import read_paper
 from autograder.workflow.marking.sheets import mark_entered, sheet_questions, surplus
 from autograder.workflow.reasons import Reason
 
@@ -50,6 +51,10 @@ class Assessment(NamedTuple):
     """The parts that an override would settle."""
     file_reasons: Sequence[Reason] = ()
     """Those of `reasons` that keep it in review for something other than a part's mark."""
+    unread: Sequence[PartId] = ()
+    """Those of `waiting` that staff have yet to read from the paper."""
+    confirmed: Sequence[PartId] = ()
+    """The parts whose marks rest on a machine's reading of handwriting."""
 
 
 def unmarked(work: Work, rules: Rules) -> Assessment:
@@ -79,10 +84,14 @@ def assess(
 ) -> Assessment:
     """`others` has the variants of earlier attempts, and `contents` each file by its digest."""
     holds, notes = list(work.holds), list(work.notes)
+    on_paper = read_paper(variant, work.paper) if work.paper and not work.doubts else {}
     if work.entered and not work.doubts:
-        readings, by_question, sheet_notes = mark_entered(variant, work.entered)
+        readings, by_question, sheet_notes = mark_entered(variant, work.entered, on_paper)
         holds += surplus(variant, work.entered)
         notes += sheet_notes
+    elif on_paper:
+        readings = {name: own.reading for name, own in on_paper.items()}
+        by_question = mark_variant(variant, readings)
     else:
         try:
             readings = _read(work, variant, others, contents, sandbox)
@@ -108,10 +117,22 @@ def assess(
     rivalry = _rivalry(work, variant, {part: marks[part].name for part in pending}, digests)
     doubts = work.doubts if pending else []
     listed = [*doubts, *holds, *again, *notes]
-    if pending and not work.doubts:
-        listed += [reasons.ToReview(pending), *_advice(variant, marks, pending, readings), *rivalry]
+    # What an answer sheet or a decision has settled does not rest on the paper.
+    states = {
+        part: own.state
+        for part, mark in marks.items()
+        if (own := on_paper.get(mark.name)) and readings[mark.name] is own.reading
+    }
+    unread = [part for part in pending if states.get(part) == "unread"]
+    confirmed = [p for p in states if states[p] == "confirmed" and not marks[p].decided]
+    if unread:
+        listed.append(reasons.ToRead(unread))
+    if (to_review := [part for part in pending if part not in unread]) and not work.doubts:
+        listed += [reasons.ToReview(to_review), *_advice(variant, marks, to_review, readings)]
+    listed += rivalry
     has_rivals = work.doubts or len(work.counted + work.earlier) > 1
-    if not work.entered and work.files and (_is_about_files(holds) or (pending and has_rivals)):
+    has_notebooks = not work.is_on_paper and any(not file.is_scan for file in work.files)
+    if has_notebooks and (_is_about_files(holds) or (pending and has_rivals)):
         listed.append(_choice(work))
     if all(mark.status == "blank" for mark in marks.values()):
         listed.append(reasons.Untouched())
@@ -123,7 +144,7 @@ def assess(
     result = _result(work, variant, list(marks.values()), rules.schedule, is_open)
     on_other_work = [reason for reason in again if isinstance(reason, reasons.OnOtherWork)]
     file_reasons = [*doubts, *holds, *rivalry, *on_other_work]
-    return Assessment(result, listed, list(dict.fromkeys(waiting)), file_reasons)
+    return Assessment(result, listed, list(dict.fromkeys(waiting)), file_reasons, unread, confirmed)
 
 
 def _rivalry(

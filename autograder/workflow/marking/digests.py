@@ -29,6 +29,9 @@ class AnswerDigests:
         work = self._work
         if work.doubts:  # Such work is like nobody else's.
             return digest(work.student.id, part, work.evidence(part))
+        if work.paper:
+            names = self._variant.resting_on(part)
+            return digest([(work.evidence(name), work.paper.part(name).text) for name in names])
         if work.entered:
             return digest([work.cell_texts(name) for name in self._variant.resting_on(part)])
         return digest(self._given(work.counted, part), self._earlier(part))
@@ -42,7 +45,7 @@ class AnswerDigests:
         if set(work.evidence(part)) <= set(override.files):
             return True
         judged = [file for file in (*work.counted, *work.judged) if file.digest in override.files]
-        if work.doubts or work.entered or override.is_for_whole_files:
+        if work.doubts or work.is_on_paper or override.is_for_whole_files:
             return False
         names = [part]
         if 0 < override.score < override.out_of:  # Staff did not say which parts earned the score.

@@ -1,7 +1,7 @@
 """Marking what was typed into sheets. Nothing in them is run."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -20,6 +20,7 @@ from autograder.lms.spreadsheets import DATE, bare
 from autograder.question import Part, Question, Variant
 from autograder.workflow.course.names import PartId
 from autograder.workflow.decisions.work import Entered
+from autograder.workflow.marking.papers import PaperReading, agree
 from autograder.workflow.marking.scores import ROUNDING, read_score
 from autograder.workflow.reasons import (
     BadCell,
@@ -51,9 +52,12 @@ class _ConvertedError(UnreadableError):
 
 
 def mark_entered(
-    variant: Variant, entered: Entered
+    variant: Variant, entered: Entered, on_paper: Mapping[str, PaperReading]
 ) -> tuple[dict[str, Reading], list[list[Mark]], list[Reason]]:
-    """The readings, the marks of each question, and notes for staff."""
+    """The readings, the marks of each question, and notes for staff.
+
+    `on_paper` has what scans and the staff's readings say of the same parts, if there are any.
+    """
     readings, scores, absent = {}, {}, []
     for question in variant.questions:
         for part in question.parts:
@@ -61,9 +65,12 @@ def mark_entered(
             answers, points = entered.cells.get(name, []), entered.cells.get(name + POINTS, [])
             if all(map(_is_dash, answers + points)):
                 answers, points = answers or points, []
-            if not (answers or points):
+            reading = _reading(part, answers)
+            if name in on_paper:
+                reading = _with_paper(part, answers, reading, on_paper[name])
+            elif not (answers or points):
                 absent.append(name)
-            readings[name] = reading = _reading(part, answers)
+            readings[name] = reading
             try:
                 if points:
                     scores[name] = _score(points, question, part), reading
@@ -122,8 +129,23 @@ def sheet_questions(
     return [*found, PaperInDoubt(unscaled)] if unscaled else found
 
 
+def is_dash(text: str) -> bool:
+    return bool(_DASH.fullmatch(bare(text)))
+
+
 def _is_dash(cell: Cell) -> bool:
-    return bool(_DASH.fullmatch(bare(cell.text)))
+    return is_dash(cell.text)
+
+
+def _with_paper(part: Part, cells: Sequence[Cell], typed: Reading, paper: PaperReading) -> Reading:
+    seen = paper.reading
+    if not cells:
+        return seen
+    if typed.doubt or seen.doubt or agree(part.answer, typed.value, seen.value):
+        return typed
+    shown = repr(seen.typed[0]) if seen.typed else "no answer"
+    staff = f"{cells[0]}, but the paper was read as {shown}. Correct one, or give points."
+    return Reading([*typed.typed, *seen.typed], doubt=_UNSURE, staff=staff)
 
 
 def _implied(answer: Answer, reading: Reading, is_right: bool) -> Reading:

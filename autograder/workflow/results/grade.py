@@ -22,6 +22,7 @@ from autograder.workflow.course.cache import Journal, digest, folder_digest, sta
 from autograder.workflow.course.folder import Assignment, Location
 from autograder.workflow.course.pages import load_for_html
 from autograder.workflow.course.record import load_variant, variant_path
+from autograder.workflow.decisions.papers import PageProblem
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.store import take_in
 from autograder.workflow.intake.submissions import content_of
@@ -154,6 +155,7 @@ def mark_class(
         Unmatched(u.file.name, wording.sentence(u.reason), u.file.stored, u.file.id)
         for u in state.holdings.unused
     ]
+    unmatched += [_unmatched_page(state, wording, problem) for problem in state.papers.problems]
     summary = Summary([rows[student.id] for student in state.students], unmatched)
     if keep:
         save_summary(assignment, summary, state.roster.enrolled, rules.revision, state.names)
@@ -164,6 +166,14 @@ def mark_class(
     if cause and changes:
         course.announce(ResultsChanged(assignment.name, cause, changes))
     return summary
+
+
+def _unmatched_page(state: AssignmentState, wording: Wording, problem: PageProblem) -> Unmatched:
+    page, paper = problem.pages[0], problem.paper
+    file, number = state.papers.file_of(page), page.scan.number
+    whose = f" ({paper.student})" if paper and paper.student else ""
+    reason = f"Page {number} of the file{whose}: {wording.sentence(problem.reason)}"
+    return Unmatched(file.name, reason, file.stored, problem.id, number)
 
 
 class _Task(NamedTuple):
@@ -213,7 +223,7 @@ def _grade_student(job: _Job, task: _Task) -> tuple[Row, list[str], Change | Non
     assignment, work, student = job.assignment, task.work, task.work.student
     sandbox = dataclasses.replace(job.sandbox, memory=assignment.runs(student.id), jobs=[])
     variant = None
-    if work.variant and (work.counted or work.overrides):
+    if work.variant and (work.is_handed_in or work.overrides):
         scheme, later = job.rules.scheme, work.later_variants
         variant = variant_to_mark(assignment, scheme, work.variant, later, load_for_html)
         others = {code: load_variant(assignment, code) for code, _ in work.replaced}

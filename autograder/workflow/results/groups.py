@@ -28,7 +28,7 @@ def groups_of(assessment: Assessment, variant: Variant, work: Work) -> Sequence[
         question, part = parts[about]
         mark = marks[question.name(part)]
         # What a sheet leaves open stands on the student's own paper.
-        is_alone = work.entered or about in overridden or not mark.typed
+        is_alone = work.is_on_paper or about in overridden or not mark.typed
         alike = mark.answer_digest, mark.remark, mark.points, _key(question, part, mark.typed)
         groups.append("" if is_alone else digest(alike))
     return groups

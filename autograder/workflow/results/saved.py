@@ -12,7 +12,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from autograder.exact import trimmed
 from autograder.files import file_name, write_atomically
@@ -67,6 +67,10 @@ class Row(Struct, gc=False, array_like=True):
     """Those that keep it in review for something other than a part's mark."""
     groups: Sequence[str] = ()
     """For each of `waiting`, a name that the students share whose answers are equal."""
+    unread: Sequence[PartId] = ()
+    """Those of `waiting` that staff have yet to read from the paper, with `Staff.read`."""
+    confirmed: Sequence[PartId] = ()
+    """The parts whose marks rest on a machine's reading of handwriting, which nobody has seen."""
 
     @classmethod
     def of(cls, assessment: "Assessment", current: Revision, work: "Work") -> "Row":
@@ -87,10 +91,12 @@ class Row(Struct, gc=False, array_like=True):
             columns=() if is_current else tuple(result.questions),
             waiting=assessment.waiting,
             later_variants=work.later_variants,
-            has_work=bool(work.counted),
+            has_work=work.is_handed_in,
             handed_in=work.handed_in,
             reasons=assessment.reasons,
             file_reasons=assessment.file_reasons if result.status == "review" else (),
+            unread=assessment.unread,
+            confirmed=assessment.confirmed,
         )
 
     @property
@@ -103,7 +109,9 @@ class Unmatched(Struct):
     reason: str
     stored: str
     id: str
-    """For `assign`."""
+    """For `assign` or, of a scanned page or paper, for `place`."""
+    page: int | UnsetType = UNSET
+    """Of a scan: the one in the file that it is about."""
 
 
 class Summary(NamedTuple):

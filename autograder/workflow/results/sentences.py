@@ -64,6 +64,29 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.NotOnWorksheet: "Moodle's worksheet has no time for it. If that is old, hand in a new "
     "one.",
     reasons.PointsWin: "{parts} has {typed} by its points, where the answer would earn {earned}.",
+    reasons.PageUnreadable: "No code can be read on it.",
+    reasons.PageDamaged: "Its picture is damaged.",
+    reasons.PageUnknown: "Its code is of a printing of {code} that is not in this course's record.",
+    reasons.PageOfOtherExam: "It is a page of another assignment, {exam}.",
+    reasons.PageOfNoPaper: "It is page {number} of {code}, but nothing tells of which paper.",
+    reasons.PageMissing: "Page {number} of the paper {paper} is missing.",
+    reasons.PageDoubled: "The paper {paper} has page {number} more than once, with different "
+    "writing: {pages}.",
+    reasons.Rescanned: "Of a page that was scanned twice, the later picture counts: {pages}.",
+    reasons.NoCover: "Its paper has no one first page to tell whose it is.",
+    reasons.IdUnclear: "The id on its paper is not clearly that of one student on the roster.",
+    reasons.IdNearAnothers: "Its paper has the id of {student}, which is one tick from that of "
+    "{owner}, whose it may be.",
+    reasons.TwoPapers: "Its paper is not the only one that names {student}.",
+    reasons.CodeNotUnique: "Its paper is a copy with no number of its own, so its pages are "
+    "together only because they were scanned together.",
+    reasons.OwnerNotOnRoster: "Its paper is that of {owner}, who is not on the roster.",
+    reasons.PaperMayBeTheirs: "The scanned paper {paper} may be theirs.",
+    reasons.OnlyExtraSheets: "An extra sheet of theirs has been scanned, but not their exam.",
+    reasons.NotebookAndPaper: "Both a notebook and a paper are held.",
+    reasons.ReadOnOtherVariant: "Some parts were typed in for another version. Type them again, or "
+    "withdraw those decisions.",
+    reasons.ToRead: "To read from the paper: {parts}.",
     reasons.DecisionsDiffer: "The decisions {decisions} differ: withdraw one.",
     reasons.OverridesDiffer: "{parts} was overridden with both {scores}: override it again.",
     reasons.OverrideOutdated: "{parts} was overridden before the latest submission: confirm it.",
@@ -83,7 +106,21 @@ _ONE_OR_ALL = (
     "Say when it came with `assign --time`, or settle all such work at once with "
     "`autograder settle {assignment} --days-late N`."
 )
+_PLACE_IT = "Say where it belongs with `place`, or set it aside with `place --aside`."
 _COMMANDS: dict[type[Reason], str] = {
+    reasons.PageUnreadable: f"Scan it again. {_PLACE_IT}",
+    reasons.PageDamaged: "Scan it again, and set this one aside with `place --aside`.",
+    reasons.PageUnknown: f"Restore releases/ from the copy that printed it. {_PLACE_IT}",
+    reasons.PageOfOtherExam: "Grade it there, and set it aside here with `place --aside`.",
+    reasons.PageOfNoPaper: _PLACE_IT,
+    reasons.PageMissing: "Scan it or, if it was not handed in, use `place {assignment} {paper} "
+    "--absent {number}`.",
+    reasons.PageDoubled: "Use `place` with `--rescan-of` or `--aside`, or give one to its paper.",
+    **dict.fromkeys(
+        reasons.WhosePaper.__subclasses__(), "Say whose it is with `place`, or set it aside."
+    ),
+    reasons.PaperMayBeTheirs: "If it is, use `place {assignment} {paper} STUDENT`.",
+    reasons.NotebookAndPaper: "Reject {files} with `assign --nobody`, or set the paper aside.",
     reasons.VersionOfNobody: "Put the student's id in its name, or use `assign`.",
     reasons.ChoiceNeeded: "Use `assign` on the file that counts: {files}.",
     reasons.NotebookAndSheet: "`assign` one of {files}.",
@@ -156,6 +193,8 @@ class Wording(NamedTuple):
                 return self._file(value)
             case "files":
                 return ", ".join(dict.fromkeys(f"{self._file(file)} ({file.id})" for file in value))
+            case "pages":
+                return ", ".join(f"{self._file(page.file)}:{page.number}" for page in value)
             case "parts":
                 return ", ".join(self.names.name(*part) for part in value)
             case "headings":

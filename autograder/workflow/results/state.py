@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 
 from msgspec.structs import replace
 
@@ -24,11 +24,14 @@ from autograder.workflow.decisions.attempts import Attempts
 from autograder.workflow.decisions.holdings import Holdings
 from autograder.workflow.decisions.in_force import Decisions, settled
 from autograder.workflow.decisions.lateness import Timing, Untimed
-from autograder.workflow.decisions.log import Decision, Sat, read_log
+from autograder.workflow.decisions.log import Decision, Read, Sat, read_log
+from autograder.workflow.decisions.paper_work import add_paper
+from autograder.workflow.decisions.papers import Papers
 from autograder.workflow.decisions.sheets import SheetMerge
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.ledger import Ledger, load_ledger, save_ledger
 from autograder.workflow.intake.matching import Matcher
+from autograder.workflow.intake.scans.arrivals import Scans, scans_of
 from autograder.workflow.intake.sheet_labels import Labels
 from autograder.workflow.intake.sheet_rows import note_arrivals
 from autograder.workflow.intake.submissions import Submission, held
@@ -68,7 +71,9 @@ class AssignmentState:
         self.summary = None
         self._forget("scheme", "names", "_untimed")
         if self.decisions.on_files != before.on_files:
-            self._forget("holdings")
+            self._forget("holdings", "papers")
+        if self.decisions.on_pages != before.on_pages:
+            self._forget("papers")
 
     def note_release(self) -> None:
         """A release lists the work that came before it, unless it was made where there was none."""
@@ -81,7 +86,8 @@ class AssignmentState:
     def forget_files(self) -> None:
         """They are looked at again when next needed. For a large class, this frees much memory."""
         self.summary = None
-        self._forget("names", "ledger", "files", "holdings", "_untimed")
+        self._forget("names", "ledger", "files", "_matcher", "holdings", "_scans", "papers")
+        self._forget("_untimed")
 
     def _forget(self, *names: str) -> None:
         for name in names:
@@ -118,12 +124,32 @@ class AssignmentState:
         note_arrivals(self.assignment, sheets, self.ledger, revisions, scheme, self._labels)
         return files
 
+    @property
+    def takes_papers(self) -> bool:
+        """Answer sheets and scans go on counting if an exam is later used again as homework."""
+        return self.is_exam or any(revision.cover.exam for revision in self.record.revisions)
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.index, self.roster, self.files, self.takes_papers)
+
     @cached_property
     def holdings(self) -> Holdings:
-        # Answer sheets go on counting if an exam is later used again as homework.
-        was_exam = self.is_exam or any(revision.cover.exam for revision in self.record.revisions)
-        matcher = Matcher(self.index, self.roster, self.files, was_exam)
-        return Holdings(self.files, self.ledger, matcher, self._labels, self.index, self.decisions)
+        matcher, labels, refusals = self._matcher, self._labels, self._scans.refusals
+        return Holdings(
+            self.files, self.ledger, matcher, labels, self.index, self.decisions, refusals
+        )
+
+    @cached_property
+    def _scans(self) -> Scans:
+        files = list(filter(self._matcher.is_staffs_scan, self.files))
+        variant_of = partial(variant_to_mark, self.assignment, self.scheme)
+        return scans_of(self.assignment, files, variant_of, self.workers)
+
+    @cached_property
+    def papers(self) -> Papers:
+        scans = self._scans.without(self.holdings.scans_set_aside)
+        return Papers(scans, self.index, self.roster, self.decisions)
 
     @cached_property
     def _labels(self) -> Labels:
@@ -139,7 +165,7 @@ class AssignmentState:
     def printings(self) -> list[list[Slot]]:
         """The current one first. Once work has come in, only those that it is on follow."""
         works = map(self.work, self.students)
-        if codes := sorted({w.variant for w in works if w.counted or w.overrides} - {""}):
+        if codes := sorted({w.variant for w in works if w.is_handed_in or w.overrides} - {""}):
             return [self.record.revision.slots, *map(self.index.slots, codes)]
         return [revision.slots for revision in reversed(self.record.revisions)]
 
@@ -172,12 +198,14 @@ class AssignmentState:
             Timing(work, attempts, decisions, self._untimed).add_to_work()
         if student.id in holdings.rows:
             SheetMerge(work, holdings, self.index, decisions.of(Sat)).add_to_work()
+        if self.takes_papers:
+            add_paper(work, self.papers, self.index, decisions.of(Read, student.id))
         if own and work.variant != own:
             is_own = self.index.owner(work.variant) == student.id
             work.notes.append(reasons.ReplacedVariant() if is_own else reasons.BorrowedVariant())
         work.later_variants = later_variants(self.index, work.variant) if work.variant else ()
         work.holds += decisions.disputes.get(student.id, [])
-        if work.counted or overrides:
+        if work.is_handed_in or overrides:
             work.holds += decisions.disputes.get("", [])
         return work
 

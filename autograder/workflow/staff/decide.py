@@ -34,8 +34,9 @@ from autograder.workflow.results.saved import load_result
 from autograder.workflow.results.sentences import Wording, named
 from autograder.workflow.results.state import AssignmentState, opened
 from autograder.workflow.results.students import no_variant, no_version
-from autograder.workflow.staff import files
+from autograder.workflow.staff import files, papers
 from autograder.workflow.staff.amending import Action, amendment, other_spellings
+from autograder.workflow.staff.papers import StaffReading
 
 LONGEST_REASON = 2000
 
@@ -189,6 +190,71 @@ class Staff:
             codes = {file.id: files.code_of_leaver(state, file) for file in found}
             decisions = [log.Assign(**self.entry(reason), file=f, variant=codes[f]) for f in codes]
             return self.decide(state, decisions)
+
+    def read(self, readings: Iterable[StaffReading], *, reason: str = "") -> Decided:
+        """What is written in these parts, of scanned papers or of others. All are kept, or none.
+
+        Of two for one part, the last counts. The ordinary readers mark each text.
+        """
+        with self._opened() as state:
+            checker, decisions = papers.ReadingChecker(state), dict[Hashable, Decision]()
+            for reading in readings:
+                who = state.roster.student(reading.student)
+                read = log.Read(**self.entry(reason, who), **checker.fields(who, reading))
+                read.id += secrets.token_hex(2)  # There are so many that shorter ids would clash.
+                decisions[who.id, read.question, read.letter] = read
+            return self.decide(state, list(decisions.values()))
+
+    def give_papers(self, owners: Mapping[str, str], *, reason: str = "") -> Decided:
+        """Say whose these scanned papers are: a student, by the id of each paper or of a page."""
+        with self._opened() as state:
+            decisions, taken = [], set[Hashable]()
+            for paper, student in owners.items():
+                who = state.roster.student(student)
+                owner = log.Owner(**self.entry(reason, who), **papers.owned(state, paper))
+                if not taken.isdisjoint(owner.matters(who.id)):
+                    raise InputError(f"That gives {who.id} two papers, or one paper two students.")
+                taken |= owner.matters(who.id)
+                decisions.append(owner)
+            return self.decide(state, decisions)
+
+    def place_page(
+        self, page: str, paper: str, number: int | None = None, *, reason: str = ""
+    ) -> Decided:
+        """The page belongs to this paper, which is named by its id or its student.
+
+        `number` says which page it is, if its code does not. 0 adds it as an extra sheet.
+        """
+        with self._opened() as state:
+            found, target = papers.find_page(state, page), papers.find_paper(state, paper)
+            number = papers.number_in(target, found, number)
+            place = log.Place(**self.entry(reason), page=found.id, paper=target.id, number=number)
+            return self.decide(state, [place])
+
+    def set_pages_aside(self, *pages: str, reason: str = "") -> Decided:
+        """They are nobody's. The id of a paper stands for all of its pages."""
+        with self._opened() as state:
+            found = papers.pages_named(state, pages)
+            return self.decide(state, [log.Place(**self.entry(reason), page=p.id) for p in found])
+
+    def note_rescan(self, page: str, earlier: str, *, reason: str = "") -> Decided:
+        """Both show the same piece of paper. What was decided about the `earlier` stands."""
+        with self._opened() as state:
+            new, old = papers.find_page(state, page), papers.find_page(state, earlier)
+            papers.check_rescan(new, old)
+            return self.decide(
+                state, [log.Rescan(**self.entry(reason), page=new.id, earlier=old.id)]
+            )
+
+    def note_absent(self, paper: str, number: int, *, reason: str = "") -> Decided:
+        """That page of the paper was not handed in, so its parts are blank until it turns up."""
+        with self._opened() as state:
+            found = papers.find_paper(state, paper)
+            papers.check_number(found, number)
+            if number in found.pages:
+                raise InputError(f"Page {number} of that paper has been scanned.")
+            absent = log.Absent(**self.entry(reason), paper=found.id, number=number)
+            return self.decide(state, [absent])
 
     def amend(
         self, question: str, action: Action, answer: str = "", *, reason: str = ""
@@ -435,7 +501,7 @@ def _concerned(
     for decision in acting:
         if isinstance(decision, log.RubricLine):
             concerned |= earlier.rescored_by(decision)
-        elif isinstance(decision, log.Override | log.Extend) and decision.id in students:
+        elif isinstance(decision, log.Override | log.Extend | log.Read) and decision.id in students:
             concerned.add(students[decision.id])
         else:
             return None

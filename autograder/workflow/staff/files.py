@@ -49,8 +49,9 @@ def files_to_set_aside(
 
 
 def wholly_unused(state: AssignmentState) -> list[Submission]:
-    """The unmatched files, but for sheets of which other rows count."""
+    """The unmatched files, but for sheets of which other rows count, and scans with pages read."""
     used = {entry.sheet.file.id for rows in state.holdings.rows.values() for entry in rows}
+    used |= {state.papers.file_of(page).id for page in state.papers.pile.pages.values()}
     return [entry.file for entry in state.holdings.unused if entry.file.id not in used]
 
 

@@ -54,7 +54,7 @@ def history_of(seen: View, student: str | None) -> list[Line]:
         pseudonym = entry.student if isinstance(entry, log.Personal) else ""
         who, holds = decisions.students.get(entry.id, pseudonym), entry.id in holding
         is_withdrawal = isinstance(entry, log.Withdraw)
-        is_for_all = not (who or is_withdrawal or isinstance(entry, log.Assign))
+        is_for_all = not (who or is_withdrawal or isinstance(entry, log.Assign | log.OnPages))
         if not wanted or who == wanted or is_for_all:
             time = f"{schedule.on_the_clock(entry.time):%Y-%m-%d %H:%M}"
             what = in_words(holding.get(entry.id, entry), record, names)  # With today's score.
@@ -110,6 +110,20 @@ def in_words(decision: log.Decision, record: Record, names: QuestionNames, file:
         case log.Sat(paper=paper):
             numbers = [r.number for r in record.revisions if paper_digest(r) == paper]
             return f"revision {numbers[-1]} was sat" if numbers else "another clone's paper was sat"
+        case log.Read(text=text):
+            part = names.name(decision.question, decision.letter)
+            return f"{part} reads “{text}”" if text else f"{part} has no answer"
+        case log.Place(page=page, paper=""):
+            return f"the page {page} is set aside"
+        case log.Place(page=page, paper=paper, number=number):
+            place = f"page {number}" if number else "an extra sheet"
+            return f"the page {page} is {place} of the paper {paper}"
+        case log.Rescan(page=page, earlier=earlier):
+            return f"the page {page} is a rescan of {earlier}"
+        case log.Owner(paper=paper):
+            return f"the paper {paper} is theirs"
+        case log.Absent(paper=paper, number=number):
+            return f"page {number} of the paper {paper} was not handed in"
         case log.Withdraw(decision=earlier):
             return f"withdraws {earlier}"
 

@@ -1,0 +1,52 @@
+"""Whether two straight pictures of one printed page have the same writing on them."""
+
+import cv2
+import numpy as np
+
+from autograder.scanning.picture import SCALE, Picture, Points
+
+_EDGE = round(40 * SCALE)
+"""Staples, shadows and the table show this far into a picture."""
+_CLEAR, _FAINT = 175, 230
+"""Ink that is clear in one picture has to be at least faint in the other."""
+_NEAR = np.ones((5, 5), np.uint8)
+_SPECK = 12
+"""In pixels."""
+
+
+def have_same_ink(one: bytes, other: bytes) -> bool:
+    """Of what `StraightPage.jpeg` gave. In doubt, they have not."""
+    first, second = (
+        cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_GRAYSCALE)
+        for content in (one, other)
+    )
+    if first is None or second is None or first.shape != second.shape:
+        return False
+    first = np.asarray(first, np.uint8)
+    second = _laid_over(first, np.asarray(second, np.uint8))
+    return not (_has_more(first, second) or _has_more(second, first))
+
+
+def _laid_over(fixed: Picture, moved: Picture) -> Picture:
+    """It evens out how the paper was bent, too smoothly to turn one writing into another."""
+    height, width = fixed.shape
+    small = [cv2.resize(p, None, None, 0.5, 0.5, cv2.INTER_AREA) for p in (fixed, moved)]
+    finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    flow = finder.calc(small[0], small[1], np.zeros((*small[0].shape, 2), np.float32))
+    # Only ink tells how a place has moved.
+    ink = (small[0] < _CLEAR).astype(np.float32)[..., None] + 1e-4
+    weighted: list[Points] = [flow * ink, ink]
+    coarse = [
+        cv2.GaussianBlur(cv2.resize(own, None, None, 0.125, 0.125, cv2.INTER_AREA), (0, 0), 4)
+        for own in weighted
+    ]
+    places = cv2.resize(2 * coarse[0] / coarse[1][..., None], (width, height))
+    places[..., 0] += np.arange(width)
+    places[..., 1] += np.arange(height)[:, None]
+    return np.asarray(cv2.remap(moved, places, None, cv2.INTER_LINEAR, borderValue=255), np.uint8)
+
+
+def _has_more(one: Picture, other: Picture) -> bool:
+    extra = (one < _CLEAR) & (cv2.erode(other, _NEAR) > _FAINT)
+    spots = cv2.connectedComponentsWithStats(extra[_EDGE:-_EDGE, _EDGE:-_EDGE].astype(np.uint8))[2]
+    return bool((spots[1:, cv2.CC_STAT_AREA] > _SPECK).any())
