@@ -32,18 +32,17 @@ def _laid_over(fixed: Picture, moved: Picture) -> Picture:
     height, width = fixed.shape
     small = [cv2.resize(p, None, None, 0.5, 0.5, cv2.INTER_AREA) for p in (fixed, moved)]
     finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-    flow = finder.calc(small[0], small[1], np.zeros((*small[0].shape, 2), np.float32))
+    flow: Points = finder.calc(small[0], small[1], np.zeros((*small[0].shape, 2), np.float32))
     # Only ink tells how a place has moved.
-    ink = (small[0] < _CLEAR).astype(np.float32)[..., None] + 1e-4
-    weighted: list[Points] = [flow * ink, ink]
-    coarse = [
-        cv2.GaussianBlur(cv2.resize(own, None, None, 0.125, 0.125, cv2.INTER_AREA), (0, 0), 4)
-        for own in weighted
-    ]
-    places = cv2.resize(2 * coarse[0] / coarse[1][..., None], (width, height))
+    ink: Points = (small[0] < _CLEAR).astype(np.float32)[..., None] + 1e-4
+    places = cv2.resize(2 * _smoothed(flow * ink) / _smoothed(ink)[..., None], (width, height))
     places[..., 0] += np.arange(width)
     places[..., 1] += np.arange(height)[:, None]
     return np.asarray(cv2.remap(moved, places, None, cv2.INTER_LINEAR, borderValue=255), np.uint8)
+
+
+def _smoothed(values: Points) -> Points:
+    return cv2.GaussianBlur(cv2.resize(values, None, None, 0.125, 0.125, cv2.INTER_AREA), (0, 0), 4)
 
 
 def _has_more(one: Picture, other: Picture) -> bool:

@@ -103,6 +103,71 @@ def assign(
 
 @command()
 @assignment_argument
+@argument("student")
+@argument("entries", metavar="PART[=TEXT]...", nargs=-1, required=True)
+@option("--code", default="", metavar="CODE", help="The one on a paper that was not scanned.")
+@_decision
+def enter(
+    staff: "Staff", student: str, entries: tuple[str, ...], code: str, reason: str
+) -> "Decided":
+    """Say what a student wrote on their exam paper.
+
+    q1a=3/8 gives the text, which is marked as any answer is, and q1a=- says that there is none.
+    q1a alone confirms what was read from the scan.
+    """
+    from autograder.workflow.staff.papers import StaffReading
+
+    readings = []
+    for entry in entries:
+        part, has_text, text = entry.partition("=")
+        readings.append(StaffReading(student, part, text if has_text else None, code))
+    return staff.read(readings, reason=reason)
+
+
+@command()
+@assignment_argument
+@argument("page")
+@argument("student", required=False)
+@option("--page", "number", type=IntRange(min=1), metavar="N", help="It is page N of their paper.")
+@option("--extra", is_flag=True, help="It is an extra sheet of theirs.")
+@option("--aside", is_flag=True, help="It is nobody's.")
+@option("--rescan-of", metavar="PAGE", help="It shows the same piece of paper as that one.")
+@option("--absent", type=IntRange(min=1), metavar="N", help="Its page N was not handed in.")
+@_decision
+def place(
+    staff: "Staff",
+    page: str,
+    student: str | None,
+    number: int | None,
+    extra: bool,
+    aside: bool,
+    rescan_of: str | None,
+    absent: int | None,
+    reason: str,
+) -> "Decided":
+    """Settle a scanned page or paper.
+
+    PAGE is an id from unmatched.csv, or a file and a page of it, as in scans.pdf:17. With a
+    student and no option, the whole paper is theirs.
+    """
+    if sum(map(bool, (student, aside, rescan_of, absent))) != 1 or (number and extra):
+        raise InputError(
+            "Give one of a student, --aside, --rescan-of and --absent. With a student, you may "
+            "add --page or --extra."
+        )
+    if aside:
+        return staff.set_pages_aside(page, reason=reason)
+    if rescan_of:
+        return staff.note_rescan(page, rescan_of, reason=reason)
+    if not student:
+        return staff.note_absent(page, absent or 0, reason=reason)
+    if number or extra:
+        return staff.place_page(page, student, number or 0, reason=reason)
+    return staff.give_papers({page: student}, reason=reason)
+
+
+@command()
+@assignment_argument
 @argument("question")
 @option("--drop", is_flag=True, help="It counts for nobody.")
 @option("--credit", is_flag=True, help="All who handed in get full marks.")

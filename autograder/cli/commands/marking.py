@@ -35,8 +35,8 @@ def grade(
 ) -> None:
     """Mark submissions, and write grades and feedback.
 
-    Each PATH is a notebook, an answer sheet, a folder or a zip. A copy of every file is kept in
-    submissions/, and all that is there gets marked, so late work is just another run.
+    Each PATH is a notebook, an answer sheet, a scan, a folder or a zip. A copy of every file is
+    kept in submissions/, and all that is there gets marked, so late work is just another run.
     """
     from autograder.cli import summaries
     from autograder.workflow.results.grade import update

@@ -108,7 +108,7 @@ class Paper:
         return sorted(n for n, own in self.pages.items() if n != ADDED and len(own) > 1)
 
 
-def _copy(code: PageCode) -> _Copy:
+def copy_of(code: PageCode) -> _Copy:
     return code.variant, code.layout, code.copy
 
 
@@ -149,9 +149,9 @@ class Pile:
         for scan in self._scans.pages:
             page = self._first_scan(scan.rescan_of or scan.id)
             if scan.code and scan.code.page == 1 and not self._is_set_aside(page):
-                covers[_copy(scan.code)].add(page)
-                if len(covers[_copy(scan.code)]) > 1:
-                    since.setdefault(_copy(scan.code), self._scans.turns[scan.file])
+                covers[copy_of(scan.code)].add(page)
+                if len(covers[copy_of(scan.code)]) > 1:
+                    since.setdefault(copy_of(scan.code), self._scans.turns[scan.file])
         return since
 
     def _page_of(self, scan: ScannedPage) -> str:
@@ -162,7 +162,7 @@ class Pile:
     def _is_told_by_code(self, scan: ScannedPage) -> bool:
         """Whether its code named one paper only, when it came in."""
         assert scan.code
-        since = self._photocopied.get(_copy(scan.code))
+        since = self._photocopied.get(copy_of(scan.code))
         is_in_time = since is None or self._scans.turns[scan.file] < since
         return is_in_time and not is_unnumbered(self._index, scan.code)
 
@@ -170,15 +170,17 @@ class Pile:
         placed, untold = list[Page](), list[Page]()
         for page in self.pages.values():
             code = page.code
+            if page.scan.state == "erased":
+                continue
             if page.id in self._places:
                 placed.append(page)
             elif not code:
-                if page.scan.state not in ("blank", "erased"):
+                if page.scan.state != "blank":
                     self.loose.append(page)
             elif page.id in self._confirmed:
                 self._add(page, self._confirmed[page.id])
             elif self._is_told_by_code(next(s for s in page.scans if s.state == "read")):
-                self._add(page, digest(_copy(code))[:8])
+                self._add(page, digest(copy_of(code))[:8])
             else:
                 untold.append(page)
         self._sort_by_order(untold)
@@ -189,8 +191,8 @@ class Pile:
         code = page.code
         assert code
         if id_ not in self.papers:
-            is_unique = not (_copy(code) in self._photocopied or is_unnumbered(self._index, code))
-            self.papers[id_] = Paper(id_, *_copy(code), page.scan.length, is_unique=is_unique)
+            is_unique = not (copy_of(code) in self._photocopied or is_unnumbered(self._index, code))
+            self.papers[id_] = Paper(id_, *copy_of(code), page.scan.length, is_unique=is_unique)
         self.papers[id_].pages.setdefault(code.page, []).append(page)
 
     def _sort_by_order(self, pages: Sequence[Page]) -> None:
@@ -228,7 +230,7 @@ def _runs(pages: Sequence[Page]) -> Iterator[Sequence[Page]]:
     """Whole papers whose pages follow each other, each beginning with its cover."""
     for start, cover in enumerate(pages):
         if cover.code and cover.code.page == 1:
-            expected = [(_copy(cover.code), n) for n in range(1, cover.scan.length + 1)]
+            expected = [(copy_of(cover.code), n) for n in range(1, cover.scan.length + 1)]
             run = pages[start : start + len(expected)]
-            if [page.code and (_copy(page.code), page.code.page) for page in run] == expected:
+            if [page.code and (copy_of(page.code), page.code.page) for page in run] == expected:
                 yield run

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from autograder.paper import Layout
+from autograder.paper import Layout, PageCode
 from autograder.workflow import reasons
 from autograder.workflow.course.layouts import load_layout
 from autograder.workflow.course.record import VariantIndex
@@ -19,7 +19,7 @@ from autograder.workflow.decisions.log import Absent, Owner, of_type
 from autograder.workflow.decisions.pages import Page, Paper, Pile, is_shared
 from autograder.workflow.intake.matching import other_assignment
 from autograder.workflow.intake.scans.arrivals import Scans
-from autograder.workflow.intake.scans.stored import UNCLEAR
+from autograder.workflow.intake.scans.stored import UNCLEAR, ScannedPage
 from autograder.workflow.intake.submissions import Submission
 from autograder.workflow.reasons import PageName, Reason
 
@@ -69,7 +69,8 @@ class Papers:
     ) -> None:
         self.scans, self._index = scans, index
         self.pile = Pile(scans, index, decisions.on_pages)
-        self._ids = {person.id: person.roster_id for person in roster.enrolled}
+        self._ids = {person.id: person.roster_id for person in roster.everyone}
+        self._enrolled = {person.id for person in roster.enrolled}
         self._layouts: dict[tuple[str, str], Layout | None] = {}
         self._grids: dict[tuple[int, int], _Grid] = {}
         self.of_student: dict[str, Paper] = {}
@@ -89,9 +90,9 @@ class Papers:
             for student in paper.candidates:
                 self.in_doubt[student].append(paper)
 
-    def layout(self, paper: Paper) -> Layout | None:
+    def layout(self, printed: Paper | PageCode) -> Layout | None:
         """None if the record has lost it."""
-        if (key := (paper.variant, paper.layout)) not in self._layouts:
+        if (key := (printed.variant, printed.layout)) not in self._layouts:
             self._layouts[key] = load_layout(self._index.assignment, *key)
         return self._layouts[key]
 
@@ -106,7 +107,7 @@ class Papers:
         return [page for p in papers for page in (p.all_pages if p.is_extra else p.added)]
 
     def _give(self, paper: Paper, student: str) -> None:
-        if student not in self._ids:
+        if student not in self._enrolled:
             paper.doubt = reasons.OwnerNotOnRoster(student)
         elif paper.is_extra:
             paper.student = student
@@ -152,6 +153,7 @@ class Papers:
             return self._index.owner(paper.variant)
         ticks, grid = paper.ticked_id, self._grid(paper)
         found = grid.fitting(ticks) if grid else []
+        found = [student for student in found if student in self._enrolled] or found
         if len(found) == 1 and UNCLEAR not in ticks:
             return found[0]
         paper.doubt = reasons.IdUnclear() if paper.page(1) else reasons.NoCover()
@@ -163,11 +165,19 @@ class Papers:
         cover = paper.page(1)
         if not (cover and self._has_grid(paper)) or cover.scan.is_id_written:
             return []
-        grid = self._grid(paper)
-        return grid.near(paper.ticked_id) if grid else []
+        return self._near_ticks(paper)
 
-    def _grid(self, paper: Paper) -> _Grid | None:
-        if not (layout := self.layout(paper)):
+    def _near_ticks(self, paper: Paper) -> list[str]:
+        grid = self._grid(paper)
+        return [s for s in grid.near(paper.ticked_id) if s in self._enrolled] if grid else []
+
+    def ticked_on(self, scan: ScannedPage) -> list[str]:
+        """Those who would tick what that picture shows."""
+        grid = self._grid(scan.code) if scan.code and scan.ticked_id else None
+        return grid.fitting(scan.ticked_id) if grid else []
+
+    def _grid(self, printed: Paper | PageCode) -> _Grid | None:
+        if not (layout := self.layout(printed)):
             return None
         if (shape := (layout.id_start, len(layout.id_grid))) not in self._grids:
             self._grids[shape] = _Grid(layout, self._ids)
@@ -175,8 +185,7 @@ class Papers:
 
     def likely_owners(self, paper: Paper) -> list[str]:
         """For staff to choose from, the likeliest first."""
-        grid = self._grid(paper) if self._has_grid(paper) else None
-        near = grid.near(paper.ticked_id) if grid else []
+        near = self._near_ticks(paper)
         free = [student for student in near if paper.is_extra or student not in self.of_student]
         return list(dict.fromkeys([*paper.candidates, *free]))
 

@@ -12,6 +12,7 @@ from autograder.lms.directory import Directory
 from autograder.lms.roster import Student, roster_without
 from autograder.workflow.course.erased import note_erased
 from autograder.workflow.course.folder import CourseFolder
+from autograder.workflow.course.layouts import layouts_path
 from autograder.workflow.course.people import save_people
 from autograder.workflow.course.record import load_variant, save_record, variant_json
 from autograder.workflow.course.roster import Roster
@@ -115,7 +116,7 @@ def _from_assignment(state: AssignmentState, who: Student) -> list[str]:
             )
             for table in (record.variants, record.replaced, record.names):
                 table.pop(id_, None)
-        _remove(*own)
+        _remove(*own, *[layouts_path(assignment, path.stem) for path in own])
         dropped = [other for other in record.dropped if other not in ids]
         save_record(assignment, replace(record, dropped=dropped))
     return kept

@@ -1,6 +1,7 @@
 """Taking one student out of the files that were handed in, which others may share."""
 
 from collections import defaultdict
+from collections.abc import Set
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,10 +13,17 @@ from autograder.lms.directory import Directory, Identity
 from autograder.lms.origins import Origins
 from autograder.lms.roster import Student
 from autograder.lms.systems import export_of
+from autograder.workflow.erase import scans
 from autograder.workflow.intake.ledger import save_ledger
 from autograder.workflow.intake.portal import folder
+from autograder.workflow.intake.scans.arrivals import original
 from autograder.workflow.intake.store import stored_path
-from autograder.workflow.intake.submissions import Submission, content_digest, content_of
+from autograder.workflow.intake.submissions import (
+    Submission,
+    content_digest,
+    content_of,
+    stream_digest,
+)
 from autograder.workflow.results.state import AssignmentState
 
 
@@ -39,6 +47,8 @@ def erase_submissions(state: AssignmentState, subject: Subject) -> list[str]:
     origins = Origins([file.record for file in state.files if file.record])
     changes: defaultdict[str, dict[tuple[int, ...], bytes | None]] = defaultdict(dict)
     kept, ledger = [], state.ledger
+    pages = scans.pages_of(state, subject.student.id, subject.variants)
+    scans.remove_pictures(state.assignment, pages)
     for file in state.files:
         own, origin = holders[file.stored, file.place], origins.of(file.name)
         named = origin and subject.is_only(*origin.who)
@@ -51,6 +61,11 @@ def erase_submissions(state: AssignmentState, subject: Subject) -> list[str]:
                 changes[file.stored][file.place] = None
             else:
                 kept.append(file.name)
+        elif file.is_scan and file.digest in pages:
+            if scans.is_all_of(state, file.digest, pages[file.digest]):
+                changes[file.stored][file.place] = None
+            elif content := _blank_pages(state, file, pages[file.digest]):
+                changes[file.stored][file.place] = content
         elif file.record and file.record.system == "brightspace":
             changes[file.stored][file.place] = None  # A list of names, on which nothing rests.
         elif file.record or file.is_sheet:
@@ -82,9 +97,21 @@ def erase_submissions(state: AssignmentState, subject: Subject) -> list[str]:
             with suppress(OSError):  # Folders may have the student's name. Only empty ones go.
                 for parent in path.parents:
                     parent.rmdir()
+    scans.forget_pages(state, pages)
     with suppress(OSError):
         folder(state.assignment, subject.student.id).rmdir()
     return kept
+
+
+def _blank_pages(state: AssignmentState, file: Submission, numbers: Set[int]) -> bytes | None:
+    """A scan is replaced at once, as it may not fit in memory. Of one in a zip, the new content."""
+    with original(state.assignment, file) as path:
+        with replacing(path) as scratch:
+            scans.copy_without(path, scratch, numbers)
+            with scratch.open("rb") as stream:
+                state.ledger.originals[file.key_with(stream_digest(stream))] = file.digest
+            save_ledger(state.assignment, state.ledger)
+        return path.read_bytes() if file.place else None
 
 
 def _without(file: Submission, content: bytes, subject: Subject) -> bytes | None:

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import IO
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -121,7 +122,7 @@ def _large_scan(name: str, path: Path, stored: str) -> Submission | None:
         if is_scan(name, stream.read(_SIGNATURE)):
             stream.seek(0)
             scan = Submission(name, stored, refusal="It is not a notebook.", is_scan=True)
-            return scan.with_digest(folder_for(stream)[:_DIGEST])
+            return scan.with_digest(stream_digest(stream))
     return None
 
 
@@ -148,6 +149,11 @@ def _examined(member: Member, stored: str) -> Submission:
 
 def content_digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:_DIGEST]
+
+
+def stream_digest(content: IO[bytes]) -> str:
+    """The same as `content_digest`, without holding the content."""
+    return folder_for(content)[:_DIGEST]
 
 
 def content_of(course: CourseFolder, submission: Submission) -> bytes:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.errors import InputError
+from autograder.exact import exact_sum
 from autograder.lms.roster import Student
 from autograder.workflow.course.folder import Assignment, CourseFolder, Location
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
@@ -82,7 +83,7 @@ def _lines(
     yield [*_WHO, *headings, *_TOTALS]
     for student, own in zip(roster, entries, strict=True):
         graded = [entry for entry in own if entry.status == "graded"]
-        score, most = sum(e.score for e in graded), sum(e.max for e in graded)
+        score, most = exact_sum([e.score for e in graded]), exact_sum([e.max for e in graded])
         yield [
             *(student.id, student.name, student.email),
             *[as_cell(e.score) if e.status == "graded" else e.status for e in own],

@@ -86,7 +86,7 @@ class AssignmentState:
     def forget_files(self) -> None:
         """They are looked at again when next needed. For a large class, this frees much memory."""
         self.summary = None
-        self._forget("names", "ledger", "files", "_matcher", "holdings", "_scans", "papers")
+        self._forget("names", "ledger", "files", "_matcher", "holdings", "scans", "papers")
         self._forget("_untimed")
 
     def _forget(self, *names: str) -> None:
@@ -135,20 +135,20 @@ class AssignmentState:
 
     @cached_property
     def holdings(self) -> Holdings:
-        matcher, labels, refusals = self._matcher, self._labels, self._scans.refusals
+        matcher, labels, refusals = self._matcher, self._labels, self.scans.refusals
         return Holdings(
             self.files, self.ledger, matcher, labels, self.index, self.decisions, refusals
         )
 
     @cached_property
-    def _scans(self) -> Scans:
+    def scans(self) -> Scans:
         files = list(filter(self._matcher.is_staffs_scan, self.files))
         variant_of = partial(variant_to_mark, self.assignment, self.scheme)
         return scans_of(self.assignment, files, variant_of, self.workers)
 
     @cached_property
     def papers(self) -> Papers:
-        scans = self._scans.without(self.holdings.scans_set_aside)
+        scans = self.scans.without(self.holdings.scans_set_aside)
         return Papers(scans, self.index, self.roster, self.decisions)
 
     @cached_property
