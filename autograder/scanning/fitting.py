@@ -1,21 +1,24 @@
 """Where a page lies in a picture, going by its corner marks and codes.
 
-A fit is a matrix that takes points on the page to pixels in the picture. Fits are only proposed
-here. The printed boxes tell whether one is right.
+Fits are only proposed here. The printed boxes tell whether one is right.
 """
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
-from typing import Any
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from autograder.paper import CODE_SIDE, MARK_SIDE, Point, Rect, code_rects, corner_marks
 from autograder.scanning.picture import Picture, Points
 
-Fit = NDArray[Any]
+
+class Fit(NamedTuple):
+    matrix: Points
+    """Takes points on the page to pixels in the picture."""
+    anchors: Points
+    """The points on the page that were seen."""
 
 
 def corners(rect: Rect) -> Points:
@@ -23,8 +26,8 @@ def corners(rect: Rect) -> Points:
     return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], float)
 
 
-def projected(fit: Fit, points: Points) -> Points:
-    moved = points @ fit[:, :2].T + fit[:, 2]
+def projected(matrix: Points, points: Points) -> Points:
+    moved = points @ matrix[:, :2].T + matrix[:, 2]
     return np.asarray(moved[:, :2] / moved[:, 2:])
 
 
@@ -45,15 +48,15 @@ def fits_by_code(picture: Picture, codes: Sequence[Points], size: Point) -> list
             if len(found) < (3 if len(codes) == 1 else 1):
                 continue
             for fit in _fits(np.vstack([marks[found], printed]), np.vstack([centres, seen])):
-                misses = projected(fit, np.vstack([marks[found], printed])) - [*centres, *seen]
+                misses = projected(fit.matrix, fit.anchors) - [*centres, *seen]
                 miss = np.abs(misses).max() / scale
                 if miss < 6:
                     ranked.append((miss + 3 * (4 - len(found)), fit))
     return [fit for _, fit in sorted(ranked, key=lambda each: each[0])[:3]]
 
 
-def fits_by_marks(picture: Picture, size: Point) -> list[Fit]:
-    """For a page without a code: each way up that its marks allow, the most upright first."""
+def fits_by_marks(picture: Picture, size: Point) -> list[list[Fit]]:
+    """For a page without a code: the likeliest outline first, each upright and upside down."""
     height, width = picture.shape
     scale = max(height, width) / max(size)
     squares = _black_squares(picture, 0.4 * scale, 1.3 * scale)
@@ -61,20 +64,26 @@ def fits_by_marks(picture: Picture, size: Point) -> list[Fit]:
     outlines = []
     if len(squares) >= 3:
         hull = cv2.convexHull(squares.astype(np.float32)).reshape(-1, 2)[:12]
-        if len(hull) > 3:
-            outlines.append(max(map(np.array, combinations(hull, 4)), key=cv2.contourArea))
-        if len(hull) > 2:
-            outlines.append(_completed(max(combinations(hull, 3), key=_area)))
-    fits = [fit for outline in outlines for fit in _ways_up(marks, outline)]
-    return fits + _ways_up(corners((0, 0, *size)), corners((0, 0, width, height)))
+        fours = sorted(map(np.array, combinations(hull, 4)), key=cv2.contourArea)[-1:]
+        threes = sorted(map(_completed, combinations(hull, 3)), key=cv2.contourArea)[-3:]
+        # A filled box or a piece of a code may stand in for a mark that is torn off.
+        outlines = sorted(fours + threes, key=lambda outline: _unlikeness(outline, marks))
+    ways = [_ways_up(marks, outline) for outline in outlines if _unlikeness(outline, marks) < 0.3]
+    return [*ways, _ways_up(corners((0, 0, *size)), corners((0, 0, width, height)))]
+
+
+def _unlikeness(outline: Points, printed: Points) -> float:
+    """How far the sides and diagonals are from the proportions of the printed ones."""
+
+    def lengths(points: Points) -> Points:
+        return np.sort([np.linalg.norm(one - other) for one, other in combinations(points, 2)])
+
+    ratios = lengths(outline) / lengths(printed)
+    return float(np.ptp(ratios) / ratios.max())
 
 
 def _sides(outline: Points) -> Points:
     return np.asarray(np.linalg.norm(outline - np.roll(outline, -1, axis=0), axis=1))
-
-
-def _area(points: Sequence[Points]) -> float:
-    return cv2.contourArea(np.array(points))
 
 
 def _completed(three: Sequence[Points]) -> Points:
@@ -96,18 +105,19 @@ def _ways_up(printed: Points, outline: Points) -> list[Fit]:
 
     turns.sort(key=lambda turn: abs(shape(turn) - shape(printed)))
     both = sorted(turns[:2], key=lambda turn: float((turn[0] - turn[3]).sum()))
-    return [cv2.getPerspectiveTransform(printed.astype(np.float32), turn) for turn in both]
+    anchors = printed.astype(np.float32)
+    return [Fit(cv2.getPerspectiveTransform(anchors, turn), anchors) for turn in both]
 
 
 def _fits(printed: Points, seen: Points) -> Iterator[Fit]:
     """As a camera sees the page, and as a scanner does, which fewer marks are enough for."""
     perspective, _ = cv2.findHomography(printed, seen)
     if perspective is not None:
-        yield perspective
-    yield _affine(printed, seen)
+        yield Fit(perspective, printed)
+    yield Fit(_affine(printed, seen), printed)
 
 
-def _affine(printed: Points, seen: Points) -> Fit:
+def _affine(printed: Points, seen: Points) -> Points:
     solution = np.linalg.lstsq(np.column_stack([printed, np.ones(len(printed))]), seen)[0]
     return np.vstack([solution.T, [0, 0, 1]])
 

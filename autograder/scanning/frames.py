@@ -4,6 +4,7 @@ Lengths here are pixels of the straight page.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import cv2
@@ -146,7 +147,7 @@ def _shifts(matches: NDArray[Any], distances: Points) -> tuple[Points, NDArray[n
 
 def _is_drawn(page: Picture, outline: Points) -> bool:
     """Whether all four sides are there, with no piece torn off, covered or out of the picture."""
-    for start, end in zip(outline, outline[[1, 2, 3, 0]], strict=True):
+    for start, end in pairwise(outline[[0, 1, 2, 3, 0]].tolist()):
         (left, right), (top, bottom) = sorted([start[0], end[0]]), sorted([start[1], end[1]])
         is_level = right - left > bottom - top
         play = 2 + int(max(right - left, bottom - top) / 150)

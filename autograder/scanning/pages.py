@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 import zxingcpp
 
-from autograder.paper import Box, Layout, PageCode, Point, Rect, corner_marks
+from autograder.paper import Box, Layout, PageCode, Point, Rect
 from autograder.scanning.fitting import Fit, fits_by_code, fits_by_marks, projected
 from autograder.scanning.frames import Frame, Frames, find_frames
 from autograder.scanning.picture import (
@@ -137,9 +137,8 @@ def _boxes(layout: Layout, number: int | None) -> list[Box]:
 
 
 def _by_marks(picture: Picture, size: Point, boxes: list[Box]) -> StraightPage:
-    fits = fits_by_marks(picture, size)
     best = None
-    for ways_up in zip(fits[::2], fits[1::2], strict=True):
+    for ways_up in fits_by_marks(picture, size):
         one, other = (_fitted(picture, fit, size, boxes) for fit in ways_up)
         if one.frames and other.frames:
             # Its boxes lie alike both ways up, so each could be taken for its opposite.
@@ -154,9 +153,8 @@ def _by_marks(picture: Picture, size: Point, boxes: list[Box]) -> StraightPage:
 def _fitted(picture: Picture, fit: Fit, size: Point, boxes: Sequence[Box]) -> StraightPage:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     edges = cv2.BORDER_REPLICATE
-    pixels = whitened(
-        cv2.warpPerspective(picture, fit @ _TO_POINTS, pixel_size(size), None, flags, edges)
-    )
+    matrix = fit.matrix @ _TO_POINTS
+    pixels = whitened(cv2.warpPerspective(picture, matrix, pixel_size(size), None, flags, edges))
     frames = find_frames(pixels, boxes)
     if np.abs(frames.shifts).max(initial=0) > _BENT:
         sources = _unbending(fit, size, frames)
@@ -168,20 +166,22 @@ def _fitted(picture: Picture, fit: Fit, size: Point, boxes: Sequence[Box]) -> St
 
 def _unbending(fit: Fit, size: Point, frames: Frames) -> Points:
     """For each pixel of the straight page, its place in the picture of a page that is not flat."""
-    step = 16
+    step = 32
     width, height = pixel_size(size)
-    places = np.vstack([frames.places, np.array(corner_marks(size)) * SCALE])
-    shifts = np.vstack([frames.shifts, np.zeros((4, 2))])
+    anchors = fit.anchors * SCALE - 0.5
+    places = np.vstack([frames.places, anchors])
+    shifts = np.vstack([frames.shifts, np.zeros_like(anchors)])
 
     def closeness(points: Points) -> Points:
-        across, down = (points[:, None, axis] - places[:, axis] for axis in (0, 1))
-        return np.asarray(np.exp(-(across**2 + down**2) / 500**2))
+        """A Gaussian process: the page is askew as a whole, and bent in places."""
+        squares = sum((points[:, None, axis] - places[:, axis]) ** 2 for axis in (0, 1))
+        return np.asarray(30 * np.exp(-squares / 2500**2) + np.exp(-squares / 700**2))
 
     weights = np.linalg.solve(closeness(places) + 0.002 * np.eye(len(places)), shifts)
     # The grid reaches a step past the page, since enlarging it does not extrapolate.
-    across, down = (np.arange(-step, side + 2 * step, step) + 7.5 for side in (width, height))
+    across, down = (np.arange(-step, side + 2 * step, step) + 15.5 for side in (width, height))
     grid = np.stack(np.meshgrid(across, down), axis=2)
     points = grid.reshape(-1, 2)
-    sources = projected(fit @ _TO_POINTS, points + closeness(points) @ weights)
+    sources = projected(fit.matrix @ _TO_POINTS, points + closeness(points) @ weights)
     enlarged = cv2.resize(sources.reshape(grid.shape).astype(np.float32), None, fx=step, fy=step)
     return enlarged[step : step + height, step : step + width]

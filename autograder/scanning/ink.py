@@ -1,0 +1,152 @@
+"""The ink on a straight page, apart from the printed frames and codes.
+
+Lengths are pixels, and darkness runs from 0 for bare paper to 255.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from autograder.paper import Box, code_rects
+from autograder.scanning.frames import Frame
+from autograder.scanning.pages import StraightPage
+from autograder.scanning.picture import SCALE, Picture, Points, window
+
+PLAIN = 50
+"""Ink that is paler than this may be what an eraser has left."""
+_EDGE = 32
+"""The darkness at which a printed line ends."""
+_BLOT = 38
+_SPECK = 5
+"""Dust has fewer pixels than this, and the dot of a pen has more."""
+
+
+class Blot(NamedTuple):
+    """A connected piece of print or ink."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    area: int
+
+
+class PageInk:
+    def __init__(self, page: StraightPage) -> None:
+        self._page = page
+        self.darkness: Picture = ~page.pixels
+        self._bands = {box: self._band(frame) for box, frame in page.frames.items()}
+        for (left, top, right, bottom), inner in self._bands.values():
+            kept = self.part(inner).copy()
+            self.darkness[max(top, 0) : bottom, max(left, 0) : right] = 0
+            self.part(inner)[:] = kept
+        height, width = page.pixels.shape
+        for rect in code_rects((width / SCALE, height / SCALE)):
+            left, top, right, bottom = (round(each * SCALE) for each in rect)
+            self.part(grown((left, top, right, bottom), 6))[:] = 0
+        self._inked = {box: self.outer(box) for box in page.frames if self._has_trace(box)}
+
+    def part(self, frame: Frame) -> Picture:
+        return window(self.darkness, *frame, 0)
+
+    def sharpened(self, frame: Frame) -> Picture:
+        """Like `part`, but strokes that blur has run together are apart again."""
+        part = ~window(self._page.pixels, *frame, 255)
+        sharp = cv2.addWeighted(part, 2, cv2.GaussianBlur(part, (7, 7), 1.6), -1, 0)
+        return np.where(self.part(frame) > 0, sharp, 0)
+
+    def outer(self, box: Box) -> Frame:
+        return self._bands[box][0]
+
+    def inner(self, box: Box) -> Frame:
+        return self._bands[box][1]
+
+    def is_bare(self, box: Box) -> bool:
+        return box not in self._inked
+
+    def blots(self, near: Frame) -> list[Blot]:
+        """All that reach into `near`, but for strokes that overshoot another box."""
+        if self.part(near).max() <= _BLOT:
+            return []
+        margin = 50
+        area = grown(near, margin)
+        ink = cv2.threshold(self.part(area), _BLOT, 1, cv2.THRESH_BINARY)[1]
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+        stats[:, :2] += area[:2]
+
+        def touching(frame: Frame) -> set[int]:
+            left, top, right, bottom = (each - area[at % 2] for at, each in enumerate(frame))
+            part = labels[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
+            return set(part[part > 0].tolist())
+
+        blots = {label: Blot(*stats[label].tolist()) for label in touching(near)}
+        for frame in self._inked.values():
+            # To the right a stroke may run into a label, which is then part of the same blot.
+            left, top, _, bottom = grown(frame, round(1.5 * min(frame[3] - frame[1], 30)))
+            for label in touching(grown(frame, 2)) & set(blots):
+                blot = blots[label]
+                if left <= blot.left and top <= blot.top and blot.top + blot.height <= bottom:
+                    del blots[label]
+        return list(blots.values())
+
+    def _has_trace(self, box: Box) -> bool:
+        """Whether anything in it is darker than the grain of the paper around it."""
+        inside = self.part(self.inner(box))
+        if not inside.size:
+            return True
+        around = ~window(self._page.pixels, *grown(self.outer(box), 16), 0)
+        is_clear = cv2.dilate(around, np.ones((7, 7), np.uint8)) <= PLAIN + 15
+        is_clear[16:-16, 16:-16] = False
+        grain = np.sort(cv2.blur(around, (3, 3))[is_clear])
+        usual, most = grain[[len(grain) // 2, int(len(grain) * 0.98)]] if len(grain) else (0, 0)
+        # Among the many pixels of a large box, some are darker by chance.
+        least = 8 if inside.size < 2000 else 14
+        trace = int(usual) + min(24, max(least, 2 * (int(most) - int(usual)) + 3))
+        ink = (cv2.blur(inside, (3, 3)) > trace) & (inside > trace)
+        if np.count_nonzero(ink) < _SPECK:
+            return False
+        pieces = cv2.dilate(ink.astype(np.uint8), np.ones((5, 5), np.uint8))
+        return bool(np.bincount(cv2.connectedComponents(pieces)[1][ink]).max() >= _SPECK)
+
+    def _band(self, frame: Frame) -> tuple[Frame, Frame]:
+        """The outer and inner edge of a printed frame, which blur widens and a bent page bows."""
+        left, top, right, bottom = frame
+        reach = 4 + max(right - left, bottom - top) // 150
+        steps = np.arange(-reach, reach + 1)
+        outer, inner = [], []
+        for side, at in enumerate(frame):
+            if side % 2:
+                strip = self.part((left + 3, at - reach, right - 2, at + reach + 1))
+            else:
+                strip = self.part((at - reach, top + 3, at + reach + 1, bottom - 2)).T
+            # A stroke that crosses the frame darkens only a short piece of it.
+            piece = min(strip.shape[1], 30)
+            lasting = cv2.blur((strip > _EDGE).astype(np.float32), (piece, 1))
+            whole_pieces = lasting[:, piece // 2 : strip.shape[1] - (piece - 1) // 2]
+            is_frame = whole_pieces.max(axis=1) > 0.7
+            first, last = _run(is_frame, steps) if reach == 4 else _span(is_frame, steps)
+            ends = (at + first - 1, at + last + 2)
+            outer.append(ends[side // 2])
+            inner.append(ends[1 - side // 2])
+        return (outer[0], outer[1], outer[2], outer[3]), (inner[0], inner[1], inner[2], inner[3])
+
+
+@lru_cache(maxsize=1)
+def ink_on(page: StraightPage) -> PageInk:
+    return PageInk(page)
+
+
+def grown(frame: Frame, by: int) -> Frame:
+    return frame[0] - by, frame[1] - by, frame[2] + by, frame[3] + by
+
+
+def _span(is_frame: Points, steps: Points) -> tuple[int, int]:
+    return int(steps[is_frame].min(initial=0)), int(steps[is_frame].max(initial=0))
+
+
+def _run(is_frame: Points, steps: Points) -> tuple[int, int]:
+    """As far as the line is unbroken, so that a label close to it is not taken for it."""
+    gaps = steps[~is_frame]
+    return int(gaps[gaps < 0].max(initial=-4)) + 1, int(gaps[gaps > 0].min(initial=4)) - 1
