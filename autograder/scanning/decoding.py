@@ -20,10 +20,11 @@ from pypdfium2 import raw
 from autograder.errors import InputError
 from autograder.scanning.picture import Picture
 
-_LEAST_SIDE = 1600
+_ENOUGH = 1600
 """A picture is not reduced to less than this along its longer side. Letter at 150 dpi has 1650."""
 _RENDERED_SIDE = 1754
-_PAGES_PER_OPENING = 100
+_MOST_HELD = 50_000_000
+"""An open PDF holds on to the bytes of every page that it has loaded, so it is opened anew."""
 _DAMAGE = (
     *(OSError, SyntaxError, ValueError, TypeError, EOFError, LookupError, struct.error),
     *(UserWarning, Image.DecompressionBombError, pdfium.PdfiumError),
@@ -105,9 +106,10 @@ class _PictureFile:
 class _Pdf:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._loaded = 0
+        self._held = 0.0
         with _pdfium_lock:
             self._document = pdfium.PdfDocument(path)
+            self._page_bytes = path.stat().st_size / len(self._document)
 
     def count(self, most: int) -> int:
         with _pdfium_lock:
@@ -138,11 +140,11 @@ class _Pdf:
     @contextmanager
     def _page(self, number: int) -> Iterator[pdfium.PdfPage]:
         with _pdfium_lock:
-            self._loaded += 1
-            # An open document holds on to the data of every page that it has loaded.
-            if self._loaded % _PAGES_PER_OPENING == 0:
+            if self._held > _MOST_HELD:
+                self._held = 0
                 self._document.close()
                 self._document = pdfium.PdfDocument(self._path)
+            self._held += self._page_bytes
             with closing(self._document[number - 1]) as page:
                 yield page
 
@@ -181,7 +183,7 @@ def _rendered(page: pdfium.PdfPage) -> Picture | None:
 
 
 def _grey(image: Image.Image) -> Picture:
-    factor = max(1, max(image.size) // _LEAST_SIDE)
+    factor = max(1, max(image.size) // _ENOUGH)
     image.draft("L", (max(1, image.width // factor), max(1, image.height // factor)))
     ImageOps.exif_transpose(image, in_place=True)
     picture: Picture
@@ -194,7 +196,7 @@ def _grey(image: Image.Image) -> Picture:
         picture = np.asarray(paper)
     else:
         picture = np.asarray(image if image.mode == "L" else image.convert("L"))
-    factor = min(max(picture.shape) // _LEAST_SIDE, min(picture.shape))
+    factor = min(max(picture.shape) // _ENOUGH, min(picture.shape))
     if factor < 2:
         return picture
     return cv2.resize(picture, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)

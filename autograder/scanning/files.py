@@ -19,6 +19,7 @@ MAX_PAGES = 20_000
 MAX_PIXELS = 60_000_000
 """On one page. A4 at 600 dpi has 35 million."""
 
+_LEAST_SIDE = 100
 _SUFFIXES = {".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".png", ".heic"}
 _SIGNATURES = (b"%PDF-", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\xff\xd8\xff", b"\x89PNG")
 
@@ -64,7 +65,7 @@ def page_count(path: Path, name: str | None = None) -> int:
 def pictures(path: Path, numbers: Iterable[int]) -> Iterator["Picture | None"]:
     """The pages with these numbers, from 1, of a file that `page_count` has accepted.
 
-    A page whose data is damaged gives None, so that the other pages are not lost with it.
+    A page that is damaged, or too small to be one, gives None, and the others are still read.
     A fine scan is reduced, to no less than about 150 dpi.
     """
     require_extra()
@@ -72,4 +73,5 @@ def pictures(path: Path, numbers: Iterable[int]) -> Iterator["Picture | None"]:
 
     with opened(path, path.name) as scan:
         for number in numbers:
-            yield scan.picture(number) if scan.pixels(number) <= MAX_PIXELS else None
+            picture = scan.picture(number) if scan.pixels(number) <= MAX_PIXELS else None
+            yield None if picture is None or min(picture.shape) < _LEAST_SIDE else picture

@@ -89,8 +89,6 @@ def locate(picture: Picture) -> Located | None:
 
 
 def _attempts(picture: Picture) -> Iterator[tuple[float, Picture]]:
-    if min(picture.shape) < 100:
-        return
     yield 1, picture
     even = whitened(picture)
     if np.count_nonzero(even < 128) < 500:
@@ -102,12 +100,10 @@ def _attempts(picture: Picture) -> Iterator[tuple[float, Picture]]:
 
 def is_blank(picture: Picture) -> bool:
     """Whether it has no print or writing, as on the back of a sheet. In doubt, it is not blank."""
-    if min(picture.shape) < 100 or np.median(picture[::8, ::8]) < 128:
+    if np.median(picture[::8, ::8]) < 128:
         return False
-    edge = max(picture.shape) // 50
+    edge = min(picture.shape) // 36
     ink = cv2.blur(whitened(picture), (2, 2))[edge:-edge, edge:-edge] < 215
-    if not ink.size:
-        return False
     joined = cv2.dilate(ink.astype(np.uint8), np.ones((5, 5), np.uint8))
     sizes = cv2.connectedComponentsWithStats(joined)[2][1:, 2:4]
     return bool((sizes.max(axis=1) < 14).all()) and len(sizes) < 200
