@@ -17,6 +17,8 @@ MARK_SIDE = 10
 """Of a corner mark, which is a black square."""
 CODE_SIDE = 45
 """Of the QR code, without the white around it."""
+BAND = 68
+"""What the codes take at the top and at the bottom of a page."""
 EXTRA = "EXTRA"
 """Stands in place of the variant's code on an extra sheet."""
 _MARK_INSET = 28
@@ -121,3 +123,9 @@ def code_rects(size: Point) -> list[Rect]:
     gap, edge = _MARK_INSET + 2 * MARK_SIDE, _MARK_INSET - MARK_SIDE
     corners = [(size[0] - gap - CODE_SIDE, edge), (gap, size[1] - edge - CODE_SIDE)]
     return [(left, top, left + CODE_SIDE, top + CODE_SIDE) for left, top in corners]
+
+
+def free_area(size: Point) -> Rect:
+    """Where text keeps clear of the marks and the codes."""
+    side = _MARK_INSET + MARK_SIDE
+    return side, BAND, size[0] - side, size[1] - BAND

@@ -12,6 +12,7 @@ from unicodedata import normalize
 from jinja2 import pass_context
 from jinja2.runtime import Context
 
+from autograder.answers.boxes import tick_values
 from autograder.document import (
     Block,
     Code,
@@ -46,10 +47,13 @@ from autograder.formats.letters import with_letters
 from autograder.formats.mathematics import check_formula
 from autograder.formats.sizes import WIDTH, Grid, figure_unit, grid_for
 from autograder.formats.templates import Templates
+from autograder.paper import BAND
 
 _UNBROKEN = 30
 _BEZIER_ARC = 0.5523
 _LONG_WORD = re.compile(r"(?<=\S{22})(?=\S{3})")
+_BEGINNING = re.compile(r"^[ \t]*\\begin\{document\}", re.MULTILINE)
+_FOOTER_LEFT = 104
 _overrides: ContextVar[Path | None] = ContextVar("overrides", default=None)
 
 
@@ -62,12 +66,19 @@ def source(template: str, overrides: Path | None, **context: Any) -> str:
     return with_letters(_templates(overrides).render(template, **context), overrides)
 
 
+def exam_source(template: str, overrides: Path | None, **context: Any) -> str:
+    """Of what students write on. It records its boxes, even if the template is the course's own."""
+    recording = _templates(overrides).render("boxes.tex")
+    text = source(template, overrides, **context)
+    return _BEGINNING.sub(lambda beginning: recording + beginning[0], text, count=1)
+
+
 @cache
 def _templates(overrides: Path | None) -> Templates:
     return Templates(
         overrides,
-        {"document": _document, "node": _node},
-        {"shade": f"{SHADE / 255:.3f}"},
+        {"document": _document, "node": _node, "tick_values": tick_values},
+        {"shade": f"{SHADE / 255:.3f}", "band": BAND, "footer_left": _FOOTER_LEFT},
         finalize=lambda value: value if isinstance(value, _Tex) else _plain(str(value)),
         # Braces are TeX's own.
         block_start_string="<%",

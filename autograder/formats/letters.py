@@ -123,10 +123,21 @@ def _stands_alone(letter: str) -> bool:
 
 
 @cache
-def _font_files(overrides: Path | None) -> list[Path]:
+def plain_outline(character: str) -> tuple[bytes, int]:
+    """A PDF path for a digit or the like, and its width, in thousandths of the type size."""
+    characters, glyphs, units = _font(_dejavu() / "DejaVuSerif.ttf")
+    name, scale = characters[ord(character)], 1000 / units
+    return " ".join(_steps(glyphs, name, scale)).encode(), round(scale * glyphs[name].width)
+
+
+def _dejavu() -> Path:
     matplotlib = find_spec("matplotlib")
-    dejavu = Path(str(matplotlib and matplotlib.origin)).parent / "mpl-data/fonts/ttf"
-    listed = list(_SYSTEM_FONTS)
+    return Path(str(matplotlib and matplotlib.origin)).parent / "mpl-data/fonts/ttf"
+
+
+@cache
+def _font_files(overrides: Path | None) -> list[Path]:
+    dejavu, listed = _dejavu(), list(_SYSTEM_FONTS)
     if program := shutil.which("fc-list"):
         for language in ("zh-cn", "zh-tw", "ja", "ko"):
             command = [program, "--format=%{file}\n", f":lang={language}"]
@@ -149,7 +160,7 @@ def _font(path: Path) -> tuple[dict[int, str], Any, int]:
         return {}, None, 1
 
 
-def _outline(glyphs: Any, name: str, scale: float) -> str:
+def _steps(glyphs: Any, name: str, scale: float) -> list[str]:
     from fontTools.pens.basePen import BasePen
 
     steps: list[str] = []
@@ -163,6 +174,11 @@ def _outline(glyphs: Any, name: str, scale: float) -> str:
     pen = BasePen(glyphs)
     pen._moveTo, pen._lineTo, pen._curveToOne, pen._closePath = map(step, "mlch")
     glyphs[name].draw(pen)
+    return steps
+
+
+def _outline(glyphs: Any, name: str, scale: float) -> str:
+    steps = _steps(glyphs, name, scale)
     lines = [" ".join(steps[n : n + 4]) for n in range(0, len(steps), 4)]
     path = "\n  ".join(lines)
     return f"\\Outline{{{round(scale * glyphs[name].width)}}}{{{path}}}"

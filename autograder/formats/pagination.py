@@ -10,13 +10,17 @@ from functools import lru_cache
 from math import ceil, hypot
 from typing import NamedTuple
 
+from autograder.formats.id_grid import IdGrid
 from autograder.formats.rooms import LONG_BOXES
 from autograder.formats.sizes import LINE, WIDTH, height_of
 from autograder.question import Cover, Question
 from autograder.slots import Room
 
-_PAGE_HEIGHT = {"a4": 734, "letter": 684}
-_COVER, _TABLE_OF_POINTS, _QUESTIONS_IN_A_TABLE = 215, 62, 10
+_PAGE_HEIGHT = {"a4": 708, "letter": 658}
+_COVER, _TABLE_OF_POINTS, _QUESTIONS_IN_A_TABLE = 229, 62, 10
+_CODES, _ON_TICKS = 26, 14
+"""What scanning takes: from every page, and from the cover for its line on ticks."""
+_FIELD = 29
 _RESERVE = 30
 """For a question that is taller than every trial draw."""
 _SCRAP = 70
@@ -58,12 +62,24 @@ class _Break(NamedTuple):
     cover: int = 0
 
 
-def spreads(questions: Sequence[Question], cover: Cover) -> list[Spread]:
+class _Plan(NamedTuple):
+    """A way to fill the pages."""
+
+    generosity: float
+    cover: int
+    """Its height, if questions may stand below it."""
+    given_up: int = 0
+    """Of the room for working on each page."""
+    given_up_on_cover: int = 0
+
+
+def spreads(questions: Sequence[Question], cover: Cover, grid: IdGrid | None) -> list[Spread]:
     needs = tuple([_need(question, cover.paper) for question in questions])
     # A room without minutes is from version 0.1.0, whose covers had a page to themselves.
     is_alone = cover.cover_page or not all(need.room.minutes for need in needs)
     page, height = _PAGE_HEIGHT[cover.paper], _cover_height(cover, len(needs))
-    breaks = _best_breaks(needs, page, height, is_alone)
+    for_grid = _grid_height(grid) if grid else 0
+    breaks = _best_breaks(needs, page, height + for_grid, for_grid, is_alone)
     ends = [*[following.start for following in breaks[1:]], len(needs)]
     return [
         Spread(list(questions[start:end]), pages, above)
@@ -83,29 +99,48 @@ def _cover_height(cover: Cover, questions: int) -> int:
     return ceil(_COVER + tables + height_of(cover.intro, WIDTH))
 
 
+def _grid_height(grid: IdGrid) -> int:
+    """What it adds to the cover. Beside a narrow one, the two lines of fields become three."""
+    return grid.height if grid.is_wide else max(grid.height - 2 * _FIELD, _FIELD)
+
+
 @lru_cache(maxsize=16)
-def _best_breaks(needs: tuple[_Need, ...], page: int, cover: int, is_alone: bool) -> list[_Break]:
-    """The fewest sheets. On those, a cover that shows no question, and then the most room."""
-    plans = [_breaks(needs, page, generosity, 0) for generosity in _GENEROSITY]
-    if not is_alone:
-        plans += [_breaks(needs, page, generosity, cover) for generosity in _GENEROSITY]
-    return min(plans, key=lambda plan: ceil(_pages(plan, ceil(cover / page)) / 2))
+def _best_breaks(
+    needs: tuple[_Need, ...], page: int, cover: int, grid: int, is_alone: bool
+) -> list[_Break]:
+    """The fewest sheets. On those, a cover that shows no question, and then the most room.
+
+    Rather than cost a sheet, the codes and the grid take from the room for working.
+    """
+    covers = [0] if is_alone else [0, cover]
+    plans = [_Plan(generosity, own) for own in covers for generosity in _GENEROSITY]
+    plans += [_Plan(1, own, _CODES, _CODES + _ON_TICKS + grid) for own in covers]
+    breaks = [_breaks(needs, page, plan) for plan in plans]
+    return min(breaks, key=lambda own: ceil(_pages(own, ceil(cover / page)) / 2))
 
 
 def _pages(plan: Sequence[_Break], of_the_cover: int) -> int:
     return sum(spread.pages for spread in plan) + (0 if plan[0].cover else of_the_cover)
 
 
-def _breaks(needs: Sequence[_Need], page: int, generosity: float, cover: int) -> list[_Break]:
-    """With a `cover`, the first questions go below it if they fit."""
-    if _height(needs[:1], generosity) + cover > page:
-        cover = 0
-    breaks = [_Break(0, _pages_alone(needs[0], page), cover)]
+def _breaks(needs: Sequence[_Need], page: int, plan: _Plan) -> list[_Break]:
+    def fit(together: Sequence[_Need], cover: int) -> bool:
+        given_up = plan.given_up_on_cover if cover else plan.given_up
+        return cover + max(_firm(together), _height(together, plan.generosity) - given_up) <= page
+
+    def alone(need: _Need) -> int:
+        return _pages_alone(need, page, 0 if need.is_fixed else plan.given_up)
+
+    breaks = [_Break(0, alone(needs[0]), plan.cover if fit(needs[:1], plan.cover) else 0)]
     for number in range(1, len(needs)):
         last = breaks[-1]
-        if last.cover + _height(needs[last.start : number + 1], generosity) > page:
-            breaks.append(_Break(number, _pages_alone(needs[number], page)))
+        if not fit(needs[last.start : number + 1], last.cover):
+            breaks.append(_Break(number, alone(needs[number])))
     return breaks
+
+
+def _firm(needs: Sequence[_Need]) -> int:
+    return sum(room.question + (room.working if is_fixed else 0) for room, is_fixed in needs)
 
 
 def _height(needs: Sequence[_Need], generosity: float = 1) -> float:
@@ -113,12 +148,11 @@ def _height(needs: Sequence[_Need], generosity: float = 1) -> float:
 
     One copy seldom has the tallest of each, so their excesses add up as deviations do.
     """
-    firm = sum(room.question + (room.working if is_fixed else 0) for room, is_fixed in needs)
     working = generosity * sum(room.working for room, is_fixed in needs if not is_fixed)
-    return firm + max(working, working / 3 + hypot(*[room.excess for room, _ in needs]))
+    return _firm(needs) + max(working, working / 3 + hypot(*[room.excess for room, _ in needs]))
 
 
-def _pages_alone(need: _Need, page: int) -> int:
+def _pages_alone(need: _Need, page: int, given_up: int) -> int:
     room = need.room
     least = room.working if need.is_fixed else min(room.working, _SCRAP)
-    return ceil((room.question + room.excess + least) / page)
+    return ceil((room.question + max(room.excess + least - given_up, 0)) / page)

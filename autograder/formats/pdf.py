@@ -8,9 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from autograder.errors import InputError
+from autograder.paper import Rect
+
+if TYPE_CHECKING:
+    from autograder.formats.pdf_frames import Frame
 
 _SECONDS = 120
 _SECONDS_PER_DOCUMENT = 5
@@ -20,7 +24,8 @@ _HOW_TO_GET_TEX = """\
   Windows:         MiKTeX, from https://miktex.org
 Without TeX, print the pages that --format html writes, or take the .tex files to Overleaf."""
 
-_REPRODUCIBLE = r"\pdfinfoomitdate=1 \pdftrailerid{}\pdfsuppressptexinfo=-1 \input sheet.tex"
+_REPRODUCIBLE = r"\pdfinfoomitdate=1 \pdftrailerid{}\pdfsuppressptexinfo=-1 "
+_INPUT = r"\def\RecordBoxes{}\input sheet.tex"
 # Each document gets a group and fresh counters. The first page differs in its state, so is a dummy.
 _BATCH = r"""\pdfcompresslevel=0 \pdfobjcompresslevel=0 \pdfgentounicode=0
 \makeatletter
@@ -31,6 +36,9 @@ _BATCH = r"""\pdfcompresslevel=0 \pdfobjcompresslevel=0 \pdfgentounicode=0
 """
 _NEXT = re.compile(r"^Next document after page (\d+)$", re.MULTILINE)
 _QUESTION = re.compile(r"^Setting question (\d+)$", re.MULTILINE)
+_TEXT_AREA = re.compile(r"^Text area: (\d+) (-?\d+) (-?\d+) (-?\d+) (-?\d+)$", re.MULTILINE)
+_SCALED_POINTS = 65536 * 72.27 / 72
+"""TeX's smallest lengths in a point of PDF."""
 _FLAW = re.compile(
     r"^(?:Overfull \\[hv]box \(.*?\)|Missing character:.*|Pagination:.*)", re.MULTILINE
 )
@@ -46,6 +54,10 @@ class Compiled(NamedTuple):
     pdf: bytes
     flaws: list[str]
     """What is wrong with the look of the pages."""
+    frames: "list[Frame]"
+    """Of an exam's boxes."""
+    text_area: Rect | None
+    """Within which every page of an exam has its text."""
 
 
 def find_pdflatex() -> str:
@@ -95,17 +107,22 @@ def _together(
         return
     batch = Batch(content)
     for n, source in enumerate(sources):
+        frames = batch.take_frames(starts[n], starts[n + 1])
         try:
-            yield Compiled(batch.document(starts[n], starts[n + 1]), _flaws(logs[n]))
+            document = batch.document(starts[n], starts[n + 1])
+            yield Compiled(document, _flaws(logs[n]), frames, _text_area(logs[n]))
         except UnusualError:
             yield _alone(source, inputs)
 
 
 def _alone(source: Source, inputs: Path) -> Compiled:
+    from autograder.formats.pdf_frames import without_frames
+
     content, log = _run(source.text, inputs)
     if content is None:
         raise InputError(_failure(source.name, log))
-    return Compiled(content, _flaws(log))
+    document, frames = without_frames(content)
+    return Compiled(document, _flaws(log), frames, _text_area(log))
 
 
 def _run(text: str, inputs: Path, documents: int = 1) -> tuple[bytes | None, str]:
@@ -119,7 +136,7 @@ def _run(text: str, inputs: Path, documents: int = 1) -> tuple[bytes | None, str
         source.write_bytes(text.encode())
         try:
             run = subprocess.run(
-                [find_pdflatex(), *options, "-jobname=sheet", _REPRODUCIBLE],
+                [find_pdflatex(), *options, "-jobname=sheet", _REPRODUCIBLE + _INPUT],
                 cwd=scratch,
                 env=os.environ | settings,
                 stdin=subprocess.DEVNULL,
@@ -143,6 +160,17 @@ def _question_at(log: str, position: int) -> str:
 
 def _flaws(log: str) -> list[str]:
     return [_question_at(log, flaw.start()) + flaw[0] for flaw in _FLAW.finditer(log)]
+
+
+def _text_area(log: str) -> Rect | None:
+    pages = [
+        [int(side) * int(magnification) / 1000 / _SCALED_POINTS for side in sides]
+        for magnification, *sides in set(_TEXT_AREA.findall(log))
+    ]
+    if not pages:
+        return None
+    left, top, right, bottom = zip(*pages, strict=True)
+    return min(left), min(top), max(right), max(bottom)
 
 
 def _failure(name: str, log: str) -> str:

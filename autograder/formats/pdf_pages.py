@@ -11,6 +11,7 @@ from pikepdf import Dictionary, Name, Object, Page, Pdf
 
 from autograder.files import replacing
 from autograder.formats.pdf_fonts import Font, UnusualError
+from autograder.formats.pdf_frames import Frame, take_frames
 
 # In a string, pdfTeX writes spaces and parentheses in octal, so text never looks like an operator.
 _FONT = re.compile(rb"(/F\d+)(?= [\d.]+ Tf)")
@@ -26,6 +27,9 @@ class Batch:
         self._pdf = Pdf.open(BytesIO(content))
         self._pages = [page.obj for page in self._pdf.pages]
         self._fonts: dict[bytes, Font] = {}
+
+    def take_frames(self, first: int, end: int) -> list[Frame]:
+        return take_frames(self._pages[first:end])
 
     def document(self, first: int, end: int) -> bytes:
         """These pages as a file of their own. Nothing in it tells of the batch."""
@@ -58,13 +62,8 @@ def _codes(content: bytes) -> list[int]:
 
 
 def collate(copies: Iterable[Path], path: Path) -> None:
-    """For printing on both sides: every copy begins on a new sheet, whatever its template does."""
     with ExitStack() as opened, replacing(path) as scratch:
         pile = Pdf.new()
         for copy in copies:
-            pages = opened.enter_context(Pdf.open(BytesIO(copy.read_bytes()))).pages
-            pile.pages.extend(pages)
-            if len(pages) % 2:
-                width, height = (float(pages[-1].mediabox[n]) for n in (2, 3))
-                pile.add_blank_page(page_size=(width, height))
+            pile.pages.extend(opened.enter_context(Pdf.open(BytesIO(copy.read_bytes()))).pages)
         pile.save(scratch, deterministic_id=True)

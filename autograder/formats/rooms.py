@@ -5,7 +5,8 @@ from math import ceil
 from statistics import fmean
 from typing import NamedTuple
 
-from autograder.answers import Choice, Matrix
+from autograder.answers import Choice, Matrix, NodeSet
+from autograder.answers.boxes import tick_values
 from autograder.formats.columns import in_columns
 from autograder.formats.labels import repeats_hint
 from autograder.formats.sizes import LINE, WIDTH, height_of
@@ -21,6 +22,7 @@ _TO_CALCULATE, _TO_REASON = 0.5 * _CENTIMETRE, 0.2 * _CENTIMETRE
 _CALCULATED = ("number", "probability", "vector", "matrix", "assignment")
 _HEADING, _GUTTER, _LETTER, _POINTS = 32, 12, 22, 48
 _BOX, _NARROW_BOX, _TICKS = 128, 105, 105
+_TICK, _WORDS_FOR_NONE = 31, 30
 
 
 class _Extent(NamedTuple):
@@ -84,7 +86,7 @@ def _parts(question: Question, width: float, box: float) -> float:
     for part in question.parts:
         answer = part.answer
         if answer.wide or isinstance(answer, Choice):
-            height += height_of(part.prompt, width, _POINTS) + _box_below(question, part)
+            height += height_of(part.prompt, width, _POINTS) + _box_below(question, part, width)
         elif answer.shape == "yes/no":
             height += height_of(part.prompt, width - _TICKS, _POINTS) + 2
         else:
@@ -92,10 +94,13 @@ def _parts(question: Question, width: float, box: float) -> float:
     return height
 
 
-def _box_below(question: Question, part: Part) -> float:
+def _box_below(question: Question, part: Part, width: float) -> float:
     answer = part.answer
     if isinstance(answer, Matrix):
         entries = len(answer.key)
         return 28 * (entries // answer.columns if answer.columns > 1 else ceil(entries / 5))
+    if isinstance(answer, NodeSet) and (values := tick_values(answer)):
+        ticks = sum(_TICK + 5 * len(node) for node in values) + _WORDS_FOR_NONE
+        return 18 * ceil(ticks / width) + (2 if repeats_hint(question, part) else 14)
     with_hint = 36 if repeats_hint(question, part) else 48
     return {**LONG_BOXES, "choice": 20, "assignment": 34}.get(answer.shape, with_hint)

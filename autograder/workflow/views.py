@@ -8,6 +8,8 @@ from msgspec import to_builtins
 
 from autograder.grading.marks import Mark, Result
 from autograder.question import Question
+from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.layouts import Printings, load_printings
 from autograder.workflow.notices import Score
 from autograder.workflow.results.saved import Unmatched
 from autograder.workflow.results.show import Shown
@@ -22,7 +24,20 @@ def _number(value: Fraction) -> int | float:
     return value.numerator if value.denominator == 1 else float(value)
 
 
-def question_json(question: Question, marks: Mapping[str, Mark] | None = None) -> Json:
+def _boxes_json(name: str, printings: Printings | None) -> Json:
+    """Those of large print stand in for the ordinary ones if only that has been written."""
+    if not printings:
+        return {}
+    large = printings.current("large print")
+    layouts = {"boxes": printings.current("ordinary") or large, "large_print_boxes": large}
+    return {key: to_builtins(own.parts.get(name, [])) for key, own in layouts.items() if own}
+
+
+def question_json(
+    question: Question,
+    marks: Mapping[str, Mark] | None = None,
+    printings: Printings | None = None,
+) -> Json:
     parts = []
     for part in question.parts:
         name = question.name(part)
@@ -33,6 +48,7 @@ def question_json(question: Question, marks: Mapping[str, Mark] | None = None) -
             "type": part.answer.shape,
             "key": part.answer.key_text(),
             "mistakes": {mistake: wrong.values[0] for mistake, wrong in part.mistakes.items()},
+            **_boxes_json(name, printings),
         }
         parts.append(view | _mark_json(marks[name]) if marks else view)
     ids = (
@@ -75,14 +91,15 @@ def _result_json(result: Result) -> Json:
     }
 
 
-def shown_json(shown: Shown) -> Json:
+def shown_json(assignment: Assignment, shown: Shown) -> Json:
     variant, result = shown
+    printings = load_printings(assignment, variant.code)
     marks = {mark.name: mark for mark in result.marks} if result else None
     return {
         "student": variant.student,
         "variant": variant.code,
         **(_result_json(result) if result else {}),
-        "questions": [question_json(question, marks) for question in variant.questions],
+        "questions": [question_json(question, marks, printings) for question in variant.questions],
     }
 
 

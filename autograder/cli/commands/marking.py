@@ -74,7 +74,7 @@ def show(
     seen = view(open_assignment(course, name))
     shown = seen.shown(student, question)
     if as_json:
-        print_json_list(map(shown_json, shown))
+        print_json_list(shown_json(seen.assignment, own) for own in shown)
     else:
         from autograder.cli import listings
         from autograder.workflow.staff.history import history_of

@@ -230,6 +230,10 @@ class Assignment:
     def large_print(self, student: str, suffix: str) -> Path:
         return self.handout(student, f"-large-print{suffix}")
 
+    @property
+    def extra_sheets(self) -> Path:
+        return self.folder("handouts") / f"{self.name}-extra-sheets.pdf"
+
     def markers_key(self, student: str, suffix: str) -> Path:
         return self.key(student, suffix).with_name(f"{self.name}-marking{suffix}")
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from autograder.errors import InputError
 from autograder.files import write_atomically
+from autograder.formats.id_grid import IdGrid
 from autograder.question import Revision, Variant
 from autograder.slots import Slot
 from autograder.workflow.course.cache import digest
@@ -34,6 +35,10 @@ class Record(Struct, frozen=True):
     """Those that are printed, if each student has an exam of their own."""
     dropped: list[str] = []
     """Whose exam is no longer wanted, so is not in the file for the print shop."""
+    class_size: int = 0
+    """For how many students an exam is printed."""
+    id_grid: IdGrid | None = None
+    """That of an exam's extra sheets and, with versions, of its cover."""
 
     @property
     def revision(self) -> Revision:

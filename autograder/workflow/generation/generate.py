@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from autograder.errors import InputError
+from autograder.formats.id_grid import id_grid_for
 from autograder.question import FORMAT, Revision
 from autograder.workflow.course.draws import save_draws
 from autograder.workflow.course.folder import Assignment
@@ -142,6 +143,8 @@ def _record(
         replaced=replaced,
         names=dict(sorted(names.items())) if is_exam and not planned.letters else before.names,
         dropped=sorted(variants.keys() - set(students)) if is_exam else [],
+        class_size=len(roster.students) if is_exam else 0,
+        id_grid=id_grid_for([student.id for student in roster.students]) if is_exam else None,
     )
 
 

@@ -12,6 +12,7 @@ from autograder.formats.pdf import find_pdflatex
 from autograder.question import Revision
 from autograder.workflow.course.cache import Journal, digest, folder_digest, stamp
 from autograder.workflow.course.folder import Assignment
+from autograder.workflow.course.layouts import layouts_path
 from autograder.workflow.course.record import Record, variant_path
 from autograder.workflow.generation.duration import notes_on_time
 from autograder.workflow.generation.edits import note_written, put_aside_if_edited
@@ -49,7 +50,7 @@ def publish(
     out: Path | None = None,
     whole_class: bool = False,
 ) -> Iterator[Published]:
-    job = Job(assignment, revision or record.revision, formats, keys, out)
+    job = Job(assignment, revision or record.revision, record.id_grid, formats, keys, out)
     names = _names(record)
     named = [(code, names.get(code, "")) for code in codes]
     if "pdf" in formats or "large-print" in formats:
@@ -62,7 +63,10 @@ def publish(
     batch_files = BatchFiles(
         assignment.course.root,
         lambda: [assignment.course.templates],
-        lambda batch: (batch, [variant_path(assignment, code) for code, _ in batch]),
+        lambda batch: (
+            batch,
+            [path(assignment, code) for code, _ in batch for path in (variant_path, layouts_path)],
+        ),
     )
     step = partial(write_batch, job)
     written: set[str] = set()
@@ -87,11 +91,17 @@ def publish_changes(
         _names(record),
         assignment.folder("records") / "variants",
     )
-    shared = digest(record.revision, formats, keys, folder_digest([course.templates]))
+    grid = record.id_grid if record.revision.has_versions else None
+    shared = digest(record.revision, grid, formats, keys, folder_digest([course.templates]))
     inputs = {c: digest(shared, names.get(c), stamp(f"{variants}/{c}.json")) for c in codes}
     journal = Journal(assignment.cache("written"), course.root, list[str])
     notes, extra_notes = journal.done(inputs), notes_on_time(assignment, record.revision, codes)
-    stale = [code for code in codes if code not in notes]
+    needs_layout = record.revision.cover.exam and "pdf" in formats
+    stale = [
+        code
+        for code in codes
+        if code not in notes or (needs_layout and not layouts_path(assignment, code).exists())
+    ]
     # One student may have a format to themselves, such as large print.
     owners = {code: student for student, code in record.variants.items()} if stale else {}
     for name in [name for name in FORMATS if name not in formats]:
@@ -125,6 +135,7 @@ def withdraw(assignment: Assignment, students: Sequence[str]) -> None:
     _remove(assignment, students, assignment.handout, assignment.large_print)
     if students:
         withdraw_print_files(assignment)
+        assignment.extra_sheets.unlink(missing_ok=True)
 
 
 def withdraw_keys(assignment: Assignment, students: Sequence[str]) -> None:

@@ -126,7 +126,8 @@ def _merge(source: Path, target: Path) -> None:
 
 
 def _rename_files(folder: Path, old: str, new: str) -> None:
-    ours = re.compile(rf"{re.escape(old)}(?=(?:-key|-marking|-large-print|-print(?:-\d+)?)?\.\w+$)")
+    ends = r"-key|-marking|-large-print|-extra-sheets|-print(?:-\d+)?"
+    ours = re.compile(rf"{re.escape(old)}(?=(?:{ends})?\.\w+$)")
     for path in list(folder.rglob("*")):
         if path.is_file() and ours.match(path.name):
             path.rename(path.with_name(new + path.name.removeprefix(old)))
