@@ -61,6 +61,8 @@ def written(assignment: "Assignment", files: "Written") -> None:
         print(f"To type answers into: {' or '.join(str(_near(sheet)) for sheet in files.sheets)}")
     for pile in files.for_printing:
         print(f"For the print shop, to print on both sides: {_near(pile)}")
+    if files.for_printing:
+        print(f"For whoever needs more room: {_near(assignment.extra_sheets)}")
     _list(f"{summaries.BEFORE_HANDING_OUT}:", files.notes)
 
 

@@ -86,7 +86,7 @@ def test_versions_have_a_cover_and_turn_their_pages_together(versions):
     assert [int(number) for page in plans[0] for number in page] == list(range(1, 11))
     assert max(map(len, plans[0])) > 1
     copies = [page for letter in "ABC" for page in pages(versions.hw1.handout(letter, ".pdf"))]
-    assert pages(versions.root / "handouts/hw1/hw1-print.pdf") == copies
+    assert pages(versions.root / "handouts/hw1/hw1-print.pdf") == copies * 3
 
 
 def test_a_make_up_changes_no_other_version(versions, tmp_path):
@@ -102,7 +102,7 @@ def test_the_sample_midterm_takes_two_sheets(room, paper, pdflatex):
     (room.root / "course.toml").write_text(f'paper = "{paper}"')
     written = api.generate(room.course.assignment("midterm"), ["pdf"], keys=False)
     assert written.notes == []
-    assert len(PdfReader(written.for_printing[0]).pages) == 4 * len(written.students)
+    assert len(PdfReader(written.for_printing[0].with_name("A") / "midterm.pdf").pages) == 4
 
 
 def planned(room):

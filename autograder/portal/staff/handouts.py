@@ -29,6 +29,8 @@ def _record(assignment: Assignment) -> Record | None:
 def _class_files(assignment: Assignment) -> dict[str, Path]:
     """The files for the whole class, by the names under which they are fetched."""
     files = {f"print-{n}": path for n, path in enumerate(print_files(assignment), start=1)}
+    if assignment.extra_sheets.is_file():
+        files["print-extra"] = assignment.extra_sheets
     sheets = {f"sheet-{end}": answer_sheet(assignment, f".{end}") for end in ("xlsx", "csv")}
     return files | {name: path for name, path in sheets.items() if path}
 

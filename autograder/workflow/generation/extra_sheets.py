@@ -12,7 +12,7 @@ from autograder.paper import EXTRA, PageCode
 from autograder.workflow.course.cache import Journal, digest, folder_digest
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.layouts import layouts_path, save_layout
-from autograder.workflow.course.record import Record
+from autograder.workflow.course.record import Record, paper_digest
 
 _SHEETS, _FOR_STUDENTS = 10, 30
 
@@ -23,7 +23,7 @@ def write_extra_sheets(assignment: Assignment, record: Record) -> None:
     context = {"cover": record.revision.cover, "id_grid": record.id_grid}
     text = latex.exam_source("extra-sheet.tex", course.templates, **context)
     # No variant's code tells these from the extra sheets of another exam, so the layout's id does.
-    identity = digest(record.term, record.revision.drawn_as, text)
+    identity = digest(record.term, record.revision.drawn_as, paper_digest(record.revision), text)
     inputs = digest(identity, count, folder_digest([course.templates]))
     journal = Journal(assignment.cache("extra-sheets"), course.root, bool)
     if journal.done({path.name: inputs}):
