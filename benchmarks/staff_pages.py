@@ -18,7 +18,7 @@ from autograder.workflow.results.saved import load_result
 from autograder.workflow.results.state import opened
 
 PROOF = "q11"
-TIMES = 20
+TIMES = 10
 
 
 def make_class(folder, students):
@@ -46,7 +46,7 @@ def pages(course):
     of_the_assignment = [
         *("", "?sort=score&status=review", "?search=student+7", "/student/s1", "/feedback/s1"),
         *("/log", "/review", f"/review/{PROOF}", f"/review/{PROOF}/{pseudonym}", "/decided"),
-        *("/files", f"/files/{pseudonym}", "/amend", "/amend/q3", "/release", "/report"),
+        *("/files", f"/files/{pseudonym}", "/amend", "/amend/posterior-1", "/release", "/report"),
         *("/handouts", "/upload", "/exports"),
     ]
     of_the_course = [
@@ -106,9 +106,10 @@ def measure(course):
         times = {}
         for path in pages(course):
             name = re.sub(r"\w{4}-\w{12}", "STUDENT", path)
-            times[f"`{name}`"] = [milliseconds(staff.get, path) for _ in range(TIMES)]
+            first = milliseconds(staff.get, path)
             while b"is being made" in staff.get(path):
-                time.sleep(0.1)
+                time.sleep(1)
+            times[f"`{name}`"] = [first, *[milliseconds(staff.get, path) for _ in range(TIMES)]]
         times["Saving a mark, and the next item"] = save_marks(staff)
         times["Giving an extension"] = extend(staff)
         times["The class list after a hand-in"] = after_hand_ins(staff, course, links)

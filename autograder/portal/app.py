@@ -1,6 +1,7 @@
 """The routes, each with who may use it, and the server."""
 
 import ctypes
+import gc
 import multiprocessing
 import socket
 import sys
@@ -113,6 +114,7 @@ def serve(
         lifespan="off",
     )
     _give_memory_back()
+    gc.set_threshold(2000)  # A command's rare collections are long, and would hold up requests.
     # A fork would copy the locks that the server's other threads hold.
     multiprocessing.set_start_method("spawn", force=True)
     Thread(target=lambda: site.practice, daemon=True).start()

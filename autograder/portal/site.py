@@ -16,6 +16,7 @@ from autograder.lms.roster import Student
 from autograder.workflow.course.cache import stamp
 from autograder.workflow.course.folder import REMOVED, Assignment, CourseFolder
 from autograder.workflow.course.roster import Roster
+from autograder.workflow.course.toml_files import AssignmentSettings, read_toml
 from autograder.workflow.jobs.runner import JobRunner
 from autograder.workflow.jobs.store import JobStore
 from autograder.workflow.online.links import SIDES, Person, keys_path, staff_members, with_links
@@ -138,10 +139,11 @@ class Site:
         return self._current(f"state {assignment.name}", paths, read)
 
     def title_of(self, assignment: Assignment) -> str:
-        """Its name stands in for the title until it is generated, and while it cannot be read."""
+        """Its name stands in for the title while it cannot be read."""
         with suppress(InputError):
             if assignment.record_file.is_file():
                 return self.state(assignment).settings.title
+            return read_toml(assignment.file, AssignmentSettings).title or assignment.name
         return assignment.name
 
     def keeper(self, assignment: Assignment) -> MarkKeeper:
