@@ -95,13 +95,15 @@ def crossed_out(picture: Grey, rng: np.random.Generator) -> Grey:
 
 def _line(text: str, rng: np.random.Generator, hand: Hand) -> Grey:
     glyphs = [_glyph(character, rng, hand) for character in text]
-    spacing = rng.uniform(0.08, 0.3)
+    spacing = rng.uniform(0.03, 0.3)
     line = np.zeros((_LINE_HEIGHT, sum(g.shape[1] + _DIGIT_HEIGHT for g in glyphs)), np.uint8)
     left = 0
-    for glyph in glyphs:
+    for at, glyph in enumerate(glyphs):
         place = line[:, left : left + glyph.shape[1]]
         np.maximum(place, np.roll(glyph, round(rng.normal(0, 1.8)), axis=0), out=place)
-        left += glyph.shape[1] + round(_DIGIT_HEIGHT * (spacing + rng.uniform(-0.1, 0.1)))
+        gap = round(_DIGIT_HEIGHT * (spacing + rng.uniform(-0.1, 0.1)))
+        # Digits may touch, but a point that is inside a digit has not been written.
+        left += glyph.shape[1] + (gap if text[at : at + 2].isdigit() else max(gap, 2))
     return _trimmed(line)
 
 

@@ -1,18 +1,31 @@
-"""Reads the number that is written in a box, and says whether it is surely a right one."""
+"""Reads the number that is written in a box, and says whether it is surely a right one.
 
+The key has no part in the reading. A text is sure if the recogniser prefers it by far to all its
+neighbours, it accounts for every stroke in and around the box, and only then if it is right. So a
+wrong number is confirmed only if it is misread with confidence, and as exactly a right one.
+"""
+
+import math
+import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from autograder.paper import Rect
-from autograder.scanning.numbers_model import HEIGHT, _load, frames_of
+from autograder.scanning.numbers_corrections import is_corrected
+from autograder.scanning.numbers_glyphs import Glyph, Line, Shape, arrangement_of, spelling_of
+from autograder.scanning.numbers_ink import MARGIN, writing_in
+from autograder.scanning.numbers_model import recognised
 
-MARGIN = 6
-"""How many points around a box are looked at, for ink that leaves it."""
+_PLAIN_NUMBER = re.compile(r"-?(\d*[.,])?\d+")
+_NUMBER = re.compile(rf"-?\d+/\d+|{_PLAIN_NUMBER.pattern}%?")
+_LEAST_SHARE = 0.8
+"""What a sure text has of the probability of all the numbers that fit the glyphs."""
+_LEAST_PROBABILITY = 0.1
+"""Below this a number is too far behind the free reading, so something else may be written."""
 
 
 class NumberReading(NamedTuple):
@@ -37,12 +50,50 @@ def read_numbers(
     Each has its own `is_right`, which says whether a text would earn full marks in that box. It
     is asked about a few texts, and returns False for one that it cannot read.
     """
-    return [_read(crop, dpi) for crop, _ in zip(crops, is_right, strict=True)]
+    return [_read(crop, check, dpi) for crop, check in zip(crops, is_right, strict=True)]
 
 
-def _read(crop: NDArray[np.uint8], dpi: float) -> NumberReading:
-    inset = round((MARGIN + 2) * dpi / 72)
-    inside = crop[inset:-inset, inset:-inset]
-    line = cv2.resize(inside, (HEIGHT * inside.shape[1] // len(inside), HEIGHT))
-    likeliest = frames_of(np.asarray(line, np.uint8)).argmax(axis=1)
-    return NumberReading("".join(_load()[1][n] for n, _ in groupby(likeliest)), False)
+class _LineReading(NamedTuple):
+    text: str
+    confidence: float
+
+
+def _read(crop: NDArray[np.uint8], is_right: Callable[[str], bool], dpi: float) -> NumberReading:
+    writing = writing_in(crop, dpi)
+    arrangement = arrangement_of(writing.ink, dpi) if writing else None
+    if not writing or not arrangement:
+        return NumberReading("", is_sure=False)
+    lines = [_read_line(line) for line in arrangement.lines]
+    texts = [line.text for line in lines]
+    if len(texts) > 1 and not all(map(_PLAIN_NUMBER.fullmatch, texts)):
+        texts = [f"({text})" for text in texts]
+    text = arrangement.sign + "/".join(texts) if all(line.text for line in lines) else ""
+    is_clear = writing.is_whole and math.prod(line.confidence for line in lines) > _LEAST_SHARE
+    return NumberReading(text, is_clear and bool(is_right(text)))
+
+
+def _read_line(line: Line) -> _LineReading:
+    recognition = recognised(line.ink)
+    numbers: defaultdict[str, float] = defaultdict(float)
+    for text, probability in recognition.texts.items():
+        if number := _as_number(text, line.glyphs):
+            numbers[number] += probability
+    best = max(numbers, key=numbers.__getitem__, default="")
+    spelling = spelling_of(best, line.glyphs)
+    if not spelling or numbers[best] < _LEAST_PROBABILITY:
+        return _LineReading(recognition.free, confidence=0)
+    confidence = 0 if is_corrected(spelling) else numbers[best] / sum(numbers.values())
+    return _LineReading(best.replace(".", ",") if recognition.has_comma else best, confidence)
+
+
+def _as_number(text: str, glyphs: list[Glyph]) -> str | None:
+    """The recogniser confuses 1 and the slash, so a stroke's length and place decide."""
+    spelling = spelling_of(text, glyphs)
+    if not spelling:
+        return None
+    at = 0
+    for characters, glyph in spelling:
+        if glyph.shape is Shape.SLASH and characters in ("1", "/"):
+            text = text[:at].replace("/", "1") + "/" + text[at + 1 :].replace("/", "1")
+        at += len(characters)
+    return next(filter(_NUMBER.fullmatch, (text, text.replace("/", "1"))), None)
