@@ -111,7 +111,7 @@ def is_blank(picture: Picture) -> bool:
 
 def straighten(picture: Picture, located: Located, layout: Layout) -> StraightPage:
     """If the page cannot be fitted, it is still a picture to look at, but `shows` no box."""
-    boxes = _boxes(layout, None if located.code.is_extra else located.code.page)
+    boxes = _boxes(layout, located.code.page)
     pages = []
     for fit in fits_by_code(picture, located.outlines, layout.size):
         pages.append(_fitted(picture, fit, layout.size, boxes))

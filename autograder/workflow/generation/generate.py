@@ -144,7 +144,7 @@ def _record(
         names=dict(sorted(names.items())) if is_exam and not planned.letters else before.names,
         dropped=sorted(variants.keys() - set(students)) if is_exam else [],
         class_size=len(roster.students) if is_exam else 0,
-        id_grid=id_grid_for([student.id for student in roster.students]) if is_exam else None,
+        id_grid=id_grid_for([person.roster_id for person in roster.enrolled]) if is_exam else None,
     )
 
 
