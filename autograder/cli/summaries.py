@@ -94,7 +94,9 @@ def graded(assignment: "Assignment", grades: "Summary | Grades") -> None:
     )
     late = [f"{r.student}: {r.note}" for r in rows if r.late and r.status == "graded"]
     _list("Late:", late, " in grades.csv")
-    _list("Not used:", [f"{u.file}: {u.reason}" for u in unmatched], " in unmatched.csv")
+    for heading, is_page in (("Not used:", False), ("Scanned pages to settle:", True)):
+        own = [f"{u.file}: {u.reason}" for u in unmatched if bool(u.page) == is_page]
+        _list(heading, own, " in unmatched.csv")
 
 
 def decided(outcome: "Decided", dry_run: bool) -> None:
@@ -154,21 +156,22 @@ def checked(notebook: "Checked") -> None:
         )
 
 
-def demo(assignment: "Assignment", grades: "Grades") -> None:
+def demo(assignment: "Assignment", grades: "Grades", scans: Path | None) -> None:
     print(f"Made a course in {_near(assignment.course.root)}, with a simulated class.\n")
     graded(assignment, grades)
     command = "autograder" if shutil.which("autograder") else sys.argv[0]
     marked = [result for result in grades.students if result.marks]
     student = max(marked, key=lambda result: sum(bool(m.mistakes) for m in result.marks)).student
     print("\nOpen these:")
-    _places(
-        {
+    if scans:
+        work = {"The simulated scans": scans, "A student's feedback": assignment.feedback(student)}
+    else:
+        work = {
             "A student's notebook": assignment.handout(student, ".ipynb"),
             "The same to print": assignment.handout(student, ".html"),
             "Its key": assignment.key(student, ".html"),
             "Their feedback": assignment.feedback(student),
-            "The assignment file": assignment.file,
         }
-    )
+    _places({**work, "The assignment file": assignment.file})
     print("\nFor the portal, where students hand in and practise and staff review, run:")
     print(f"  {shlex.join([command, 'serve', '--course', str(_near(assignment.course.root))])}")

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from autograder.files import write_atomically
+from autograder.scanning.files import require_extra
 from autograder.workflow.course.folder import Assignment, Location
 from autograder.workflow.generation.generate import generate
 from autograder.workflow.opening import Course
@@ -13,14 +14,24 @@ from autograder.workflow.results.show import show
 from autograder.workflow.simulate import fill_in, simulated_answers
 
 _INBOX = "simulated-class"
+SCANS = "simulated-scans.pdf"
 
 
-def demo(folder: Location, *, workers: Workers = ONE_PROCESS) -> tuple[Assignment, Grades]:
-    """Makes the course unless the folder is an earlier demo's."""
+def demo(
+    folder: Location, *, scans: bool = False, workers: Workers = ONE_PROCESS
+) -> tuple[Assignment, Grades]:
+    """Makes the course unless the folder is an earlier demo's. With `scans`, it is the midterm."""
+    if scans:
+        require_extra()
     earlier = Path(folder, _INBOX).is_dir()
     course = Course.open(folder) if earlier else Course.create(folder)
     assignment, inbox = course.assignment("hw1"), course.root / _INBOX
     inbox.mkdir(exist_ok=True)
+    if scans:
+        from autograder.workflow.demo_scans import scanned_round
+
+        exam = course.assignment("midterm")
+        return exam, scanned_round(exam, course.root / SCANS, workers)
     generate(assignment, ["notebook", "latex", "html"], workers=workers)
     variants = [shown.variant for shown in show(assignment)]
     # The last student hands in nothing, and the one before a file that was cut off.

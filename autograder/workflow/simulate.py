@@ -16,9 +16,12 @@ def fill_in(handout: bytes, answers: Mapping[str, str]) -> bytes:
     return json.dumps(notebook, indent=1, ensure_ascii=False).encode()
 
 
-def simulated_answers(variant: Variant, skill: int) -> dict[str, str]:
-    """Solves `skill` questions in a hundred. Of the rest, most get a named wrong method."""
-    rng, answers = Rng("simulated", variant.code), {}
+def simulated_answers(variant: Variant, skill: int, *who: str) -> dict[str, str]:
+    """Solves `skill` questions in a hundred. Of the rest, most get a named wrong method.
+
+    `who` tells apart the students who share a version.
+    """
+    rng, answers = Rng("simulated", variant.code, *who), {}
     for question in variant.questions:
         methods = sorted({name for part in question.parts for name in part.mistakes})
         solved = rng.below(100) < skill

@@ -21,16 +21,20 @@ from autograder.errors import InputError
 
 @command()
 @argument("folder", metavar="[DIR]", default="autograder-demo")
+@option(
+    "--scans", is_flag=True, help="A paper exam, scanned. It needs pdflatex and the scan extra."
+)
 @jobs_option
-def demo(folder: str, jobs: int | None) -> None:
+def demo(folder: str, scans: bool, jobs: int | None) -> None:
     """Make a course, simulate a class and grade it.
 
     DIR is a new folder, by default autograder-demo. The demo ends by saying what to open.
     """
     from autograder.cli import summaries
-    from autograder.workflow.demo import demo
+    from autograder.workflow.demo import SCANS, demo
 
-    summaries.demo(*demo(folder, workers=workers_for(jobs)))
+    assignment, grades = demo(folder, scans=scans, workers=workers_for(jobs))
+    summaries.demo(assignment, grades, assignment.course.root / SCANS if scans else None)
 
 
 @command()
