@@ -10,7 +10,7 @@ _EDGE = round(40 * SCALE)
 _CLEAR, _FAINT = 175, 230
 """Ink that is clear in one picture has to be at least faint in the other."""
 _NEAR = np.ones((5, 5), np.uint8)
-_SPECK = 12
+_SPECK = 8
 """In pixels."""
 
 
@@ -22,9 +22,11 @@ def have_same_ink(one: bytes, other: bytes) -> bool:
     )
     if first is None or second is None or first.shape != second.shape:
         return False
-    first = np.asarray(first, np.uint8)
-    second = _laid_over(first, np.asarray(second, np.uint8))
-    return not (_has_more(first, second) or _has_more(second, first))
+    return _are_alike(first, second) or _are_alike(first, _laid_over(first, second))
+
+
+def _are_alike(one: Picture, other: Picture) -> bool:
+    return not (_has_more(one, other) or _has_more(other, one))
 
 
 def _laid_over(fixed: Picture, moved: Picture) -> Picture:

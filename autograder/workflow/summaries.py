@@ -38,9 +38,12 @@ def graded(name: str, grades: "Summary | Grades") -> Sequence[str]:
     rows, unmatched = grades
     counts = Counter(row.status for row in rows)
     excused = f"{counts['excused']} excused, " if counts["excused"] else ""
+    pages = sum(bool(entry.page) for entry in unmatched)
+    of_pages = f", {counted(pages, 'problem')} with scanned pages" if pages else ""
     lines = [
         f"{name}: {counts['graded']} graded, {counts['review']} in review, "
-        f"{counts['missing']} missing, {excused}{counted(len(unmatched), 'file')} not used."
+        f"{counts['missing']} missing, {excused}"
+        f"{counted(len(unmatched) - pages, 'file')} not used{of_pages}."
     ]
     if done := [row for row in rows if row.status == "graded"]:
         mean = sum((result.score for result in done), Fraction(0)) / len(done)

@@ -25,15 +25,11 @@ def add_paper(work: Work, papers: Papers, index: VariantIndex, readings: Sequenc
         work.notes.append(reasons.Rescanned(rescanned))
     typed_in = [reading for reading in readings if not reading.pages]
     if not (paper or typed_in):
-        if own and not (work.entered or work.holds):
+        if own and not work.holds:
             work.holds.append(reasons.OnlyExtraSheets())
         return
     variant = paper.variant if paper else typed_in[-1].variant
-    # The paper itself says which version was sat.
-    work.doubts = [doubt for doubt in work.doubts if not isinstance(doubt, reasons.CodeMissing)]
-    if work.entered and work.variant not in ("", variant) and not work.doubts:
-        work.doubts.append(reasons.SeveralVariants([work.variant, variant]))
-    elif work.counted and not work.entered:
+    if work.counted:
         work.doubts.append(reasons.NotebookAndPaper([file.label for file in work.counted]))
     elif any(reading.variant != variant for reading in typed_in):
         work.holds.append(reasons.ReadOnOtherVariant())

@@ -101,6 +101,19 @@ class Papers:
         own = [self.of_student[student]] if student in self.of_student else []
         return [*own, *self._extra_papers.get(student, [])]
 
+    def changed_since(self, before: "Papers") -> set[str]:
+        """The students for whom anything is different."""
+        holders = [p.student for own in (self, before) for p in own.pile.papers.values()]
+        students = {*holders, *self.in_doubt, *before.in_doubt} - {""}
+        return {who for who in students if self._outline(who) != before._outline(who)}
+
+    def _outline(self, student: str) -> object:
+        own = [
+            (p.id, p.absent, {n: [page.scans for page in pages] for n, pages in p.pages.items()})
+            for p in self.all_of(student)
+        ]
+        return own, [paper.id for paper in self.in_doubt.get(student, [])]
+
     def extra_sheets(self, student: str) -> list[Page]:
         """The pages that they handed in besides the exam's own."""
         papers = self.all_of(student)

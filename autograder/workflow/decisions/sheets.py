@@ -158,7 +158,7 @@ class SheetMerge:
 
     def _settle_variant(self, cells: Sequence[Cell], last: Entry) -> None:
         work, found = self._work, dict[str, Cell]()
-        allowed = self._assigned_variant()
+        allowed = work.variant if work.paper else self._assigned_variant()
         for cell in cells:
             variant, owner, problem, _ = self._holdings.labels.code(cell)
             is_shared = self._index.record.revision.has_versions and is_letter(owner)
@@ -171,6 +171,9 @@ class SheetMerge:
         if len(found) > 1:
             differing = ", but ".join(map(str, found.values()))
             work.doubts.append(reasons.BadCell(differing, "Correct one of them."))
+        elif work.paper:  # The paper itself says which was sat.
+            if others := [code for code in found if code != work.variant]:
+                work.doubts.append(reasons.SeveralVariants([work.variant, *others]))
         elif len(codes := list(found) or self._possible_variants(allowed)) == 1:
             work.variant = codes[0]
         elif not work.doubts:

@@ -171,8 +171,10 @@ def mark_class(
 def _unmatched_page(state: AssignmentState, wording: Wording, problem: PageProblem) -> Unmatched:
     page, paper = problem.pages[0], problem.paper
     file, number = state.papers.file_of(page), page.scan.number
-    whose = f" ({paper.student})" if paper and paper.student else ""
-    reason = f"Page {number} of the file{whose}: {wording.sentence(problem.reason)}"
+    place = f"Page {number}, of the paper {paper.id}" if paper else f"Page {number}"
+    if paper and problem.number:  # The sentence names the paper, and pages of its own.
+        place = paper.student or "Nobody's yet"
+    reason = f"{place}: {wording.sentence(problem.reason)}"
     return Unmatched(file.name, reason, file.stored, problem.id, number)
 
 

@@ -196,10 +196,10 @@ class AssignmentState:
             work.notes.append(reasons.RejectedByStaff([a.file.label for a in rejected]))
         if attempts.counted:
             Timing(work, attempts, decisions, self._untimed).add_to_work()
-        if student.id in holdings.rows:
-            SheetMerge(work, holdings, self.index, decisions.of(Sat)).add_to_work()
         if self.takes_papers:
             add_paper(work, self.papers, self.index, decisions.of(Read, student.id))
+        if student.id in holdings.rows:
+            SheetMerge(work, holdings, self.index, decisions.of(Sat)).add_to_work()
         if own and work.variant != own:
             is_own = self.index.owner(work.variant) == student.id
             work.notes.append(reasons.ReplacedVariant() if is_own else reasons.BorrowedVariant())

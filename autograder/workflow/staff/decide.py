@@ -427,7 +427,13 @@ class Staff:
         _note_replaced(decisions, earlier, students)
         if decisions and not self._dry_run:
             log.append(self._assignment.log, decisions)
+        is_on_pages = not state.decisions.disputes and all(
+            isinstance(decision, log.OnPages) for decision in decisions
+        )
+        sorted_before = state.papers if decisions and is_on_pages else None
         state.add_decisions(decisions)
+        if sorted_before:  # One paper's owner can settle a doubt about another's.
+            concerned = state.papers.changed_since(sorted_before)
         unchanged = []
         if summary and concerned is not None and state.names == names:
             unchanged = [row for row in summary.rows if row.student not in concerned]

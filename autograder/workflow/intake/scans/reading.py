@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from autograder.answers import Answer, Matrix, UnreadableError
 from autograder.answers.boxes import is_right, text_from_boxes
 from autograder.answers.numbers import Numeric
+from autograder.errors import InputError
 from autograder.files import write_atomically
 from autograder.paper import Box, Layout, id_characters
 from autograder.question import Variant
@@ -36,8 +37,16 @@ class PageReader:
         """It keeps the picture of each. `file` is a digest."""
         pages = [ScannedPage(file, number, "damaged") for number in numbers]
         for page, picture in zip(pages, pictures(path, numbers), strict=True):
-            if picture is not None:
-                write_atomically(picture_path(self._assignment, page), self._read(page, picture))
+            if picture is None:
+                continue
+            try:
+                kept = self._read(page, picture)
+            except (InputError, OSError):
+                raise
+            except Exception:  # No one page may stop the class. A person can read it.
+                page.state, page.code, page.parts, page.ticked_id = "unreadable", None, {}, []
+                kept = as_jpeg(picture)
+            write_atomically(picture_path(self._assignment, page), kept)
         return pages
 
     def _read(self, page: ScannedPage, picture: Picture) -> bytes:
@@ -122,12 +131,18 @@ def _is_id_written(page: StraightPage, layout: Layout, ticks: Sequence[str]) -> 
     return _numbers(page, [layout.written_id], [agrees])[0].is_sure
 
 
+def _differ(one: PartSeen, other: PartSeen) -> bool:
+    """A stroke that turns a 3 into an 8 may be too small for the pictures to tell."""
+    states = {one.state, other.state}
+    if "doubtful" in states or states == {"written"}:
+        return False
+    return one.text != other.text or ("empty" in states and len(states) > 1)
+
+
 def is_rescan(assignment: Assignment, page: ScannedPage, earlier: ScannedPage) -> bool:
     """Whether two pages with one code surely show the same piece of paper, unchanged."""
-    for name, seen in page.parts.items():
-        both = seen, earlier.parts.get(name, seen)
-        if {own.state for own in both} <= {"ticked", "empty"} and both[0] != both[1]:
-            return False
+    if any(_differ(seen, earlier.parts.get(name, seen)) for name, seen in page.parts.items()):
+        return False
     ticks = zip(page.ticked_id, earlier.ticked_id, strict=False)
     if any(UNCLEAR not in pair and len(set(pair)) > 1 for pair in ticks):
         return False
