@@ -93,10 +93,17 @@ def write_numbered(copies: Iterable[tuple[Path, PageCode]], path: Path) -> None:
             pdf = opened.enter_context(Pdf.open(BytesIO(source.read_bytes())))
             return [_shared(pile, pdf, page) for page in pdf.pages]
 
+        @cache
+        def label(text: str, size: Point) -> Object:
+            return pile.make_stream(_label(text, size))
+
         for source, first in copies:
+            text = f"{'Sheet' if first.is_extra else 'Copy'} {first.copy}"
             for number, (size, entries, contents) in enumerate(originals(source), start=1):
                 own = pile.make_stream(_drawing(replace(first, page=number), size))
-                page = Dictionary({**entries, "/Contents": Array([*contents, own])})
+                page = Dictionary(
+                    {**entries, "/Contents": Array([*contents, own, label(text, size)])}
+                )
                 pages.append(pile.make_indirect(page))
         pile.pages.extend(map(Page, pages))
         pile.save(scratch, deterministic_id=True)
@@ -126,9 +133,12 @@ def _drawing(code: PageCode, size: Point) -> bytes:
         lines.append(b"%g %g %d %d re f" % (x - half, y - half, MARK_SIDE, MARK_SIDE))
     for left, top, _, _ in code_rects(size):
         lines.append(b"q %g 0 0 %g %g %g cm\n%bf Q" % (unit, unit, left, top, runs))
-    if code.copy:
-        x, y = corner_marks(size)[0]
-        scale, text = _LABEL_SIZE / 1000, f"{'Sheet' if code.is_extra else 'Copy'} {code.copy}"
-        lines.append(b"%g 0 0 %g %g %g cm" % (scale, -scale, x + 2 * MARK_SIDE, y + half / 2))
-        lines += [b"%b f 1 0 0 1 %d 0 cm" % plain_outline(character) for character in text]
-    return b"\n".join([*lines, b"Q"])
+    return b"\n".join([*lines, b"Q\n"])
+
+
+def _label(text: str, size: Point) -> bytes:
+    """Beside the first corner mark, for staff who place a page by hand."""
+    (x, y), scale = corner_marks(size)[0], _LABEL_SIZE / 1000
+    left, baseline = x + 2 * MARK_SIDE, size[1] - y - _LABEL_SIZE / 3
+    letters = [b"%b f 1 0 0 1 %d 0 cm\n" % plain_outline(character) for character in text]
+    return b"q 0 g %g 0 0 %g %g %g cm\n%bQ" % (scale, scale, left, baseline, b"".join(letters))

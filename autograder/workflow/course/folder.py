@@ -140,6 +140,10 @@ class CourseFolder:
     def templates(self) -> Path:
         return self.root / "templates"
 
+    def notice_templates(self) -> None:
+        """A process that runs for long has to compile them again once they have changed."""
+        notice_change(folder_digest([self.templates]))
+
     def assignments(self, with_removed: bool = False) -> list["Assignment"]:
         known = {path.stem for path in (self.root / "assignments").glob("*.toml")}
         known |= {path.parent.name for path in (self.root / "releases").glob("*/release.json")}
@@ -176,7 +180,7 @@ class Assignment:
     def writing(self, *purposes: str, patience: float | None = None) -> Iterator[None]:
         """Wait until no other command is writing, and clear away what a killed one left."""
         with self.course.lock(patience):
-            notice_change(folder_digest([self.course.templates]))
+            self.course.notice_templates()
             busy = self.cache("busy")
             for purpose in busy.read_text().split() if busy.exists() else ():
                 remove_unfinished(self.folder(purpose))

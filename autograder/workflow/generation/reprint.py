@@ -44,6 +44,7 @@ def reprint(
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out a folder.")
     formats, notes = check_formats(formats), list[str]()
+    course.notice_templates()
     alone = replace(record, variants={variant.student: code})
     for age, revision in enumerate(_printings(record, variant)):
         place = folder / f"earlier-{age}" if age else folder
