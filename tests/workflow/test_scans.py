@@ -400,4 +400,8 @@ def test_the_rest_of_the_term_works_as_for_any_work(exam, tmp_path):
     assert (status.students, status.next) == ({"graded": 2, "missing": 1}, "release")
     assert next(api.show(renamed, student=BO)).result.marks[1].source == "read by staff"
     assert api.report(renamed).statuses["graded"] == 2
+    assert f"{ADA},A Name,,3," in api.gradebook(exam.course).path.read_text()
+    api.Staff(renamed).release()
+    [archive] = api.export(renamed, api.Request("feedback")).files.values()
+    assert len(zipfile.ZipFile(archive).namelist()) == 2
     assert not list(exam.course.new_term(tmp_path / "next").root.rglob("*.jpg"))

@@ -31,7 +31,8 @@ def export(assignment: Assignment, request: Request, workers: Workers) -> Export
             raise InputError(
                 "Some of the missing work may be among the files that were not used: "
                 f"{named([unused.file for unused in summary.unmatched])}. Settle each with "
-                f"`autograder assign {assignment.name} FILE STUDENT` or `... FILE --nobody`."
+                f"`autograder assign {assignment.name} FILE STUDENT` or `... FILE --nobody`, and "
+                "a scanned page with `autograder place`."
             )
         state.forget_files()
         exported = _grades(state, summary, request)
