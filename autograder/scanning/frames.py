@@ -28,6 +28,7 @@ _LINE = 40
 """The darkness of the palest printed line."""
 _NEIGHBOURHOOD = 170
 _SMALL = 45
+_TO_MIDDLE_OF_LINE = np.array([0.3, 0.3, -0.3, -0.3])
 _LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
 
 
@@ -51,7 +52,7 @@ class _Landmark(NamedTuple):
 def find_frames(page: Picture, boxes: Sequence[Box]) -> Frames:
     if not boxes:
         return Frames({}, np.empty((0, 2)), np.empty((0, 2)))
-    rects = np.array([box.rect for box in boxes]) * SCALE - 0.5
+    rects = (np.array([box.rect for box in boxes]) + _TO_MIDDLE_OF_LINE) * SCALE - 0.5
     landmarks = [each for box, rect in enumerate(rects) for each in _landmarks(box, rect)]
     places = np.array([each.place for each in landmarks])
     owners = np.array([each.box for each in landmarks])

@@ -3,9 +3,6 @@
 Lengths are pixels, and darkness runs from 0 for bare paper to 255.
 """
 
-from functools import lru_cache
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
@@ -18,19 +15,8 @@ PLAIN = 50
 """Ink that is paler than this may be what an eraser has left."""
 _EDGE = 32
 """The darkness at which a printed line ends."""
-_BLOT = 38
 _SPECK = 5
 """Dust has fewer pixels than this, and the dot of a pen has more."""
-
-
-class Blot(NamedTuple):
-    """A connected piece of print or ink."""
-
-    left: int
-    top: int
-    width: int
-    height: int
-    area: int
 
 
 class PageInk:
@@ -38,15 +24,24 @@ class PageInk:
         self._page = page
         self.darkness: Picture = ~page.pixels
         self._bands = {box: self._band(frame) for box, frame in page.frames.items()}
-        for (left, top, right, bottom), inner in self._bands.values():
-            kept = self.part(inner).copy()
-            self.darkness[max(top, 0) : bottom, max(left, 0) : right] = 0
-            self.part(inner)[:] = kept
+        self.hidden = np.zeros(page.pixels.shape, bool)
+        """True for the frames and the codes."""
         height, width = page.pixels.shape
         for rect in code_rects((width / SCALE, height / SCALE)):
             left, top, right, bottom = (round(each * SCALE) for each in rect)
-            self.part(grown((left, top, right, bottom), 6))[:] = 0
-        self._inked = {box: self.outer(box) for box in page.frames if self._has_trace(box)}
+            self.hidden[slices(grown((left, top, right, bottom), 6))] = True
+        for outer, inner in self._bands.values():
+            self.hidden[slices(outer)] = True
+            self.hidden[slices(inner)] = False
+        self.darkness[self.hidden] = 0
+        self._traces = {box: self._traces_in(box) for box in page.frames}
+
+    def outside(self) -> Picture:
+        """A copy of the darkness, without what is in the boxes."""
+        darkness = self.darkness.copy()
+        for outer, _ in self._bands.values():
+            darkness[slices(outer)] = 0
+        return darkness
 
     def part(self, frame: Frame) -> Picture:
         return window(self.darkness, *frame, 0)
@@ -63,39 +58,12 @@ class PageInk:
     def inner(self, box: Box) -> Frame:
         return self._bands[box][1]
 
-    def is_bare(self, box: Box) -> bool:
-        return box not in self._inked
+    def traces(self, box: Box) -> Points:
+        """The pixels in it that are darker than the grain of the paper around it."""
+        return np.asarray(np.argwhere(self._traces[box])[:, ::-1] + self.inner(box)[:2])
 
-    def blots(self, near: Frame) -> list[Blot]:
-        """All that reach into `near`, but for strokes that overshoot another box."""
-        if self.part(near).max() <= _BLOT:
-            return []
-        margin = 50
-        area = grown(near, margin)
-        ink = cv2.threshold(self.part(area), _BLOT, 1, cv2.THRESH_BINARY)[1]
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
-        stats[:, :2] += area[:2]
-
-        def touching(frame: Frame) -> set[int]:
-            left, top, right, bottom = (each - area[at % 2] for at, each in enumerate(frame))
-            part = labels[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
-            return set(part[part > 0].tolist())
-
-        blots = {label: Blot(*stats[label].tolist()) for label in touching(near)}
-        for frame in self._inked.values():
-            # To the right a stroke may run into a label, which is then part of the same blot.
-            left, top, _, bottom = grown(frame, round(1.5 * min(frame[3] - frame[1], 30)))
-            for label in touching(grown(frame, 2)) & set(blots):
-                blot = blots[label]
-                if left <= blot.left and top <= blot.top and blot.top + blot.height <= bottom:
-                    del blots[label]
-        return list(blots.values())
-
-    def _has_trace(self, box: Box) -> bool:
-        """Whether anything in it is darker than the grain of the paper around it."""
+    def _traces_in(self, box: Box) -> Picture:
         inside = self.part(self.inner(box))
-        if not inside.size:
-            return True
         around = ~window(self._page.pixels, *grown(self.outer(box), 16), 0)
         is_clear = cv2.dilate(around, np.ones((7, 7), np.uint8)) <= PLAIN + 15
         is_clear[16:-16, 16:-16] = False
@@ -104,16 +72,20 @@ class PageInk:
         # Among the many pixels of a large box, some are darker by chance.
         least = 8 if inside.size < 2000 else 14
         trace = int(usual) + min(24, max(least, 2 * (int(most) - int(usual)) + 3))
-        ink = (cv2.blur(inside, (3, 3)) > trace) & (inside > trace)
+        return np.asarray((cv2.blur(inside, (3, 3)) > trace) & (inside > trace))
+
+    def is_bare(self, box: Box) -> bool:
+        ink = self._traces[box]
         if np.count_nonzero(ink) < _SPECK:
-            return False
+            return True
         pieces = cv2.dilate(ink.astype(np.uint8), np.ones((5, 5), np.uint8))
-        return bool(np.bincount(cv2.connectedComponents(pieces)[1][ink]).max() >= _SPECK)
+        return bool(np.bincount(cv2.connectedComponents(pieces)[1][ink]).max() < _SPECK)
 
     def _band(self, frame: Frame) -> tuple[Frame, Frame]:
         """The outer and inner edge of a printed frame, which blur widens and a bent page bows."""
         left, top, right, bottom = frame
-        reach = 4 + max(right - left, bottom - top) // 150
+        length = max(right - left, bottom - top)
+        reach = 4 + (length > 30) + length // 150
         steps = np.arange(-reach, reach + 1)
         outer, inner = [], []
         for side, at in enumerate(frame):
@@ -126,27 +98,34 @@ class PageInk:
             lasting = cv2.blur((strip > _EDGE).astype(np.float32), (piece, 1))
             whole_pieces = lasting[:, piece // 2 : strip.shape[1] - (piece - 1) // 2]
             is_frame = whole_pieces.max(axis=1) > 0.7
-            first, last = _run(is_frame, steps) if reach == 4 else _span(is_frame, steps)
+            if length < 60:
+                first, last = _run(
+                    is_frame, steps, int(strip[2:-2].sum(axis=1).argmax()) + 2 - reach
+                )
+            else:
+                first, last = _span(is_frame, steps)
             ends = (at + first - 1, at + last + 2)
             outer.append(ends[side // 2])
             inner.append(ends[1 - side // 2])
         return (outer[0], outer[1], outer[2], outer[3]), (inner[0], inner[1], inner[2], inner[3])
 
 
-@lru_cache(maxsize=1)
-def ink_on(page: StraightPage) -> PageInk:
-    return PageInk(page)
-
-
 def grown(frame: Frame, by: int) -> Frame:
     return frame[0] - by, frame[1] - by, frame[2] + by, frame[3] + by
+
+
+def slices(frame: Frame) -> tuple[slice, slice]:
+    left, top, right, bottom = (max(0, each) for each in frame)
+    return slice(top, bottom), slice(left, right)
 
 
 def _span(is_frame: Points, steps: Points) -> tuple[int, int]:
     return int(steps[is_frame].min(initial=0)), int(steps[is_frame].max(initial=0))
 
 
-def _run(is_frame: Points, steps: Points) -> tuple[int, int]:
+def _run(is_frame: Points, steps: Points, darkest: int) -> tuple[int, int]:
     """As far as the line is unbroken, so that a label close to it is not taken for it."""
     gaps = steps[~is_frame]
-    return int(gaps[gaps < 0].max(initial=-4)) + 1, int(gaps[gaps > 0].min(initial=4)) - 1
+    before = gaps[gaps < darkest].max(initial=steps[0])
+    after = gaps[gaps > darkest].min(initial=steps[-1])
+    return int(before) + 1, int(after) - 1

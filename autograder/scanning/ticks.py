@@ -4,50 +4,35 @@ Read all the boxes of one page before those of the next, as its ink is worked ou
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
+from math import dist
 from typing import Literal
 
 import numpy as np
 
 from autograder.paper import Box
-from autograder.scanning.ink import PLAIN, PageInk, grown, ink_on
+from autograder.scanning.beside import is_circled, is_missed, is_written_beside
+from autograder.scanning.ink import PLAIN, PageInk, grown, slices
 from autograder.scanning.pages import StraightPage
-from autograder.scanning.picture import SCALE
-from autograder.scanning.strokes import is_tick
+from autograder.scanning.picture import SCALE, Points, window
+from autograder.scanning.strokes import Patch, Strokes, strokes_of
 
 Tick = Literal["ticked", "empty", "doubtful"]
 Ink = Literal["empty", "written", "doubtful"]
 
-_TALLEST_PRINT = 12.5 * SCALE
-_BESIDE = round(36 * SCALE)
-
 
 def read_tick(page: StraightPage, box: Box) -> Tick:
     """Only a cross or a check mark is "ticked"."""
-    if not page.shows(box):
-        return "doubtful"
-    ink = ink_on(page)
-    left, top, right, bottom = page.frames[box]
-    side = (right - left + bottom - top) / 2
-    if ink.is_bare(box):
-        return "doubtful" if _is_marked_beside(ink, box, side) else "empty"
-    inside = ink.sharpened(ink.inner(box))
-    darkness = np.sort(inside, axis=None)[-6:].min(initial=255)
-    # Blur makes the printed line paler as much as it does a stroke.
-    line = 255 - np.median(page.pixels[max(0, top - 1) : top + 3, left:right].min(axis=0))
-    faintest = max(60, 0.42 * line)
-    if darkness < faintest or min(inside.shape) < 0.4 * side:
-        return "doubtful"
-    around = ink.sharpened(grown((left, top, right + 1, bottom + 1), round(1.8 * side)))
-    outer = (ink.outer(box)[2] - ink.outer(box)[0]) / 2 / side
-    inner = np.sqrt(inside.size) / 2 / side
-    return "ticked" if is_tick(around > 0.42 * darkness, side, inner, outer) else "doubtful"
+    reader = _reader(page)
+    tick = reader.tick(box)
+    return "doubtful" if tick == "empty" and reader.is_missed(box) else tick
 
 
 def read_id(page: StraightPage, grid: Sequence[Sequence[Box]]) -> list[str | None]:
     """For each character, the value that is ticked: "" if none is, and None if it is in doubt."""
     characters: list[str | None] = []
     for boxes in grid:
-        ticks = [read_tick(page, box) for box in boxes]
+        ticks = [_reader(page).tick(box) for box in boxes]
         ticked = [box.value for box, tick in zip(boxes, ticks, strict=True) if tick == "ticked"]
         if "doubtful" in ticks or len(ticked) > 1:
             characters.append(None)
@@ -58,25 +43,101 @@ def read_id(page: StraightPage, grid: Sequence[Sequence[Box]]) -> list[str | Non
 
 def ink_in(page: StraightPage, box: Box) -> Ink:
     """Doubtful if the box is not shown whole, its ink is faint, or it is empty with ink beside."""
-    if not page.shows(box):
-        return "doubtful"
-    ink = ink_on(page)
-    if ink.is_bare(box):
-        return "doubtful" if _is_written_beside(ink, box) else "empty"
-    return "written" if np.count_nonzero(ink.part(ink.inner(box)) > PLAIN) >= 12 else "doubtful"
+    return _reader(page).writing(box)
 
 
-def _is_written_beside(ink: PageInk, box: Box) -> bool:
-    return any(blot.height > _TALLEST_PRINT for blot in ink.blots(grown(ink.outer(box), _BESIDE)))
+class _Reader:
+    """A page's boxes are read together, since a tick may run into another box."""
+
+    def __init__(self, page: StraightPage) -> None:
+        self._page = page
+        self._ink = PageInk(page)
+        self._beside = self._ink.outside()
+        self._ticks: dict[Box, Strokes] = {}
+        inked = [box for box in page.frames if box.value is not None and not self._ink.is_bare(box)]
+        # A tick that another has run up against gets a second try, once the other is known.
+        for box in inked * 2:
+            patch = None if box in self._ticks else self._patch(box)
+            if patch and (strokes := strokes_of(patch)):
+                self._ticks[box] = strokes
+                self._remove_overshoots(box)
+
+    def tick(self, box: Box) -> Tick:
+        if not self._page.shows(box):
+            return "doubtful"
+        if is_circled(self._beside, self._ink.outer(box), self._side(box)):
+            return "doubtful"
+        if box in self._ticks:
+            return "ticked"
+        is_bare = self._ink.is_bare(box) or self._has_only_overshoots(box)
+        return "empty" if is_bare else "doubtful"
+
+    def is_missed(self, box: Box) -> bool:
+        """Not for the id grid, where the name of a row stands before its first box."""
+        return is_missed(self._beside, self._ink.outer(box), self._side(box))
+
+    def writing(self, box: Box) -> Ink:
+        if not self._page.shows(box):
+            return "doubtful"
+        if self._ink.is_bare(box):
+            return "doubtful" if is_written_beside(self._beside, self._ink.outer(box)) else "empty"
+        inside = self._ink.part(self._ink.inner(box))
+        return "written" if np.count_nonzero(inside > PLAIN) >= 12 else "doubtful"
+
+    def _remove_overshoots(self, box: Box) -> None:
+        rows, columns = slices(grown(self._page.frames[box], round(2 * self._side(box))))
+        pixels = np.argwhere(self._beside[rows, columns] > 20)[:, ::-1] + (
+            columns.start,
+            rows.start,
+        )
+        across, down = pixels[self._is_overshoot(pixels, box)].T
+        self._beside[down, across] = 0
+
+    def _has_only_overshoots(self, box: Box) -> bool:
+        return bool(self._is_of_any_tick(self._ink.traces(box), box).all())
+
+    def _is_of_any_tick(self, pixels: Points, near: Box) -> Points:
+        is_of_tick = np.zeros(len(pixels), bool)
+        for other in self._ticks:
+            if dist(other.rect[:2], near.rect[:2]) * SCALE < 4 * self._side(near):
+                is_of_tick |= self._is_overshoot(pixels, other)
+        return is_of_tick
+
+    def _is_overshoot(self, pixels: Points, ticked: Box) -> Points:
+        left, top, right, bottom = self._page.frames[ticked]
+        middle = np.array([left + right, top + bottom]) / 2
+        return self._ticks[ticked].cover((pixels - middle) / self._side(ticked))
+
+    def _side(self, box: Box) -> float:
+        left, top, right, bottom = self._page.frames[box]
+        return (right - left + bottom - top) / 2
+
+    def _patch(self, box: Box) -> Patch | None:
+        """None if the ink is faint, or has spread over the frame."""
+        left, top, right, bottom = self._page.frames[box]
+        side = self._side(box)
+        inside = self._ink.sharpened(self._ink.inner(box))
+        if min(inside.shape) < 0.4 * side:
+            return None
+        darkness = np.sort(inside, axis=None)[-6:].min()
+        # Blur makes the printed line paler as much as it does a stroke.
+        line = 255 - np.median(self._page.pixels[max(0, top - 1) : top + 3, left:right].min(axis=0))
+        if darkness < max(60, 0.42 * line):
+            return None
+        around = grown((left, top, right + 1, bottom + 1), round(1.8 * side))
+        outer = self._ink.outer(box)
+        ink = self._ink.sharpened(around) > 0.42 * darkness
+        pixels = np.argwhere(ink)[:, ::-1] + around[:2]
+        is_outside = ((pixels < outer[:2]) | (pixels >= outer[2:])).any(axis=1)
+        across, down = (pixels[is_outside & self._is_of_any_tick(pixels, box)] - around[:2]).T
+        ink[down, across] = False
+        return Patch(
+            ink=ink,
+            hidden=window(self._ink.hidden, *around, True),
+            side=side,
+            inner=inside.size**0.5 / 2 / side,
+            outer=(outer[2] - outer[0]) / 2 / side,
+        )
 
 
-def _is_marked_beside(ink: PageInk, box: Box, side: float) -> bool:
-    """Whether it or its label is circled or underlined, or a tick has missed it."""
-    left, top, right, bottom = ink.outer(box)
-    near = round(0.4 * side)
-    for blot in ink.blots((left - near, top - near, right + round(2 * side), bottom + near)):
-        is_line = blot.width > 1.3 * side and blot.area < 4.5 * blot.width
-        if is_line or blot.height > 1.35 * side:
-            return True
-    on_the_left = ink.blots((left - round(0.6 * side), top, left, bottom))
-    return any(blot.height > 0.4 * side for blot in on_the_left)
+_reader = lru_cache(maxsize=1)(_Reader)
