@@ -62,7 +62,7 @@ class PageCode(Struct, frozen=True):
 
 
 class Box(Struct, frozen=True, omit_defaults=True):
-    """A printed frame, whose line of 0.4 points lies just inside `rect`. Nothing is printed in it.
+    """A printed frame, whose line of 0.8 points lies just inside `rect`. Nothing is printed in it.
 
     The cover tells students to tick or cross a box, and to take a tick back by filling its box in
     completely. Such a box goes to a person.
