@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
 from autograder.scanning.frames import Frame
 from autograder.scanning.ink import grown
@@ -23,7 +24,8 @@ class Blot(NamedTuple):
     top: int
     width: int
     height: int
-    area: int
+    is_line: bool
+    """Letters that have run together are wide too, but are not thin along most of their width."""
 
 
 def is_written_beside(darkness: Picture, frame: Frame) -> bool:
@@ -36,8 +38,7 @@ def is_circled(darkness: Picture, frame: Frame, side: float) -> bool:
     """Whether a box to tick or its label is circled, underlined or has other lines close by."""
     left, top, right, bottom = grown(frame, round(0.4 * side))
     blots = _blots(darkness, (left, top, right + round(1.6 * side), bottom))
-    # Letters that have run together are long too, but have more ink for their length.
-    lines = [blot for blot in blots if blot.width > 1.3 * side and blot.area < 4.8 * blot.width]
+    lines = [blot for blot in blots if blot.width > 1.3 * side and blot.is_line]
     is_lined = any(line.top < frame[1] or line.top + line.height > frame[3] - 2 for line in lines)
     return is_lined or any(blot.height > 1.35 * side for blot in blots)
 
@@ -57,9 +58,14 @@ def _blots(darkness: Picture, near: Frame) -> list[Blot]:
     area = grown(near, margin)
     ink = cv2.threshold(window(darkness, *area, 0), _LEAST_DARKNESS, 1, cv2.THRESH_BINARY)[1]
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
-    stats[:, :2] += area[:2]
     reaching = labels[margin:-margin, margin:-margin]
-    return [Blot(*stats[label].tolist()) for label in set(reaching[reaching > 0].tolist())]
+    blots = []
+    for label in set(reaching[reaching > 0].tolist()):
+        left, top, width, height = stats[label, :4].tolist()
+        own = labels[top : top + height, left : left + width]
+        is_line = width > 25 and np.mean((own == label).sum(axis=0) <= 5) > 0.65
+        blots.append(Blot(area[0] + left, area[1] + top, width, height, bool(is_line)))
+    return blots
 
 
 def _is_bracket(blot: Blot) -> bool:

@@ -78,14 +78,21 @@ def locate(picture: Picture) -> Located | None:
             at = symbol.position
             ends = (at.top_left, at.top_right, at.bottom_right, at.bottom_left)
             outline = np.array([(end.x, end.y) for end in ends], np.float32) / zoom - 0.5
-            # A mirrored code is the other side's, which shows through thin paper.
-            is_mirrored = cv2.contourArea(outline, oriented=True) < 0
-            if (code := PageCode.read(symbol.text)) and not is_mirrored:
+            if (code := PageCode.read(symbol.text)) and not _shows_through(picture, outline):
                 codes.add(code)
                 outlines.append(outline)
         if codes:
             return Located(codes.pop(), outlines) if len(codes) == 1 and len(outlines) < 3 else None
     return None
+
+
+def _shows_through(picture: Picture, outline: Points) -> bool:
+    """Whether it is the code of the other side of thin paper."""
+    left, top, width, height = cv2.boundingRect(outline)
+    dark, light = np.percentile(
+        window(picture, left, top, left + width, top + height, 255), [5, 95]
+    )
+    return bool(dark > 0.7 * light)
 
 
 def _attempts(picture: Picture) -> Iterator[tuple[float, Picture]]:
@@ -122,12 +129,12 @@ def straighten(picture: Picture, located: Located, layout: Layout) -> StraightPa
     return max(pages, key=lambda page: len(page.frames))
 
 
-def straighten_placed(picture: Picture, layout: Layout, number: int | None) -> StraightPage:
-    """For a page whose number staff have given, or None for an extra sheet. It needs no code."""
+def straighten_placed(picture: Picture, layout: Layout, number: int) -> StraightPage:
+    """For a page whose number staff have given. It needs no code."""
     return _by_marks(picture, layout.size, _boxes(layout, number))
 
 
-def _boxes(layout: Layout, number: int | None) -> list[Box]:
+def _boxes(layout: Layout, number: int) -> list[Box]:
     groups = [*layout.parts.values(), *layout.id_grid]
     return [box for group in groups for box in group if box.page == number]
 
@@ -135,7 +142,12 @@ def _boxes(layout: Layout, number: int | None) -> list[Box]:
 def _by_marks(picture: Picture, size: Point, boxes: list[Box]) -> StraightPage:
     best = None
     for ways_up in fits_by_marks(picture, size):
-        one, other = (_fitted(picture, fit, size, boxes) for fit in ways_up)
+        pages = [_fitted(picture, fit, size, boxes) for fit in ways_up]
+        # A few boxes may fit by chance, as on another page of the same exam.
+        one, other = (
+            page if 2 * len(page.frames) > len(boxes) else StraightPage(page.pixels, {})
+            for page in pages
+        )
         if one.frames and other.frames:
             # Its boxes lie alike both ways up, so each could be taken for its opposite.
             return StraightPage(one.pixels, {})
@@ -156,8 +168,7 @@ def _fitted(picture: Picture, fit: Fit, size: Point, boxes: Sequence[Box]) -> St
         sources = _unbending(fit, size, frames)
         pixels = whitened(cv2.remap(picture, sources, None, cv2.INTER_LINEAR, None, edges))
         frames = find_frames(pixels, boxes)
-    # A few boxes may fit by chance, as on another page of the same exam.
-    return StraightPage(pixels, frames.found if 2 * len(frames.found) > len(boxes) else {})
+    return StraightPage(pixels, frames.found)
 
 
 def _unbending(fit: Fit, size: Point, frames: Frames) -> Points:

@@ -91,9 +91,9 @@ def strokes_of(patch: Patch) -> Strokes | None:
         return None
     # A line of working may turn or cross in a box too, but only a check mark has a long arm.
     strokes = Strokes(meeting, arms, reach)
-    longest = 1.65 if is_cross else 1.25
+    longest = 1.65 if is_cross else 1.15
     long_arms = [way for way in arms if _length(patch, points, strokes, way) > longest]
-    is_tick = len(long_arms) <= 1 and (is_cross or all(way[1] < -0.3 for way in long_arms))
+    is_tick = len(long_arms) <= 1 and (is_cross or all(way[1] < -0.45 for way in long_arms))
     return strokes if is_tick else None
 
 
