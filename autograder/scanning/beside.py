@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from autograder.scanning.frames import Frame
 from autograder.scanning.ink import grown
@@ -25,7 +26,6 @@ class Blot(NamedTuple):
     width: int
     height: int
     is_line: bool
-    """Letters that have run together are wide too, but are not thin along most of their width."""
 
 
 def is_written_beside(darkness: Picture, frame: Frame) -> bool:
@@ -62,10 +62,20 @@ def _blots(darkness: Picture, near: Frame) -> list[Blot]:
     blots = []
     for label in set(reaching[reaching > 0].tolist()):
         left, top, width, height = stats[label, :4].tolist()
-        own = labels[top : top + height, left : left + width]
-        is_line = width > 25 and np.mean((own == label).sum(axis=0) <= 5) > 0.65
-        blots.append(Blot(area[0] + left, area[1] + top, width, height, bool(is_line)))
+        is_line = width > 25 and _is_line(labels[top : top + height, left : left + width] == label)
+        blots.append(Blot(area[0] + left, area[1] + top, width, height, is_line))
     return blots
+
+
+def _is_line(blot: Picture) -> bool:
+    """Letters that have run together are wide too, but are neither thin nor straight on top."""
+    if np.mean(blot.sum(axis=0) <= 5) > 0.65:
+        return True
+    if blot.shape[1] < 40:
+        return False
+    tops = sliding_window_view(blot.argmax(axis=0), 40)
+    chords = np.linspace(tops[:, 0], tops[:, -1], 40, axis=1)
+    return bool((np.abs(tops - chords).max(axis=1) < 1.2).any())
 
 
 def _is_bracket(blot: Blot) -> bool:

@@ -86,7 +86,7 @@ def strokes_of(patch: Patch) -> Strokes | None:
     arms = ways[((np.abs(across) < reach) & (along > 1.3 * reach)).sum(axis=0) >= 2]
     is_cross = len(arms) == 4 and np.abs(meeting).max() < 0.35
     is_rising = np.count_nonzero(arms[:, 1] < -0.1) == 2
-    is_check = is_rising and abs(meeting[0]) < 0.5 and -0.25 < meeting[1] < 0.65
+    is_check = is_rising and abs(meeting[0]) < 0.36 and -0.25 < meeting[1] < 0.65
     if not (is_cross or is_check):
         return None
     # A line of working may turn or cross in a box too, but only a check mark has a long arm.
