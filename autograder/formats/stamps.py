@@ -86,6 +86,7 @@ def stamp(pdf: Pdf, first: PageCode, fit: Fit) -> None:
 def write_numbered(copies: Iterable[tuple[Path, PageCode]], path: Path) -> None:
     """Copies of stamped files, each with the code of its first page. They share all else."""
     pile, pages = Pdf.new(), list[Object]()
+    tree = pile.Root.Pages
     with ExitStack() as opened, replacing(path) as scratch:
 
         @cache
@@ -104,8 +105,10 @@ def write_numbered(copies: Iterable[tuple[Path, PageCode]], path: Path) -> None:
                 page = Dictionary(
                     {**entries, "/Contents": Array([*contents, own, label(text, size)])}
                 )
+                page.Parent = tree
                 pages.append(pile.make_indirect(page))
-        pile.pages.extend(map(Page, pages))
+        # Adding pages one by one takes time that grows with the square of their number.
+        tree.Kids, tree.Count = Array(pages), len(pages)
         pile.save(scratch, deterministic_id=True)
 
 

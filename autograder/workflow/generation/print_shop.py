@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from autograder.paper import PageCode
+from autograder.workflow.course.cache import Journal, digest, stamp
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.layouts import layouts_of
 from autograder.workflow.course.record import Record
@@ -27,13 +28,22 @@ def gather_for_printing(
     from autograder.formats.stamps import write_numbered
     from autograder.workflow.generation.extra_sheets import write_extra_sheets
 
-    withdraw_print_files(assignment)
     write_extra_sheets(assignment, record)
     dropped = set(record.dropped)
     owners = [who for who in record.variants if who not in dropped]
+    exams, course = [assignment.handout(who, ".pdf") for who in owners], assignment.course
+    inputs = digest(record.class_size, owners, list(map(stamp, exams)))
+    journal = Journal(assignment.cache("print-files"), course.root, bool)
+    if journal.done({assignment.name: inputs}):
+        return print_files(assignment)
+    withdraw_print_files(assignment)
     if record.revision.has_versions:
-        return _in_files(assignment, _numbered(assignment, record, owners), write_numbered)
-    return _in_files(assignment, [assignment.handout(who, ".pdf") for who in owners], collate)
+        paths = _in_files(assignment, _numbered(assignment, record, owners), write_numbered)
+    else:
+        paths = _in_files(assignment, exams, collate)
+    with journal.adding() as add:
+        add(assignment.name, inputs, list(map(course.relative, paths)), True)
+    return paths
 
 
 def _numbered(
