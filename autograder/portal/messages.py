@@ -26,6 +26,8 @@ _PAGES = {
     "grade": ("Upload", "/staff{}/upload"),
     "assign": ("Which file counts", "/staff{}/files"),
     "settle": ("Which file counts", "/staff{}/files"),
+    "place": ("Scanned pages", "/staff{}/pages"),
+    "enter": ("Papers", "/staff{}/papers"),
     "amend": ("Amend", "/staff{}/amend"),
     "release": ("Release", "/staff{}/release"),
     "withdraw": ("Withdraw, in the log of decisions", "/staff{}/log"),

@@ -146,6 +146,11 @@ class Site:
             return read_toml(assignment.file, AssignmentSettings).title or assignment.name
         return assignment.name
 
+    def has_papers(self, assignment: Assignment) -> bool:
+        with suppress(InputError):
+            return assignment.record_file.is_file() and self.state(assignment).takes_papers
+        return False
+
     def keeper(self, assignment: Assignment) -> MarkKeeper:
         """Of its marks and of the files that it holds."""
         return self._keepers.setdefault(assignment.name, MarkKeeper(assignment, self.workers))

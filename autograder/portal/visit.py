@@ -116,6 +116,7 @@ class Visit:
             "problem": "",
             "typed": self.typed,
             "title_of": self.site.title_of,
+            "has_papers": self.site.has_papers,
             "url": url,
             "asset": asset_url,
         }

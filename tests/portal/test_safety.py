@@ -51,6 +51,15 @@ FOR_ASSISTANTS = """
     GET /staff/{name}/review/{part}/{pseudonym}/skip
     POST /staff/{name}/review/{part}/{pseudonym}/undo
     POST /staff/{name}/review/{part}/{pseudonym}/line
+    GET /staff/{name}/papers
+    GET /staff/{name}/papers/part/{part}
+    GET /staff/{name}/papers/sample
+    GET /staff/{name}/papers/open
+    GET,POST /staff/{name}/pages
+    GET,POST /staff/{name}/read
+    GET /staff/{name}/read/echo
+    POST /staff/{name}/read/undo
+    GET /staff/{name}/scan/{scan}
     GET /staff/{name}/handouts
     GET /staff/{name}/handouts/file/{file}
     POST /staff/{name}/handouts/pack

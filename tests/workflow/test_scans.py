@@ -159,13 +159,13 @@ def test_ticks_count_either_way_and_handwriting_only_if_it_is_right(exam):
 def test_a_page_shows_each_box_with_its_proposal(exam):
     with opened(exam.hw1) as state:
         work = state.work(state.roster.student(BO))
-        view = PaperView(exam.hw1, work, state.variant(work.variant))
+        view = PaperView(exam.hw1, work.paper, state.variant(work.variant))
     part = view.part("q2")
     assert [page.number for page in view.pages] == [3, 1]
     assert (part.state, part.text) == ("unread", "0.75")
     left, _, right, _ = part.boxes[0].rect
     width = Image.open(BytesIO(picture_of(exam.hw1, part.cuttings[0]))).width
-    assert right - left < width / SCALE < right - left + 40
+    assert right - left < width / SCALE < right - left + 110
 
 
 def test_what_staff_read_is_marked_and_can_be_withdrawn(exam):
@@ -403,5 +403,5 @@ def test_the_rest_of_the_term_works_as_for_any_work(exam, tmp_path):
     assert f"{ADA},A Name,,3," in api.gradebook(exam.course).path.read_text()
     api.Staff(renamed).release()
     [archive] = api.export(renamed, api.Request("feedback")).files.values()
-    assert len(zipfile.ZipFile(archive).namelist()) == 2
+    assert zipfile.ZipFile(archive).namelist() == ["a11.html", "a11.pdf", "a12.html", "a12.pdf"]
     assert not list(exam.course.new_term(tmp_path / "next").root.rglob("*.jpg"))

@@ -1,6 +1,7 @@
 """Marking: the page of one item, and all that its forms do."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -9,11 +10,14 @@ from starlette.responses import JSONResponse, Response
 from autograder.errors import InputError
 from autograder.portal.routes import STAFF, Page
 from autograder.portal.staff.review import address, give, markers, part_named, shared_context
+from autograder.portal.staff.scan_pictures import picture_address
 from autograder.portal.visit import Visit, redirect
 from autograder.workflow.course.cache import digest
 from autograder.workflow.decisions.log import Override, of_type
 from autograder.workflow.marking.scores import as_typed, in_words
 from autograder.workflow.online import review_decisions
+from autograder.workflow.online.choosing_files import waits_for_pages
+from autograder.workflow.online.reading_screen import PaperParts
 from autograder.workflow.online.review import ItemId, Queue
 from autograder.workflow.online.review_decisions import ChangedError, Entered, entered_before
 from autograder.workflow.online.review_item import Item, answers_of
@@ -98,6 +102,9 @@ def show(
         **context,
         problem=str(error or ""),
         item=item,
+        waits_for_pages=waits_for_pages,
+        on_paper=PaperParts(queue).find(id_) if item.work.paper else None,
+        picture=partial(picture_address, queue.state.assignment),
         answers=answers_of(item),
         entered=entered,
         to_be_saved=_to_be_saved(item, entered),

@@ -16,6 +16,7 @@ from autograder.portal.staff.steps import carry_out
 from autograder.portal.visit import Visit, download
 from autograder.workflow.decisions.log import Override
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
+from autograder.workflow.online.choosing_files import waits_for_pages
 from autograder.workflow.online.class_list import class_list
 from autograder.workflow.online.decision_log import about, logged
 from autograder.workflow.online.marked import MarkedClass
@@ -23,6 +24,7 @@ from autograder.workflow.online.one_student import MOST_DAYS, excusing, extendin
 from autograder.workflow.online.regrades import regrades
 from autograder.workflow.online.steps import Step
 from autograder.workflow.online.student_files import StudentFiles
+from autograder.workflow.results.handwriting import feedback_to_give
 from autograder.workflow.results.saved import load_result
 from autograder.workflow.staff.files import was_read
 
@@ -61,6 +63,7 @@ def student_page(
         page_in_list=place // ON_A_PAGE + 1,
         pseudonym=Pseudonyms(visit.site.course).of(student.id),
         held=held,
+        waits_for_pages=waits_for_pages,
         was_read=was_read,
         variant=variant,
         has_pdf=variant and state.assignment.handout(variant.student, ".pdf").is_file(),
@@ -88,9 +91,9 @@ def feedback(visit: Visit, name: str, id_: str) -> Response:
     """Looking at it releases nothing."""
     marked = visit.marked(name)
     student = _student(marked, id_)
-    if not (path := marked.state.assignment.feedback(student.id)).is_file():
+    if not marked.state.assignment.feedback(student.id).is_file():
         raise HTTPException(404, "Nothing has been marked, so there is no feedback.")
-    page = path.read_text(encoding="utf-8")
+    page = feedback_to_give(marked.state.assignment, student.id)
     return visit.within(page, student_url(name, student.id), student.name or student.id)
 
 

@@ -8,13 +8,25 @@ from starlette.responses import Response
 from autograder.errors import InputError
 from autograder.portal.visit import Visit, redirect, url
 from autograder.workflow.intake.portal import Kept
-from autograder.workflow.online.submitting import SubmissionService, is_open
+from autograder.workflow.online.submitting import SubmissionService, is_given_back, is_open
 from autograder.workflow.results.state import AssignmentState
 
 
 def service_of(visit: Visit, name: str) -> SubmissionService:
     state = visit.site.state(visit.assignment(name))
     if not is_open(state, visit.time):
+        raise HTTPException(404)
+    return of_visitor(visit, state)
+
+
+def is_listed(visit: Visit, state: AssignmentState) -> bool:
+    """Whether the visitor may know that it exists."""
+    return is_open(state, visit.time) or is_given_back(state, visit.who.id, visit.time)
+
+
+def for_marks(visit: Visit, name: str) -> SubmissionService:
+    """An exam that has been given back has only these pages."""
+    if not is_listed(visit, state := visit.site.state(visit.assignment(name))):
         raise HTTPException(404)
     return of_visitor(visit, state)
 

@@ -10,11 +10,18 @@ from autograder.errors import InputError
 from autograder.portal.ordering import natural_key
 from autograder.portal.practising import with_practice_links
 from autograder.portal.routes import ANYONE, STUDENT, Page, Upload
-from autograder.portal.students.access import handed_in, of_visitor, service_of, with_variant
+from autograder.portal.students.access import (
+    for_marks,
+    handed_in,
+    is_listed,
+    of_visitor,
+    service_of,
+    with_variant,
+)
 from autograder.portal.visit import Visit, download, redirect, url
 from autograder.workflow.online import downloads
 from autograder.workflow.online.regrades import LONGEST_REQUEST, request_regrade
-from autograder.workflow.online.submitting import is_open
+from autograder.workflow.results.handwriting import feedback_to_give, marked_paper, paper_as_pdf
 
 LARGEST_UPLOAD = 16 * 2**20
 
@@ -25,7 +32,7 @@ def home(visit: Visit) -> Response:
     services = []
     for assignment in visit.site.assignments():
         try:
-            if is_open(state := visit.site.state(assignment), visit.time):
+            if is_listed(visit, state := visit.site.state(assignment)):
                 services.append(of_visitor(visit, state))
         except InputError as error:  # A fault in one assignment's file must not hide the others.
             logging.getLogger("autograder").error("%s", error)
@@ -34,13 +41,14 @@ def home(visit: Visit) -> Response:
 
 
 def assignment(visit: Visit, name: str, problem: str = "") -> Response:
-    service = service_of(visit, name)
+    service = for_marks(visit, name)
     return visit.page(
         "student/assignment",
         400 if problem else 200,
         service=service,
         problem=problem,
         has_pdf=service.assignment.handout(service.student, ".pdf").is_file(),
+        has_paper=service.result and marked_paper(service.assignment, service.student),
         largest=LARGEST_UPLOAD,
         longest=LONGEST_REQUEST,
     )
@@ -68,17 +76,24 @@ def upload(visit: Visit, name: str) -> Response:
 
 
 def feedback(visit: Visit, name: str) -> Response:
-    if (service := service_of(visit, name)).is_updating:
+    if (service := for_marks(visit, name)).is_updating:
         return redirect(url("a", name))
     if not service.result:
         raise HTTPException(404)
-    page = service.assignment.feedback(service.student).read_text(encoding="utf-8")
+    page = feedback_to_give(service.assignment, service.student, url("a", name, "paper"))
     page = with_practice_links(visit, page)
     return visit.within(page, url("a", name), "Back, or ask for a regrade")
 
 
+def paper(visit: Visit, name: str) -> Response:
+    service = for_marks(visit, name)
+    if not (own := service.result and marked_paper(service.assignment, service.student)):
+        raise HTTPException(404)
+    return download(paper_as_pdf(service.assignment, own), f"{name}.pdf", "application/pdf")
+
+
 def regrade(visit: Visit, name: str) -> Response:
-    service, part = service_of(visit, name), visit.typed.get("part", "")
+    service, part = for_marks(visit, name), visit.typed.get("part", "")
     try:
         if not service.result:
             raise InputError("Your marks are not final just now. Send it again when they are back.")
@@ -94,5 +109,6 @@ PAGES = [
     Page("POST", "/a/{name}", upload, STUDENT, Upload(LARGEST_UPLOAD), hands_in=True),
     Page("GET", "/a/{name}/handout/{form}", handout, STUDENT),
     Page("GET", "/a/{name}/feedback", feedback, STUDENT),
+    Page("GET", "/a/{name}/paper", paper, STUDENT),
     Page("POST", "/a/{name}/regrade", regrade, STUDENT),
 ]

@@ -1,6 +1,6 @@
 """Feedback as an archive for upload, once it gives no key away."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from autograder.workflow.decisions.log import append
 from autograder.workflow.export.request import Exported, Request
 from autograder.workflow.parallel.workers import Workers
 from autograder.workflow.results.grade import mark_class
+from autograder.workflow.results.handwriting import feedback_to_give, marked_paper, paper_as_pdf
 from autograder.workflow.results.sentences import named
 from autograder.workflow.results.state import AssignmentState, opened
 from autograder.workflow.staff.decide import Staff
@@ -57,11 +58,20 @@ def release_to(state: AssignmentState, students: Collection[str]) -> tuple[set[s
 def write_archive(state: AssignmentState, path: Path, places: Mapping[str, str]) -> list[str]:
     """`places` gives each student's name in the archive. Returns notes for the instructor."""
     ready, notes = release_to(state, places)
-    feedback = state.assignment.feedback
-    write_zip(
-        path, ((name, feedback(who).read_bytes()) for who, name in places.items() if who in ready)
-    )
+    own = {who: name for who, name in places.items() if who in ready}
+    write_zip(path, _members(state, own))
     return [f"Students with feedback in it: {len(ready)}.", *notes]
+
+
+def _members(state: AssignmentState, places: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
+    """A scanned paper stands beside its feedback."""
+    assignment = state.assignment
+    for who, name in places.items():
+        if state.takes_papers and (paper := marked_paper(assignment, who)):
+            yield name, feedback_to_give(assignment, who).encode()
+            yield f"{name.removesuffix('.html')}.pdf", paper_as_pdf(assignment, paper)
+        else:
+            yield name, assignment.feedback(who).read_bytes()
 
 
 def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:

@@ -11,6 +11,7 @@ from autograder.files import sync_entry, sync_file, write_atomically, write_zip
 from autograder.workflow import summaries
 from autograder.workflow.course.folder import Assignment, CourseFolder
 from autograder.workflow.course.record import load_record
+from autograder.workflow.decisions.papers import PageProblem
 from autograder.workflow.export import Request, export
 from autograder.workflow.generation.differences import compare
 from autograder.workflow.generation.generate import generate
@@ -20,7 +21,7 @@ from autograder.workflow.jobs import tasks
 from autograder.workflow.jobs.store import Download, Result
 from autograder.workflow.jobs.uploads import uploaded
 from autograder.workflow.parallel.workers import Workers
-from autograder.workflow.reasons import Corrected, ToReview
+from autograder.workflow.reasons import Corrected, ToRead, ToReview
 from autograder.workflow.report import report, report_json, report_page
 from autograder.workflow.report.gradebook import gradebook
 from autograder.workflow.results.grade import mark_class, update_opened
@@ -117,14 +118,16 @@ class Performer:
             raise InputError("Some of the uploaded files are gone. Upload them again.")
         with opened(self._assignment, self._workers) as state:
             summary = update_opened(state, files)
-            lists = _to_look_at(state, summary, {file.parent.name for file in files})
+            digests = {file.parent.name for file in files}
+            lists = _to_look_at(state, summary, digests)
+            scans = _on_scans(state, summary, digests)
             # The job's own copies are cleared away once it is done.
             for file in files:
                 kept = state.assignment.folder("submissions") / file.relative_to(self._uploads)
                 sync_file(kept)
                 sync_entry(kept.parent)
         taken = f"Took in {summaries.counted(len(files), 'file')}."
-        return Result(1, [taken, *summaries.graded(self._name, summary)], lists)
+        return Result(1, [taken, *scans, *summaries.graded(self._name, summary)], lists)
 
     def _export(self, task: tasks.Export) -> Result:
         request = Request(
@@ -188,6 +191,39 @@ class Performer:
         return archive
 
 
+def _on_scans(state: AssignmentState, summary: Summary, digests: Collection[str]) -> list[str]:
+    """What came of the scans among the files with these digests."""
+    papers, counted = state.papers, summaries.counted
+    ours = {own for own, file in papers.scans.files.items() if _is_among(file.stored, digests)}
+    if not (pages := [page for page in papers.scans.pages if page.file in ours]):
+        return []
+    kinds = {
+        "blank": sum(page.state == "blank" for page in pages),
+        "scanned before": sum(bool(page.rescan_of) for page in pages),
+    }
+    among = "".join(f", {count} of them {kind}" for kind, count in kinds.items() if count)
+    unread = sum(len(row.unread) for row in summary.rows)
+    confirmed = sum(len(row.confirmed) for row in summary.rows)
+    return [
+        f"Read {counted(len(pages), 'scanned page')}{among}.",
+        f"There is now a paper for {len(papers.of_student)} of "
+        f"{counted(len(summary.rows), 'student')}. The machine has confirmed "
+        f"{counted(confirmed, 'handwritten answer')}, and leaves "
+        f"{counted(unread, 'part')} for staff to read.",
+    ]
+
+
+def _is_among(stored: str, digests: Collection[str]) -> bool:
+    return any(folder in digests for folder in stored.split("/"))
+
+
+def _page_problem(state: AssignmentState, wording: Wording, problem: PageProblem) -> str:
+    page, cause = problem.pages[0], " ".join(wording.causes([problem.reason]))
+    if problem.paper and problem.number:
+        return f"{problem.paper.student}: {cause}" if problem.paper.student else cause
+    return f"Page {page.scan.number} of {state.papers.file_of(page).name}: {cause}"
+
+
 def _to_look_at(
     state: AssignmentState, summary: Summary, digests: Collection[str]
 ) -> dict[str, list[str]]:
@@ -196,17 +232,19 @@ def _to_look_at(
     ours, earlier = list[str](), list[str]()
     for unused in state.holdings.unused:
         name, cause = unused.file.name, " ".join(wording.causes([unused.reason]))
-        is_ours = any(folder in digests for folder in unused.file.stored.split("/"))
+        is_ours = _is_among(unused.file.stored, digests)
         (ours if is_ours else earlier).append(cause if name in cause else f"{name}: {cause}")
     in_review, corrected = list[str](), list[str]()
     for row in summary.rows:
-        reasons = [reason for reason in row.reasons if not isinstance(reason, ToReview)]
+        reasons = [reason for reason in row.reasons if not isinstance(reason, ToRead | ToReview)]
         if row.status == "review" and (causes := wording.causes(reasons)):
             in_review.append(f"{row.student}: {' '.join(causes)}")
         elif causes := wording.causes(r for r in reasons if isinstance(r, Corrected)):
             corrected.append(f"{row.student}: {' '.join(causes)}")
+    pages = [_page_problem(state, wording, problem) for problem in state.papers.problems]
     return {
         "Not used, of this upload": ours,
+        "Scanned pages to settle": pages,
         "In review": in_review,
         "Corrected, by this upload or before": corrected,
         "Not used, from before": earlier,

@@ -15,11 +15,16 @@ from autograder.workflow.results.state import AssignmentState
 
 MOST_DAYS_LATE = 366
 NEEDS_TIME = (reasons.LateWithoutTime, reasons.NoTimeGiven)
+_ABOUT_PAGES = (reasons.PageMissing, reasons.PageDoubled, reasons.PaperMayBeTheirs)
 
 
 def file_questions(marked: MarkedClass) -> list[str]:
-    """The students who are in review for something other than a part's mark."""
-    return [row.student for row in marked.summary.rows if row.file_reasons]
+    """The students who are in review for something other than a part's mark or a scanned page."""
+    return [r.student for r in marked.summary.rows if r.file_reasons and not waits_for_pages(r)]
+
+
+def waits_for_pages(row: Row) -> bool:
+    return waits_for(row, _ABOUT_PAGES)
 
 
 def unmatched_in_words(marked: MarkedClass, unused: Unused) -> str:

@@ -26,8 +26,8 @@ class Logged(NamedTuple):
 
     @property
     def is_for_class(self) -> bool:
-        """Whether withdrawing it takes an instructor. Assistants edit rubrics too."""
-        return not isinstance(self.decision, log.Personal | log.RubricLine)
+        """Whether withdrawing it takes an instructor. Assistants edit rubrics and place pages."""
+        return not isinstance(self.decision, log.Personal | log.RubricLine | log.OnPages)
 
     @property
     def can_be_withdrawn(self) -> bool:

@@ -26,6 +26,10 @@ class WaitingCounts(NamedTuple):
     parts: int
     regrades: int
     files: int
+    pages: int = 0
+    """The problems with scanned pages."""
+    unread: int = 0
+    """The parts that staff have yet to read from papers."""
 
 
 class PartProgress(NamedTuple):
@@ -45,17 +49,21 @@ class Queue:
 
     @cached_property
     def open_files(self) -> set[str]:
-        """The students whose files have to be settled before any of their parts."""
-        return set(file_questions(self.marked))
+        """The students whose files or pages have to be settled before any of their parts."""
+        return {row.student for row in self.marked.summary.rows if row.file_reasons}
 
     @cached_property
     def waiting(self) -> dict[ItemId, str]:
-        """Each with the name of its group, if it can have one."""
+        """Each with the name of its group, if it can have one.
+
+        A question on paper is marked once all of it has been read, as one part may rest on another.
+        """
         return {
             ItemId(about, row.student): group or ""
             for row in self.marked.summary.rows
             if row.status == "review" and row.student not in self.open_files
             for about, group in zip_longest(row.waiting, row.groups)
+            if not any(own.question == about.question for own in row.unread)
         }
 
     @cached_property
@@ -87,8 +95,11 @@ class Queue:
 
     @property
     def counts(self) -> WaitingCounts:
-        files = len(self.open_files) + len(self.marked.summary.unmatched)
-        return WaitingCounts(len(self.waiting), len(self.requests), files)
+        rows, unmatched = self.marked.summary
+        pages = sum(bool(own.page) for own in unmatched)
+        files = len(file_questions(self.marked)) + len(unmatched) - pages
+        unread = sum(len(row.unread) for row in rows)
+        return WaitingCounts(len(self.waiting), len(self.requests), files, pages, unread)
 
     def progress(self) -> list[PartProgress]:
         """Of each part on which staff have work or have done some, in the questions' order."""
@@ -102,7 +113,7 @@ class Queue:
                 len(decided[about]),
                 len(requests[about]),
             )
-            for about in sorted({*waiting, *decided, *requests}, key=self._place)
+            for about in sorted({*waiting, *decided, *requests}, key=self.place)
         ]
 
     def titles(self) -> dict[str, str]:
@@ -111,7 +122,7 @@ class Queue:
         questions = self.state.variant(code).questions if code else []
         return {q.slot.id: q.slot.title if q.chosen else q.title for q in questions}
 
-    def _place(self, about: PartId) -> tuple[int, PartId]:
+    def place(self, about: PartId) -> tuple[int, PartId]:
         ids = list(self.state.names.names)
         return ids.index(about.question) if about.question in ids else len(ids), about
 
@@ -121,7 +132,11 @@ class Queue:
         return {student: pseudonyms.of(student) for student in self.marked.rows}
 
     def student(self, pseudonym: str) -> str | None:
-        return next((id_ for id_, own in self.pseudonyms.items() if own == pseudonym), None)
+        return self._students.get(pseudonym)
+
+    @cached_property
+    def _students(self) -> dict[str, str]:
+        return {pseudonym: id_ for id_, pseudonym in self.pseudonyms.items()}
 
     def order(self, item: ItemId) -> tuple[str, str]:
         """Within a question: part by part, and then in an order that tells nothing."""

@@ -171,7 +171,7 @@ class Answer:
 
 def answers_of(item: Item) -> list[Answer]:
     """Several if it is open which file counts, or if the last attempt leaves the part blank."""
-    if item.work.doubts or item.work.entered:
+    if item.work.doubts or item.work.is_on_paper:
         return [Answer(item.mark.typed)]
     answers = _answers_in(item, item.notebooks)
     if all(answer.is_blank for answer in answers):

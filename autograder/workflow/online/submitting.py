@@ -27,9 +27,18 @@ MOST_STORED = 256 * 2**20
 
 
 def is_open(state: AssignmentState, now: datetime) -> bool:
-    """Whether students may know that the assignment exists."""
+    """Whether students may have its questions, and hand in."""
     schedule = state.schedule
     return bool(not state.is_exam and schedule.opens and schedule.instant(schedule.opens) <= now)
+
+
+def is_given_back(state: AssignmentState, student: str, now: datetime) -> bool:
+    """Whether it is an exam that the student has sat, and that staff have released."""
+    decisions = state.decisions
+    if not (state.is_exam and decisions.release and decisions.keys_are_out(now, student)):
+        return False
+    result = load_result(state.assignment, student)
+    return bool(result and result.marks)
 
 
 class SubmissionService:
@@ -44,7 +53,9 @@ class SubmissionService:
         self._hides_marks = hides_marks
         self.state, self.assignment, self.student = state, state.assignment, student
         self.now, self.cover = now or datetime.now(UTC), state.cover
-        self.code, self.excused = state.drawn_for(student), state.decisions.is_excused(student)
+        self.code = "" if state.is_exam else state.drawn_for(student)
+        """Of the variant that they can fetch and answer."""
+        self.excused = state.decisions.is_excused(student)
         self.due = state.decisions.deadline(student)
 
     @cached_property

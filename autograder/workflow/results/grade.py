@@ -250,6 +250,6 @@ def _grade_student(job: _Job, task: _Task) -> tuple[Row, list[str], Change | Non
         page = feedback_page(job.cover, variant, result, student.name, assignment.course.templates)
         write_atomically(outputs[-1], page)
     outputs += assignment.runs(student.id).glob("*.json") if sandbox.jobs else ()
-    save_result(assignment, result)
+    save_result(assignment, result, work.paper)
     has_failed = any(isinstance(reason, GraderFailed) for reason in listed)
     return row, [] if has_failed else list(map(assignment.course.relative, outputs)), change

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType
 
@@ -27,7 +27,7 @@ from autograder.workflow.notices import Score
 from autograder.workflow.reasons import AnyReason
 
 if TYPE_CHECKING:  # `show` reads results, and needs nothing of what finds them.
-    from autograder.workflow.decisions.work import Work
+    from autograder.workflow.decisions.work import OnPaper, Work
     from autograder.workflow.marking.assess import Assessment
 
 _COLUMNS = ("student", "name", "email", "variant", "status", "score", "max", "in_review")
@@ -126,13 +126,15 @@ class Grades(NamedTuple):
     unmatched: list[Unmatched]
 
 
-class _Stored(Struct):
+class _Stored(Struct, omit_defaults=True):
     format: Literal[1]
     result: Result
+    paper: Any = None
+    """The `OnPaper` that it rests on, which `handwriting.py` reads."""
 
 
-def save_result(assignment: Assignment, result: Result) -> None:
-    write_atomically(assignment.marks(result.student), encode(_Stored(1, result)) + b"\n")
+def save_result(assignment: Assignment, result: Result, paper: "OnPaper | None" = None) -> None:
+    write_atomically(assignment.marks(result.student), encode(_Stored(1, result, paper)) + b"\n")
 
 
 def load_result(assignment: Assignment, student: str) -> Result | None:

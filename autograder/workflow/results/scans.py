@@ -4,20 +4,23 @@ The class's open problems are `state.papers.problems`, and `state.papers.likely_
 students for a paper. A `Row` has the parts that are `unread`, and those that are `confirmed`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
+from itertools import groupby
 from typing import NamedTuple
 
 from autograder.paper import Box, Layout, Point, Rect
 from autograder.question import Variant
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.layouts import load_layout
-from autograder.workflow.decisions.work import Work
+from autograder.workflow.decisions.work import OnPaper
 from autograder.workflow.intake.scans.stored import ScannedPage, load_batch, picture_path
 from autograder.workflow.marking.papers import State, read_part
 
-_MARGIN = 14
-"""Points around a part's boxes, so that what is written beside them shows."""
+_BESIDE, _ABOVE = 50, 14
+"""Points around a part's boxes, so that a correction beside them shows."""
+_BEFORE_TICKS, _ABOVE_TICKS = 110, 5
+"""The row of the next part is close, and must not be taken for this one."""
 
 
 class Cutting(NamedTuple):
@@ -37,19 +40,18 @@ class PartView(NamedTuple):
     boxes: Sequence[Box]
     cuttings: Sequence[Cutting]
     """One for each page that it is on. There is none if it was not scanned."""
+    is_blank: bool
+    """Whether the machine or staff have found no answer in its boxes."""
 
 
 class PaperView:
-    """Of work that has a `paper`. It needs no more than a worker has in `_grade_student`."""
-
-    def __init__(self, assignment: Assignment, work: Work, variant: Variant) -> None:
-        assert work.paper
-        self._paper, self._answers = work.paper, variant.answers
-        self._by_id = {id_: _load(assignment, scan) for id_, scan in work.paper.scans.items()}
+    def __init__(self, assignment: Assignment, paper: OnPaper, variant: Variant) -> None:
+        self._paper, self._answers = paper, variant.answers
+        self._by_id = {id_: _load(assignment, scan) for id_, scan in paper.scans.items()}
         self.pages = list(self._by_id.values())
         """In their order, with the extra sheets last."""
-        self.extra_sheets = [self._by_id[id_] for id_ in work.paper.extra_sheets]
-        self.layout = load_layout(assignment, variant.code, work.paper.layout)
+        self.extra_sheets = [self._by_id[id_] for id_ in paper.extra_sheets]
+        self.layout = load_layout(assignment, variant.code, paper.layout)
 
     def part(self, name: str) -> PartView:
         """By its name on this paper, such as `q3a`."""
@@ -57,7 +59,8 @@ class PaperView:
         boxes = layout.parts.get(name, []) if layout else []
         cuttings = [cutting_of(self._by_id[id_], layout, boxes) for id_ in part.pages]
         state = read_part(self._answers[name], name, self._paper).state
-        return PartView(state, part.text, boxes, cuttings)
+        is_blank = part.state in ("empty", "read") and not part.text
+        return PartView(state, part.text, boxes, cuttings, is_blank)
 
 
 def _load(assignment: Assignment, id_: str) -> ScannedPage:
@@ -75,9 +78,11 @@ def cutting_of(page: ScannedPage, layout: Layout | None, boxes: Sequence[Box]) -
     lefts, tops, rights, bottoms = zip(*rects, strict=True)
     width, height = layout.size
     # A box to tick means nothing without the words beside it.
-    has_ticks = any(box.value is not None for box in boxes)
-    left, right = (0.0, width) if has_ticks else (min(lefts) - _MARGIN, max(rights) + _MARGIN)
-    top, bottom = min(tops) - _MARGIN, max(bottoms) + _MARGIN
+    if any(box.value is not None for box in boxes):
+        left, right, above = min(lefts) - _BEFORE_TICKS, width, _ABOVE_TICKS
+    else:
+        left, right, above = min(lefts) - _BESIDE, max(rights) + _BESIDE, _ABOVE
+    top, bottom = min(tops) - above, max(bottoms) + above
     rect = max(left, 0), max(top, 0), min(right, width), min(bottom, height)
     return Cutting(page, rect, layout.size)
 
@@ -90,13 +95,21 @@ def name_cutting(page: ScannedPage, layout: Layout | None) -> Cutting:
 
 def picture_of(assignment: Assignment, cutting: Cutting) -> bytes:
     """A grey JPEG."""
+    [content] = pictures_of(assignment, [cutting])
+    return content
+
+
+def pictures_of(assignment: Assignment, cuttings: Iterable[Cutting]) -> Iterator[bytes]:
+    """A page is decoded once for the cuttings of it that follow each other."""
     from PIL import Image
 
-    path = picture_path(assignment, cutting.page)
-    if not cutting.rect:
-        return path.read_bytes()
-    with Image.open(path) as picture:
-        scale, content = picture.width / cutting.size[0], BytesIO()
-        left, top, right, bottom = (round(length * scale) for length in cutting.rect)
-        picture.crop((left, top, right, bottom)).save(content, "JPEG", quality=80)
-    return content.getvalue()
+    for path, own in groupby(cuttings, lambda cutting: picture_path(assignment, cutting.page)):
+        with Image.open(path) as picture:
+            for cutting in own:
+                if not cutting.rect:
+                    yield path.read_bytes()
+                    continue
+                scale, content = picture.width / cutting.size[0], BytesIO()
+                left, top, right, bottom = (round(length * scale) for length in cutting.rect)
+                picture.crop((left, top, right, bottom)).save(content, "JPEG", quality=80)
+                yield content.getvalue()

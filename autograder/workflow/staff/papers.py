@@ -44,7 +44,7 @@ class ReadingChecker:
         if who.id not in self._works:
             self._works[who.id] = state.work(who)
         work = self._works[who.id]
-        code = self._versions[who.id] = self._version(work, reading.version)
+        code = self._versions[who.id] = self.version(work, reading.version)
         if code not in self._variants:
             self._variants[code] = state.variant(code)
         part = reading.part
@@ -73,7 +73,8 @@ class ReadingChecker:
             "pages": [*pages, *paper.extra_sheets] if paper and pages else [],
         }
 
-    def _version(self, work: Work, typed: str) -> str:
+    def version(self, work: Work, typed: str) -> str:
+        """The code of the variant that the student sat. `typed` is the one on their paper."""
         state, student = self._state, work.student.id
         if typed:
             return self._typed_version(work, typed)
