@@ -31,7 +31,7 @@ from autograder.exact import rounded
 from autograder.scanning.handwriting import Hand, crossed_out, handwritten
 from autograder.scanning.numbers import read_numbers
 from autograder.scanning.numbers_ink import MARGIN
-from autograder.scanning.picture import DPI
+from autograder.scanning.picture import DPI, whitened
 
 TUNING_FONTS = [
     "dkg.ttf",
@@ -260,7 +260,7 @@ def scanned(ink, border, distortion, rng):
         Image.fromarray(page).save(file := io.BytesIO(), "JPEG", quality=distortion.jpeg)
         page = np.asarray(Image.open(file))
     size = (width * DPI // DRAWN_DPI, height * DPI // DRAWN_DPI)
-    return cv2.resize(page, size, interpolation=cv2.INTER_AREA)
+    return whitened(cv2.resize(page, size, interpolation=cv2.INTER_AREA))
 
 
 def cases(counts, is_tuning, seed):
@@ -293,8 +293,8 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--tuning", action="store_true")
-    parser.add_argument("--right", type=int, default=2000)
-    parser.add_argument("--wrong", type=int, default=8000)
+    parser.add_argument("--right", type=int, default=3000)
+    parser.add_argument("--wrong", type=int, default=12000)
     parser.add_argument("--spoiled", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
@@ -303,7 +303,7 @@ def main():
     rows, seconds = defaultdict(Counter), 0
     for case in cases(counts, options.tuning, options.seed):
         start = time.process_time()
-        [reading] = read_numbers([case.crop], [partial(is_right, case.answer)], DPI)
+        [reading] = read_numbers([case.crop], [partial(is_right, case.answer)])
         seconds += time.process_time() - start
         is_exact = reading.text.replace(",", ".") == case.text.replace(",", ".")
         for order, name in enumerate(["all", case.writer, case.sort, case.distortion]):

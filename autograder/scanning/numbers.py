@@ -11,18 +11,16 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from autograder.paper import Rect
 from autograder.scanning.numbers_corrections import is_corrected
 from autograder.scanning.numbers_glyphs import Glyph, Line, Shape, arrangement_of, spelling_of
 from autograder.scanning.numbers_ink import MARGIN, writing_in
 from autograder.scanning.numbers_model import recognised
+from autograder.scanning.picture import Picture
 
 _PLAIN_NUMBER = re.compile(r"-?(\d*[.,])?\d+")
 _NUMBER = re.compile(rf"-?\d+/\d+|{_PLAIN_NUMBER.pattern}%?")
-_LEAST_SHARE = 0.8
+_LEAST_SHARE = 0.85
 """What a sure text has of the probability of all the numbers that fit the glyphs."""
 _LEAST_PROBABILITY = 0.1
 """Below this a number is too far behind the free reading, so something else may be written."""
@@ -43,14 +41,14 @@ def with_margin(box: Rect) -> Rect:
 
 
 def read_numbers(
-    crops: Sequence[NDArray[np.uint8]], is_right: Sequence[Callable[[str], bool]], dpi: float
+    crops: Sequence[Picture], is_right: Sequence[Callable[[str], bool]]
 ) -> list[NumberReading]:
-    """Each crop is the grey picture of `with_margin(box.rect)`, printed border included.
+    """Each crop is `page.crop(with_margin(box.rect))` of a straight page.
 
-    Each has its own `is_right`, which says whether a text would earn full marks in that box. It
-    is asked about a few texts, and returns False for one that it cannot read.
+    Each has its own `is_right`, which says whether a text would earn full marks in that box, and
+    returns False for one that it cannot read.
     """
-    return [_read(crop, check, dpi) for crop, check in zip(crops, is_right, strict=True)]
+    return [_read(crop, check) for crop, check in zip(crops, is_right, strict=True)]
 
 
 class _LineReading(NamedTuple):
@@ -58,9 +56,9 @@ class _LineReading(NamedTuple):
     confidence: float
 
 
-def _read(crop: NDArray[np.uint8], is_right: Callable[[str], bool], dpi: float) -> NumberReading:
-    writing = writing_in(crop, dpi)
-    arrangement = arrangement_of(writing.ink, dpi) if writing else None
+def _read(crop: Picture, is_right: Callable[[str], bool]) -> NumberReading:
+    writing = writing_in(crop)
+    arrangement = arrangement_of(writing.ink) if writing else None
     if not writing or not arrangement:
         return NumberReading("", is_sure=False)
     lines = [_read_line(line) for line in arrangement.lines]
@@ -94,6 +92,7 @@ def _as_number(text: str, glyphs: list[Glyph]) -> str | None:
     at = 0
     for characters, glyph in spelling:
         if glyph.shape is Shape.SLASH and characters in ("1", "/"):
-            text = text[:at].replace("/", "1") + "/" + text[at + 1 :].replace("/", "1")
+            sides = [side.replace("/", "1") for side in (text[:at], text[at + 1 :])]
+            return "/".join(sides) if all(map(_PLAIN_NUMBER.fullmatch, sides)) else None
         at += len(characters)
     return next(filter(_NUMBER.fullmatch, (text, text.replace("/", "1"))), None)

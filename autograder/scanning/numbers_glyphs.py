@@ -14,9 +14,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.scanning.numbers_ink import STROKE, Ink
+from autograder.scanning.numbers_ink import POINT, STROKE, Ink
 
 Mask = NDArray[np.uint8]
+
+_MOST_PIECES = 40
+_DUST = 1.2 * POINT**2
 
 
 class Piece(NamedTuple):
@@ -49,6 +52,7 @@ class Shape(Enum):
     WIDE = "[0-9/]{1,2}"
     VERY_WIDE = "[0-9/]{1,3}"
     SLASH = "[/0-9]"
+    """A long stroke, which is a slash even if the recogniser takes it for a 1."""
     POINT = r"\."
     MINUS = "-"
     OTHER = "(?!)"
@@ -89,19 +93,19 @@ class Arrangement(NamedTuple):
     """The minus before the bar of a stacked fraction."""
 
 
-def arrangement_of(ink: Ink, dpi: float) -> Arrangement | None:
-    point = dpi / 72
+def arrangement_of(ink: Ink) -> Arrangement | None:
+    """None if there is only dust, or far more than a number."""
     labels, pieces = _pieces(ink)
-    pieces = _without_dust(pieces, point)
-    if not pieces:
+    pieces = _without_dust(pieces)
+    if not 0 < len(pieces) <= _MOST_PIECES:
         return None
-    stacked = _stacked(ink, point) or _stacked(_with_bar_freed(ink), point)
+    stacked = _stacked(ink) or _stacked(_with_bar_freed(ink))
     return stacked or Arrangement([_line(ink, labels, pieces)])
 
 
-def _stacked(ink: Ink, point: float) -> Arrangement | None:
+def _stacked(ink: Ink) -> Arrangement | None:
     labels, pieces = _pieces(ink)
-    pieces = _without_dust(pieces, point)
+    pieces = _without_dust(pieces)
     if not (bar := _bar_among(pieces)):
         return None
     over = [piece for piece in pieces if _overlap(piece, bar) > 0]
@@ -139,16 +143,16 @@ def _pieces(ink: Ink, darker_than: float = STROKE) -> tuple[NDArray[np.int32], l
     return np.asarray(labels, np.int32), pieces[1:]
 
 
-def _without_dust(pieces: list[Piece], point: float) -> list[Piece]:
+def _without_dust(pieces: list[Piece]) -> list[Piece]:
     """A speck is kept wherever it could be a decimal point, or a part of a stroke."""
-    large = [piece for piece in pieces if piece.area > 1.2 * point**2]
+    large = [piece for piece in pieces if piece.area > _DUST]
     if not large:
         return []
     whole = _joined(large)
     return [
         piece
         for piece in pieces
-        if piece in large
+        if piece.area > _DUST
         or (
             whole.left - 0.7 * whole.height < piece.left < whole.right
             and whole.top < piece.level < whole.bottom + 0.25 * whole.height
@@ -230,7 +234,8 @@ def _glyphs(ink: Ink) -> list[Glyph]:
         return []
     joined.sort(key=lambda piece: piece.left + piece.right)
     shapes = [shape_of(piece) for piece in joined]
-    if Shape.POINT not in shapes and (slash := _slash_among(joined)):
+    # Decimals are seldom divided, so a long stroke among them is more often a 1.
+    if slash := _slash_among(joined, shapes, 1.3 if Shape.POINT in shapes else 1.17):
         shapes[slash] = Shape.SLASH
     for after in _after_spaces(joined, shapes, height):
         shapes[after] = Shape.OTHER
@@ -238,13 +243,15 @@ def _glyphs(ink: Ink) -> list[Glyph]:
     return [Glyph(shape, mask.astype(np.uint8)) for shape, mask in zip(shapes, masks, strict=True)]
 
 
-def _slash_among(pieces: list[Piece]) -> int | None:
+def _slash_among(pieces: list[Piece], shapes: list[Shape], least_length: float) -> int | None:
     """The place of a thin stroke that reaches clearly beyond the digits on both its sides."""
     place = max(range(len(pieces)), key=lambda place: pieces[place].height)
     if not 0 < place < len(pieces) - 1:
         return None
-    slash, digits = pieces[place], pieces[:place] + pieces[place + 1 :]
-    is_long = slash.height > 1.17 * median(digit.height for digit in digits)
+    slash = pieces[place]
+    digits = [p for p, shape in zip(pieces, shapes, strict=True) if shape is not Shape.POINT]
+    digits = [piece for piece in digits if piece is not slash] or [slash]
+    is_long = slash.height > least_length * median(digit.height for digit in digits)
     is_low = slash.bottom > median(digit.bottom for digit in digits)
     return place if is_long and is_low and slash.area < 0.2 * slash.height**2 else None
 

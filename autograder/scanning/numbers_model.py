@@ -64,7 +64,7 @@ def recognised(line: Ink) -> Recognition:
     free = "".join(characters[output] for output, _ in groupby(frames.argmax(axis=1)))
     grouped = np.stack([frames[:, group].sum(axis=1) for group in groups], axis=1)
     comma, point = (frames[:, characters.index(sign)].sum() for sign in ",.")
-    free = free.replace("×", "*").replace("−", "-")
+    free = free.translate(str.maketrans("×−≈", "*-~"))
     free = free.strip() if free.isascii() else ""
     return Recognition(free, _likeliest_texts(grouped.tolist()), bool(comma > point))
 

@@ -18,7 +18,7 @@ from autograder.scanning.files import pictures
 from autograder.scanning.likeness import have_same_ink
 from autograder.scanning.numbers import NumberReading, read_numbers, with_margin
 from autograder.scanning.pages import StraightPage, is_blank, locate, straighten
-from autograder.scanning.picture import DPI, Picture, as_jpeg
+from autograder.scanning.picture import Picture, as_jpeg
 from autograder.scanning.ticks import ink_in, read_id, read_tick
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.layouts import load_layout
@@ -117,7 +117,7 @@ def _checks(answer: Answer) -> list[_Check]:
 def _numbers(
     page: StraightPage, boxes: Sequence[Box], checks: Sequence[_Check]
 ) -> list[NumberReading]:
-    return read_numbers([page.crop(with_margin(box.rect)) for box in boxes], checks, DPI)
+    return read_numbers([page.crop(with_margin(box.rect)) for box in boxes], checks)
 
 
 def _is_id_written(page: StraightPage, layout: Layout, ticks: Sequence[str]) -> bool:
