@@ -8,7 +8,6 @@ from io import BytesIO
 from pathlib import Path
 from threading import Lock
 
-import cv2
 import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image, ImageOps
@@ -185,18 +184,14 @@ def _rendered(page: pdfium.PdfPage) -> Picture | None:
 def _grey(image: Image.Image) -> Picture:
     factor = max(1, max(image.size) // _ENOUGH)
     image.draft("L", (max(1, image.width // factor), max(1, image.height // factor)))
-    ImageOps.exif_transpose(image, in_place=True)
-    picture: Picture
+    # A large picture in colour takes so much memory that it must not be copied as it is.
     if image.mode.startswith("I;16"):
-        picture = (np.asarray(image) >> 8).astype(np.uint8)
-    elif image.has_transparency_data:
-        grey, opacity = image.convert("LA").split()
-        paper = Image.new("L", image.size, 255)
-        paper.paste(grey, mask=opacity)
-        picture = np.asarray(paper)
+        grey = image.point(lambda shade: shade / 256).convert("L")
     else:
-        picture = np.asarray(image if image.mode == "L" else image.convert("L"))
-    factor = min(max(picture.shape) // _ENOUGH, min(picture.shape))
-    if factor < 2:
-        return picture
-    return cv2.resize(picture, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+        grey = image.convert("L")
+    if image.has_transparency_data:
+        with_opacity = image if "A" in image.getbands() else image.convert("LA")
+        grey.paste(255, mask=ImageOps.invert(with_opacity.getchannel("A")))
+    grey = grey.reduce(max(1, max(grey.size) // _ENOUGH))
+    ImageOps.exif_transpose(grey, in_place=True)
+    return np.asarray(grey)
