@@ -46,12 +46,6 @@ class PageInk:
     def part(self, frame: Frame) -> Picture:
         return window(self.darkness, *frame, 0)
 
-    def sharpened(self, frame: Frame) -> Picture:
-        """Like `part`, but strokes that blur has run together are apart again."""
-        part = ~window(self._page.pixels, *frame, 255)
-        sharp = cv2.addWeighted(part, 2, cv2.GaussianBlur(part, (7, 7), 1.6), -1, 0)
-        return np.where(self.part(frame) > 0, sharp, 0)
-
     def outer(self, box: Box) -> Frame:
         return self._bands[box][0]
 

@@ -8,13 +8,15 @@ from functools import lru_cache
 from math import dist
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from autograder.paper import Box
 from autograder.scanning.beside import is_circled, is_missed, is_written_beside
+from autograder.scanning.frames import Frame
 from autograder.scanning.ink import PLAIN, PageInk, grown, slices
 from autograder.scanning.pages import StraightPage
-from autograder.scanning.picture import SCALE, Points, window
+from autograder.scanning.picture import SCALE, Picture, Points, window
 from autograder.scanning.strokes import Patch, Strokes, strokes_of
 
 Tick = Literal["ticked", "empty", "doubtful"]
@@ -57,8 +59,7 @@ class _Reader:
         inked = [box for box in page.frames if box.value is not None and not self._ink.is_bare(box)]
         # A tick that another has run up against gets a second try, once the other is known.
         for box in inked * 2:
-            patch = None if box in self._ticks else self._patch(box)
-            if patch and (strokes := strokes_of(patch)):
+            if box not in self._ticks and (strokes := self._strokes(box)):
                 self._ticks[box] = strokes
                 self._remove_overshoots(box)
 
@@ -112,32 +113,50 @@ class _Reader:
         left, top, right, bottom = self._page.frames[box]
         return (right - left + bottom - top) / 2
 
-    def _patch(self, box: Box) -> Patch | None:
-        """None if the ink is faint, or has spread over the frame."""
+    def _strokes(self, box: Box) -> Strokes | None:
+        # In a small box every row of pixels counts, but the outermost may have bits of the frame.
+        for closer in (1, 0) if self._side(box) < 10.5 * SCALE else (0,):
+            patch = self._patch(box, closer)
+            if patch and (strokes := strokes_of(patch)):
+                return strokes
+        return None
+
+    def _patch(self, box: Box, closer: int) -> Patch | None:
+        """Looking so many pixels `closer` to the frame. None if the ink is faint or covers that."""
         left, top, right, bottom = self._page.frames[box]
         side = self._side(box)
-        inside = self._ink.sharpened(self._ink.inner(box))
-        if min(inside.shape) < 0.4 * side:
+        inner, outer = self._ink.inner(box), self._ink.outer(box)
+        if min(self._ink.part(inner).shape) < 0.4 * side:
             return None
-        darkness = np.sort(inside, axis=None)[-6:].min()
+        around = grown((left, top, right + 1, bottom + 1), round(1.8 * side))
+        sharp = _sharpened(~window(self._page.pixels, *around, 255))
+        within = _moved(inner, around)
+        darkness = np.sort(sharp[slices(within)], axis=None)[-6:].min()
         # Blur makes the printed line paler as much as it does a stroke.
         line = 255 - np.median(self._page.pixels[max(0, top - 1) : top + 3, left:right].min(axis=0))
         if darkness < max(60, 0.42 * line):
             return None
-        around = grown((left, top, right + 1, bottom + 1), round(1.8 * side))
-        outer = self._ink.outer(box)
-        ink = self._ink.sharpened(around) > 0.42 * darkness
+        ink = sharp > 0.42 * darkness
+        hidden = window(self._ink.hidden, *around, True).copy()
+        visible = slices(grown(within, closer))
+        hidden[visible] = False
+        ink &= ~hidden
         pixels = np.argwhere(ink)[:, ::-1] + around[:2]
         is_outside = ((pixels < outer[:2]) | (pixels >= outer[2:])).any(axis=1)
         across, down = (pixels[is_outside & self._is_of_any_tick(pixels, box)] - around[:2]).T
         ink[down, across] = False
-        return Patch(
-            ink=ink,
-            hidden=window(self._ink.hidden, *around, True),
-            side=side,
-            inner=inside.size**0.5 / 2 / side,
-            outer=(outer[2] - outer[0]) / 2 / side,
-        )
+        inner_side, outer_side = ink[visible].size ** 0.5, outer[2] - outer[0]
+        return Patch(ink, hidden, side, inner_side / 2 / side, outer_side / 2 / side)
 
 
 _reader = lru_cache(maxsize=1)(_Reader)
+
+
+def _sharpened(darkness: Picture) -> Picture:
+    """Strokes that blur has run together are apart again."""
+    return cv2.addWeighted(darkness, 2, cv2.GaussianBlur(darkness, (7, 7), 1.6), -1, 0)
+
+
+def _moved(frame: Frame, origin: Frame) -> Frame:
+    x, y = origin[:2]
+    return frame[0] - x, frame[1] - y, frame[2] - x, frame[3] - y
