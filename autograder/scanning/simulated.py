@@ -135,7 +135,7 @@ def scanned(page: Picture, rng: Generator, device: Device = OFFICE) -> Image.Ima
 
 
 def save(images: Iterable[Image.Image], path: Path) -> None:
-    """As its suffix says. A PDF or TIFF takes many pages, and a PDF holds one at a time."""
+    """As its suffix says. A PDF or TIFF takes many pages. A PDF is packed page by page."""
     if path.suffix != ".pdf":
         first, *others = images
         if path.suffix in (".tif", ".tiff"):
