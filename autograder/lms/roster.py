@@ -64,7 +64,7 @@ def read_roster(file: RosterFile) -> list[Student]:
     for row in export.students():
         where, student = f"{path}, line {row.line}", _student(export, row)
         first_cell = row.cells[0]
-        if first_cell.startswith("# ") or (
+        if first_cell.startswith(("# ", "```")) or (
             row.width == 1 < export.table.header.width and " " in first_cell
         ):
             raise InputError(

@@ -12,6 +12,7 @@ from threading import Thread
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.convertors import IntegerConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -31,6 +32,13 @@ _TERM = 200 * 24 * 3600
 
 PRACTICE = practising.PAGES
 COURSE = [*students.PAGES, *staff.PAGES]
+
+
+class _ShortInteger(IntegerConvertor):
+    regex = "[0-9]{1,9}"  # Python refuses to read thousands of digits.
+
+
+register_url_convertor("int", _ShortInteger())
 
 
 @cache

@@ -104,7 +104,7 @@ class Visit:
     def page(self, template: str, status: int = 200, /, **context: Any) -> Response:
         if context.get("problem") and self.person and self.person.is_staff:
             name = context["assignment"].name if context.get("assignment") else ""
-            context["problem"] = for_the_page(context["problem"], self.site.course, name)
+            context["problem"] = for_the_page(str(context["problem"]), self.site.course, name)
         shared = {
             "course": context.pop("course", None) or self.site.title,
             "person": self.person,

@@ -45,6 +45,7 @@ def test_as_people_save_it(read, content):
         (CLEAN + "c3,Doe, Jo,c@example.edu\n", "line 4: the row does not fit"),
         ('id,name\na,"Open\nb,B\n', "Check its quotes"),
         ("name,email\nA,a@example.edu\n", "no column named id"),
+        (f"```\n{CLEAN}```\n", "does not look like a student's row"),
         ("id,name\n", "lists no student"),
         ("", "no column named id"),
         ("id\n" + "x" * 101, "too long"),

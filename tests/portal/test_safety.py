@@ -123,6 +123,7 @@ def test_every_route_admits_only_those_it_is_for(portal):
                     )
         if "student" not in owners:
             assert swapped.request(page.method, path_of(page)).status_code == 401
+    assert visitors["student"].get("/a/hw1/receipt/" + "1" * 5000).status_code == 404
     assert portal.visitor().get("/static/..%2Ffeedback.html").status_code == 404
 
 

@@ -79,8 +79,6 @@ def jobs_page(
 ) -> Response:
     """A page that shows jobs or the workflow's messages. `name` is the assignment's, if any."""
     in_words = partial(for_the_page, course=visit.site.course, assignment=name)
-    if problem := context.get("problem"):
-        context["problem"] = in_words(str(problem))
     shared = {"board": JobBoard(visit.site), "in_words": in_words, "fields": FIELDS}
     return visit.page(f"staff/jobs/{template}", status, **shared, **context)
 
