@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from autograder.answers.worths import without_worths
 from autograder.document import (
     Block,
     Code,
@@ -58,10 +59,11 @@ def page(template: str, overrides: Path | None, **context: Any) -> str:
 
 @cache
 def _templates(overrides: Path | None) -> Templates:
-    filters: dict[str, Callable[..., Markup]] = {
+    filters: dict[str, Callable[..., Any]] = {
         "document": html,
         "typed_html": typed_html,
         "typed_line": typed_line,
+        "without_worths": without_worths,
     }
     return Templates(overrides, filters, autoescape=True)
 

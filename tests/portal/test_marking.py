@@ -309,10 +309,32 @@ def test_an_override_on_a_replaced_variant_is_given_again_or_taken_back(portal):
     )
     page = ada.current(address(room, "q1", "stud1"))
     assert all(words in page.text for words in ("has been replaced", "On the old one.</textarea>"))
-    save(ada, page, score="2")
     assert "The mark has been taken back" in undo(ada, ada.get(gone)).text
+    assert "It is not settled" not in ada.get(address(room, "q1", "stud1")).text
+    save(ada, page, score="2")
     save(ada, ada.get(address(room, "q3", "stud1")), share="0")
     assert (load_result(room.hw1, "stud1").status, mark(room, "stud1", "q1").score) == ("graded", 2)
+
+
+def test_the_marker_sees_points_that_a_corrected_sheet_gives(portal):
+    room, ada = portal.room, portal.sign_in("Ada")
+    exam = room.course.root / "assignments/exam.toml"
+    exam.write_text('exam = true\n[[question]]\nkind = "written"\npoints = 4\n')
+    api.generate(exam := room.course.assignment("exam"), ["latex"])
+    (sheet := room.root.parent / "sheet.csv").write_text("id,q1,q1 points\nstud1,Some words,\n")
+    api.grade(exam, [sheet])
+    api.Staff(exam).override("stud1", "q1", 2, reason="Read.")
+    sheet.write_text("id,q1,q1 points\nstud1,Some words,3\n")
+    api.grade(exam, [sheet])
+    page = ada.current("/staff/exam/review/q1").text
+    assert "Under “q1 points”, it has <code>3</code>" in page
+    assert 'href="/staff/exam/student/stud1"' in page
+
+
+def test_feedback_states_no_worth_that_staff_may_have_changed(room):
+    feedback = room.hw1.feedback("stud1").read_text(encoding="utf-8")
+    assert "<li>Ends</li>" in feedback
+    assert "(2 points)" not in feedback
 
 
 def test_a_regrade_can_keep_the_mark_and_a_new_answer_finds_the_old_comment(portal):

@@ -185,6 +185,9 @@ def test_the_gradebook_gives_no_silent_zero(room):
         ["14", "0", "14", "15", "93.3333", "0", "0", "0"],
         ["missing", "missing", "", "", "", "2", "0", "0"],
     ]
+    book = api.gradebook(room.course, missing_as_zero=True)
+    still_in_time, over = book.path.read_text(encoding="utf-8").splitlines()[-1].split(",")[3:5]
+    assert (still_in_time, over) == ("missing", "0")
 
 
 @pytest.mark.parametrize(("groups", "chance"), [(2, 0.009023), (3, 0.001930), (4, 0.000478)])

@@ -50,17 +50,20 @@ def report(name: str, out: str | None, as_json: bool, course: str | None, jobs: 
 
 @command()
 @option("--out", type=_FILE, help="Default: results/gradebook.csv.")
+@option("--missing-as-zero", is_flag=True, help="Give 0 for missing work that can no longer come.")
 @course_option
 @jobs_option
-def gradebook(out: str | None, course: str | None, jobs: int | None) -> None:
+def gradebook(out: str | None, missing_as_zero: bool, course: str | None, jobs: int | None) -> None:
     """Write all assignments' scores as one CSV file.
 
-    Work that is missing, excused or in review is named so, and is never a zero.
+    Work that is missing, excused or in review is named so, and is not a zero.
     """
     from autograder.workflow.report.gradebook import gradebook
     from autograder.workflow.summaries import gradebook_notes
 
-    book = gradebook(open_course(course), out, workers=workers_for(jobs))
+    book = gradebook(
+        open_course(course), out, missing_as_zero=missing_as_zero, workers=workers_for(jobs)
+    )
     print(f"Wrote {', '.join(book.assignments)} to {book.path}")
     for note in gradebook_notes(book):
         print(note)

@@ -56,7 +56,7 @@ def overview(visit: Visit, name: str) -> Response:
         size=len(listed),
         counts=counts(listed),
         unmatched=unmatched_count(marked),
-        without_variant=sum(not entry.row.variant for entry in listed),
+        without_variant=sum(not marked.state.drawn_for(entry.student.id) for entry in listed),
         selection=selection,
         page=paged(selection.apply(listed), visit.query),
     )

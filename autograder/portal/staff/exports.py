@@ -108,7 +108,7 @@ def gradebook_form(visit: Visit, status: int = 200, problem: object = "") -> Res
 
 def gradebook(visit: Visit) -> Response:
     try:
-        return start(visit, "", Gradebook())
+        return start(visit, "", Gradebook("missing_as_zero" in visit.typed))
     except InputError as error:
         return gradebook_form(visit, 409, error)
 

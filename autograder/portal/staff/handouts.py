@@ -14,6 +14,7 @@ from autograder.portal.staff.jobs import JobBoard, jobs_page, start
 from autograder.portal.visit import Visit, download, redirect, url
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.record import Record, load_record
+from autograder.workflow.course.toml_files import AssignmentSettings, read_toml
 from autograder.workflow.generation.differences import Comparison, compare, consequences
 from autograder.workflow.generation.printed import KINDS, answer_sheet, print_files
 from autograder.workflow.generation.publish import check_formats
@@ -64,6 +65,7 @@ def overview(visit: Visit, name: str, status: int = 200, problem: object = "") -
         problem=problem,
         assignment=assignment,
         record=record,
+        has_opening=comparison and read_toml(assignment.file, AssignmentSettings).opens,
         comparison=comparison,
         unreadable=unreadable,
         is_roster_usable=visit.site.roster_is_usable,

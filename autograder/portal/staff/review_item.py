@@ -8,6 +8,7 @@ from starlette.responses import JSONResponse, Response
 
 from autograder.errors import InputError
 from autograder.portal.routes import STAFF, Page
+from autograder.portal.staff.listing import student_url
 from autograder.portal.staff.review import address, give, markers, part_named, shared_context
 from autograder.portal.visit import Visit, redirect
 from autograder.workflow.course.cache import digest
@@ -104,6 +105,7 @@ def show(
         colleagues=_colleagues(visit, item),
         neighbours=queue.neighbours(id_, visit.who.name, taken),
         digest=digest,
+        student_url=student_url,
         as_typed=as_typed,
     )
 

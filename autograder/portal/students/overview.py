@@ -71,7 +71,7 @@ def feedback(visit: Visit, name: str) -> Response:
     if (service := service_of(visit, name)).is_updating:
         return redirect(url("a", name))
     if not service.result:
-        raise HTTPException(404)
+        raise HTTPException(404, "Your marks will be here once they are final and released.")
     page = service.assignment.feedback(service.student).read_text(encoding="utf-8")
     page = with_practice_links(visit, page)
     return visit.within(page, url("a", name), "Back, or ask for a regrade")

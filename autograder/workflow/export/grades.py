@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from autograder.workflow.export.feedback import withheld, write_archive
 from autograder.workflow.export.request import Exported, Request
 from autograder.workflow.parallel.workers import Workers
 from autograder.workflow.results.grade import mark_class
+from autograder.workflow.results.missing import check_all_files_are_used, may_still_come
 from autograder.workflow.results.saved import Row, Summary
 from autograder.workflow.results.sentences import named
 from autograder.workflow.results.state import AssignmentState, opened
@@ -27,12 +27,8 @@ from autograder.workflow.results.state import AssignmentState, opened
 def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:
     with opened(assignment, workers) as state:
         summary = mark_class(state)
-        if request.missing_as_zero and summary.unmatched:
-            raise InputError(
-                "Some of the missing work may be among the files that were not used: "
-                f"{named([unused.file for unused in summary.unmatched])}. Settle each with "
-                f"`autograder assign {assignment.name} FILE STUDENT` or `... FILE --nobody`."
-            )
+        if request.missing_as_zero:
+            check_all_files_are_used(state, summary)
         state.forget_files()
         exported = _grades(state, summary, request)
         _add_feedback(state, summary.rows, request, exported)
@@ -158,22 +154,13 @@ def _grade(state: AssignmentState, row: Row, missing_as_zero: bool) -> Grade | N
     if not row.max and row.status != "excused":
         return None
     if row.status == "missing" and missing_as_zero:
-        running = _may_still_come(state, row.student)
+        running = may_still_come(state, row.student)
         return None if running else Grade(Fraction(0), row.max)
     return (
         Grade(row.score, row.max, row.status == "excused")
         if row.status in ("graded", "excused")
         else None
     )
-
-
-def _may_still_come(state: AssignmentState, student: str) -> bool:
-    """A release ends the time for work, but not an extension or the days for late work."""
-    decisions, schedule, now = state.decisions, state.schedule, datetime.now(UTC)
-    if not (deadline := decisions.deadline(student)) or now >= schedule.closes(deadline):
-        return False
-    is_ended = decisions.release and not schedule.takes_late_work
-    return not is_ended or decisions.extension_runs(student, now)
 
 
 def _add_feedback(

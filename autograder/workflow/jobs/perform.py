@@ -57,7 +57,7 @@ class Performer:
             case tasks.Report():
                 return self._report()
             case tasks.Gradebook():
-                return self._gradebook()
+                return self._gradebook(task)
         assert_never(task)
 
     def _generate(self, task: tasks.Generate) -> Result:
@@ -167,10 +167,12 @@ class Performer:
         ]
         return Result(1, [summaries.reported(found)], downloads=downloads)
 
-    def _gradebook(self) -> Result:
-        book = gradebook(self._course, self._outputs / "gradebook.csv", workers=self._workers)
+    def _gradebook(self, task: tasks.Gradebook) -> Result:
+        path, zeros = self._outputs / "gradebook.csv", task.missing_as_zero
+        book = gradebook(self._course, path, missing_as_zero=zeros, workers=self._workers)
         lines = [f"It has {', '.join(book.assignments)}.", *summaries.gradebook_notes(book)]
-        return Result(1, lines, downloads=[self._download("Gradebook", book.path)])
+        label = "Gradebook, with 0 for missing work" if zeros else "Gradebook"
+        return Result(1, lines, downloads=[self._download(label, book.path)])
 
     def _download(self, label: str, path: Path, holds_keys: bool = False) -> Download:
         return Download(label, path.relative_to(self._outputs).as_posix(), holds_keys)

@@ -109,6 +109,7 @@ class Report(_Task, frozen=True):
 
 class Gradebook(_Task, frozen=True):
     title: ClassVar[str] = "Gradebook"
+    missing_as_zero: bool = False
 
 
 Task = Generate | Pack | Reprint | TakeIn | Export | GradeTable | Report | Gradebook

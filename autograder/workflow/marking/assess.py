@@ -121,9 +121,16 @@ def assess(
             mark.answer_digest = digests.of(mark.name)
     is_open = bool(holds or again or pending)
     result = _result(work, variant, list(marks.values()), rules.schedule, is_open)
-    on_other_work = [reason for reason in again if isinstance(reason, reasons.OnOtherWork)]
+    on_other_work = [reason for reason in again if _is_on_work_that_is_gone(reason, marks)]
     file_reasons = [*doubts, *holds, *rivalry, *on_other_work]
     return Assessment(result, listed, list(dict.fromkeys(waiting)), file_reasons)
+
+
+def _is_on_work_that_is_gone(reason: reasons.AboutParts, marks: Mapping[PartId, Mark]) -> bool:
+    """A part that the new variant has too is simply marked again."""
+    if isinstance(reason, reasons.OverrideOnOtherVariant):
+        return any(part not in marks for part in reason.parts)
+    return isinstance(reason, reasons.WorkIsGone)
 
 
 def _rivalry(

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.errors import InputError
+from autograder.exact import exact_sum
 from autograder.lms.roster import Student
 from autograder.workflow.course.folder import Assignment, CourseFolder, Location
 from autograder.workflow.parallel.workers import ONE_PROCESS, Workers
 from autograder.workflow.results.grade import mark_class
-from autograder.workflow.results.saved import as_cell, write_csv
-from autograder.workflow.results.state import opened
+from autograder.workflow.results.missing import check_all_files_are_used, may_still_come
+from autograder.workflow.results.saved import Row, as_cell, write_csv
+from autograder.workflow.results.state import AssignmentState, opened
 
 _WHO = ("student", "name", "email")
 _TOTALS = ("total", "max", "percent", "missing", "excused", "review")
@@ -38,7 +40,11 @@ class Gradebook(NamedTuple):
 
 
 def gradebook(
-    course: CourseFolder, out: Location | None = None, *, workers: Workers = ONE_PROCESS
+    course: CourseFolder,
+    out: Location | None = None,
+    *,
+    missing_as_zero: bool = False,
+    workers: Workers = ONE_PROCESS,
 ) -> Gradebook:
     """Brings every assignment's results up to date, and writes them as one CSV file."""
     assignments = course.writable().generated()
@@ -48,7 +54,8 @@ def gradebook(
             "first."
         )
     roster, names = list[Student](), [assignment.name for assignment in assignments]
-    columns, unmatched = zip(*[_column(a, roster, workers) for a in assignments], strict=True)
+    found = [_column(assignment, roster, missing_as_zero, workers) for assignment in assignments]
+    columns, unmatched = zip(*found, strict=True)
     path = Path(out) if out else course.output(course.root / "results" / "gradebook.csv")
     entries = list(zip(*columns, strict=True))
     write_csv(path, _lines(names, roster, entries))
@@ -60,15 +67,28 @@ def gradebook(
 
 
 def _column(
-    assignment: Assignment, roster: list[Student], workers: Workers
+    assignment: Assignment, roster: list[Student], missing_as_zero: bool, workers: Workers
 ) -> tuple[list[Entry], int]:
     """The first column fills in the roster, and the others have to agree with it."""
     with opened(assignment, workers) as state:
         roster += [] if roster else state.students
         if state.students != roster:
             raise InputError("roster.csv changed while it was in use. Run the command again.")
-        rows, unmatched = mark_class(state)
-    return [Entry(row.status, row.score, row.max) for row in rows], len(unmatched)
+        summary = mark_class(state)
+    if missing_as_zero:
+        check_all_files_are_used(state, summary)
+    # With no work from anyone, it has not been held yet.
+    gives_zeros = missing_as_zero and any(row.has_work for row in summary.rows)
+    return [_entry(state, row, gives_zeros) for row in summary.rows], len(summary.unmatched)
+
+
+def _entry(state: AssignmentState, row: Row, missing_as_zero: bool) -> Entry:
+    # A student who joined after it was generated has had no questions.
+    was_asked = row.variant or state.record.revision.has_versions
+    is_zero = missing_as_zero and row.status == "missing" and was_asked
+    if is_zero and not may_still_come(state, row.student):
+        return Entry("graded", Fraction(0), row.max)
+    return Entry(row.status, row.score, row.max)
 
 
 def _is_settled(entries: Sequence[Entry]) -> bool:
@@ -82,7 +102,7 @@ def _lines(
     yield [*_WHO, *headings, *_TOTALS]
     for student, own in zip(roster, entries, strict=True):
         graded = [entry for entry in own if entry.status == "graded"]
-        score, most = sum(e.score for e in graded), sum(e.max for e in graded)
+        score, most = exact_sum([e.score for e in graded]), exact_sum([e.max for e in graded])
         yield [
             *(student.id, student.name, student.email),
             *[as_cell(e.score) if e.status == "graded" else e.status for e in own],

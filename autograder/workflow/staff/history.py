@@ -75,13 +75,12 @@ def in_words(decision: log.Decision, record: Record, names: QuestionNames, file:
         case log.RubricLine(line=line):
             part = names.name(decision.question, decision.letter)
             change = f"is “{line.text}” ({percent(line.share)})" if line.text else "is removed"
-            return f"line {line.id} of {part} {change}"
+            return f"a rubric line of {part} {change}"
         case log.Override(score=score, out_of=points, variant=code):
             is_current = code in record.variants.values()
             replaced = "" if is_current else f" of the replaced variant {code}"
             part = names.name(decision.question, decision.letter)
-            ticked = ", ".join(line.id for line in decision.lines)
-            by_lines = ticked and f" by the lines {ticked}"
+            by_lines = " by the rubric" if decision.lines else ""
             return f"{part}{replaced} gets {trimmed(score)} of {trimmed(points)}{by_lines}"
         case log.Assign(counts=False, is_row=True):
             return f"the row in {file} is not theirs"

@@ -1,10 +1,10 @@
 """The lines that a part is marked with: those of its own rubric, and those that staff write."""
 
-import re
 import secrets
 from fractions import Fraction
 
 from autograder.answers import Written
+from autograder.answers.worths import WORTH, amount, is_in_points
 from autograder.document import Code, Formula, Items, Text
 from autograder.errors import InputError
 from autograder.exact import exact_sum
@@ -19,18 +19,6 @@ from autograder.workflow.staff.decide import Decided, Staff
 LONGEST_LINE = 500
 MOST_LINES = 50
 
-_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
-_PIECES = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "tenth": 10}
-_SYMBOLS = {"¼": "1/4", "½": "1/2", "¾": "3/4", "⅓": "1/3", "⅔": "2/3", "half a": "1/2"}
-_AMOUNT = "|".join([r"\d{1,4}(?:[.,]\d{1,4}|/[1-9]\d?)?", *_SYMBOLS, *_COUNTS])
-_WORTH = re.compile(
-    rf"\s*[(\[](?P<sign>[-−+]?)(?:"
-    rf"(?P<amount>{_AMOUNT})\s*(?P<unit>%|points?|pts?\.?|marks?)"
-    rf"|(?:(?P<count>{'|'.join(_COUNTS)})[ -])?(?P<piece>{'|'.join(_PIECES)})s?"
-    rf")(?: of the (?:points|marks))?[)\]]",
-    re.IGNORECASE,
-)
-
 
 def lines_of(state: AssignmentState, question: Question, part: Part) -> list[Line]:
     own = own_lines(state, question, part)
@@ -43,16 +31,16 @@ def own_lines(state: AssignmentState, question: Question, part: Part) -> list[Li
     items = [item for block in rubric if isinstance(block, Items) for item in block.items]
     texts = [_as_typed(item).strip() for item in items]
     # A line that states several worths, as for its steps, does not say what all of it is worth.
-    found = [list(_WORTH.finditer(text)) for text in texts]
+    found = [list(WORTH.finditer(text)) for text in texts]
     stated = {n: own[0] for n, own in enumerate(found) if len(own) == 1}
-    in_points = [_amount(worth) for worth in stated.values() if _is_in_points(worth)]
+    in_points = [amount(worth) for worth in stated.values() if is_in_points(worth)]
     scale = _scale(state, question, part, exact_sum([p for p in in_points if p > 0]))
-    shares = {n: _amount(w) / (scale if _is_in_points(w) else 1) for n, w in stated.items()}
+    shares = {n: amount(w) / (scale if is_in_points(w) else 1) for n, w in stated.items()}
     left = max(1 - exact_sum([share for share in shares.values() if share > 0]), Fraction(0))
     return [
         Line(
             digest(text, texts[:n].count(text))[:8],
-            _WORTH.sub("", text).strip() or text if n in stated else text,
+            WORTH.sub("", text).strip() or text if n in stated else text,
             shares[n] if n in shares else left / (len(texts) - len(shares)),
         )
         for n, text in enumerate(texts)
@@ -71,21 +59,6 @@ def _as_typed(text: Text) -> str:
         else:
             pieces.append(_as_typed(inline.content))
     return "".join(pieces)
-
-
-def _is_in_points(worth: re.Match[str]) -> bool:
-    return bool(worth["unit"]) and "%" not in worth["unit"]
-
-
-def _amount(worth: re.Match[str]) -> Fraction:
-    """In points if they are stated so, and else as a share."""
-    if worth["piece"]:
-        amount = Fraction(_COUNTS[(worth["count"] or "a").lower()], _PIECES[worth["piece"].lower()])
-    else:
-        text = worth["amount"].lower().replace(",", ".")
-        amount = Fraction(_COUNTS.get(text) or _SYMBOLS.get(text, text))
-        amount /= 1 if _is_in_points(worth) else 100
-    return -amount if worth["sign"] in ("-", "−") else amount
 
 
 def _scale(state: AssignmentState, question: Question, part: Part, stated: Fraction) -> Fraction:

@@ -68,6 +68,17 @@
     addEventListener("submit", (event) => event.target === form && !event.defaultPrevented && (isUnsaved = false));
     form.querySelector("[data-discards]")?.addEventListener("click", () => (isUnsaved = false));
     addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
+    // The rest of the page leads away, so it waits until what was typed here is saved.
+    const reminder = form.querySelector("[data-unsaved]");
+    if (reminder) {
+      addEventListener("click", (event) => {
+        const pressed = event.target.closest("main a:not([data-into]), main button:not([type=button])");
+        if (!isUnsaved || !pressed || form.contains(pressed)) return;
+        event.preventDefault();
+        reminder.hidden = false;
+        reminder.focus();
+      });
+    }
     // The browser cannot point at a field that is folded away.
     form.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), true);
   }
