@@ -6,8 +6,8 @@ from typing import Any
 
 from autograder.answers import Answer, Function, NodeCycle, NodeOrder, NodePath, UnreadableError
 from autograder.answers.function import Behaviour
-from autograder.grading.reading import Reading, definitions, distinct, unanswered
-from autograder.grading.responses import Response, Sheet
+from autograder.grading.reading import Reading, definitions, distinct
+from autograder.grading.responses import Sheet
 from autograder.grading.sandbox import NoSandboxError, Run, Sandbox
 from autograder.grading.script import Script
 
@@ -42,8 +42,7 @@ def read_computed(
             reading = _value(answer, *_history(name, run, script), saved[name], failure)
             # Only `exec` or the like could have answered, and it did not.
             if reading.doubt == _NO_VALUE and shown == distinct(sheet.dynamic):
-                shown = sheet.responses.get(name, Response()).earlier
-                reading = unanswered(shown)
+                shown, reading = (), Reading()
         results[name] = reading._replace(typed=shown)
     return results
 

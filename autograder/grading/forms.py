@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from autograder.grading.cells import Cell, read_cells
 from autograder.grading.essays import Essays
+from autograder.grading.held import Dropped
 from autograder.grading.responses import Response, Sheet, find_responses
 
 SUFFIX = ".form.json"
@@ -32,8 +33,10 @@ class Form(Struct, kw_only=True, omit_defaults=True):
     """As they were typed. What is run stands in `code`."""
     code: dict[int, str] = {}
     """New sources for cells, by their positions. One past the last is a new cell."""
-    earlier: dict[str, list[str]] = {}
-    """Answers that only an earlier notebook has, and that no text can stand for."""
+    earlier: dict[str, list[Dropped]] = {}
+    """What only earlier attempts have for a part, and no field has taken over."""
+    earlier_in: str = ""
+    """The attempt that has the same `earlier`. On the disk, only that one has its pictures."""
     changed: list[str] = []
     """The parts that the student changed in this attempt."""
     carried: dict[str, int] = {}
@@ -64,14 +67,16 @@ def cells_of(content: bytes, form: Form | None) -> list[Cell]:
 def sheet_of(content: bytes, name: str) -> Sheet:
     """Of a notebook or a form."""
     form = form_of(content, name)
-    sheet = find_responses(cells_of(content, form))
+    return sheet_with(cells_of(content, form), form)
+
+
+def sheet_with(cells: list[Cell], form: Form | None) -> Sheet:
+    sheet = find_responses(cells)
     if not form:
         return sheet
     responses = sheet.responses | {part: Response() for part in form.essays}
     for part, text in form.answers.items():
         responses[part] = Response(written=[text] if text else [], is_from_form=form.format > 1)
-    for part, texts in form.earlier.items():
-        responses[part] = replace(responses.get(part, Response()), earlier=texts)
     texts_before, others, pictured = sheet.essays if form.format > 1 else Essays()
     pictured = pictured.difference(form.essays).union(filter(form.photos.get, form.photos))
     essays = Essays(texts_before | form.essays, others, pictured)

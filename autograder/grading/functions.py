@@ -4,8 +4,7 @@ import ast
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from autograder.answers import Answer, Function
@@ -15,6 +14,7 @@ from autograder.grading.echo import ECHO
 from autograder.grading.lines import logical_lines
 from autograder.grading.reading import defines, stub_pattern
 from autograder.grading.responses import assignment, restored, without_answer
+from autograder.grading.uses import blocks_of
 
 _OUR_COMMENT = re.compile(r"^# Leave the dots, .*\n?", re.MULTILINE)
 _DEFINITION = re.compile(r"^[ \t]*def ", re.MULTILINE)
@@ -129,7 +129,7 @@ class FunctionCells:
         """What the field shows of a cell, and the rest."""
         own, rest = "", ""
         is_anothers = markers.IN_CODE in code and self._part not in _echoed(code)
-        for block in _blocks(without_answer(code, self._part)):
+        for block in blocks_of(without_answer(code, self._part)):
             is_own = self._defines_it(block) or not (
                 is_anothers
                 or ECHO.match(block)
@@ -174,13 +174,3 @@ def names_its_function(part: str, typed: str) -> bool:
 
 def _echoed(code: str) -> set[str]:
     return {part for part, _, _ in ECHO.findall(code)}
-
-
-def _blocks(code: str) -> Iterator[str]:
-    """Each statement at the left margin, with all that follows it up to the next."""
-    starts, is_decorated = [0], False
-    for line in logical_lines(code):
-        if code[line.start - 1 : line.start] == "\n" and not is_decorated:
-            starts.append(line.start)
-        is_decorated = line.text.startswith("@")
-    return (code[start:end] for start, end in pairwise([*starts, len(code)]))

@@ -1,119 +1,138 @@
-"""All that a file gives for a part, to tell whether two answers are the same. Nothing is run."""
+"""All that a file holds for a part. Marks, groups, forms and pages go by it. Nothing is run."""
 
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from hashlib import sha256
+from typing import Any
 
-from autograder.answers import Answer, Written
+from msgspec.structs import replace
+
+from autograder.answers import Answer, Function, Written
 from autograder.grading import markers
-from autograder.grading.cells import Cell
+from autograder.grading.cells import Cell, whole_cells
 from autograder.grading.echo import ECHO
-from autograder.grading.effects import effects
-from autograder.grading.essays import find_added
-from autograder.grading.forms import cells_of, form_of, sheet_of
-from autograder.grading.lines import logical_lines
-from autograder.grading.pictures import pictures_elsewhere, pictures_in_place
-from autograder.grading.reading import Reading, read_typed, written_text
-from autograder.grading.responses import Response, assignment
+from autograder.grading.essays import Added, find_added
+from autograder.grading.forms import cells_of, form_of, sheet_with
+from autograder.grading.held import Dropped, Held, OtherCell
+from autograder.grading.pictures import Pictures, checked, pictures_among
+from autograder.grading.reading import Reading, distinct, read_typed, written_text
+from autograder.grading.renamed import renamed_functions
+from autograder.grading.responses import Response, variant_codes, without_answer
+from autograder.grading.uses import names_set, plain, with_helpers, words_in
 
-_WORD = re.compile(r"\w+")
-_PICTURE_MARKUP = re.compile(r"!\[[^\]\n]{0,200}\]\(|<img\s", re.IGNORECASE)
+# A download spells it so, where a line of a written answer looks like `q1 = 3`.
+_SPELT_Q = re.compile(r"&#(81|113);(?=\d)")
 
 
 class Given:
     """One notebook or form. `answers` are those of its variant, by the names of their parts."""
 
     def __init__(self, answers: Mapping[str, Answer], content: bytes, stored_name: str) -> None:
-        self._answers, self._content, self._stored_name = answers, content, stored_name
-        self.sheet = sheet_of(content, stored_name)
+        self._answers, self._content = answers, content
+        self.form = form_of(content, stored_name)
+        self.cells = cells_of(content, self.form)
+        self.sheet = sheet_with(self.cells, self.form)
+        self._held: dict[str, Held] = {}
 
     @cached_property
     def readings(self) -> dict[str, Reading]:
         return read_typed(self._answers, self.sheet)
 
-    def texts(self, part: str) -> list[str]:
-        """What stands in the part's own place, in full. It is empty if the part is blank."""
-        response, typed = self.sheet.responses.get(part, Response()), self.readings[part].typed
-        if isinstance(self._answers[part], Written):
-            texts = [written_text(part, self.sheet)]
-        else:
-            texts = ["\n".join(lines) for lines in response.continued]
-            texts += [*response.typed, *response.written, *response.computed]
-        if not (any(texts) or response.earlier):  # It may stand beside its line, or be a picture.
-            texts = list(typed)
-        return list(dict.fromkeys(filter(None, texts)))
+    @property
+    def has_taken_over(self) -> bool:
+        """Whether it has all of the portal's earlier attempts that the student did not clear."""
+        return bool(self.form and self.form.format > 1)
 
-    def code(self, part: str) -> list[str]:
-        """The cells that compute the part: all but those of other parts that it does not use."""
-        if not self.readings[part].needs_run:
-            return []
-        cells = self.sheet.code
-        needed = [cell for cell in cells if not _is_another_parts(cell, part)]
-        while True:
-            words = set(_WORD.findall("\n".join(map(_plain, needed))))
-            used = [cell for cell in cells if cell not in needed and words & _names_set(cell)]
-            if not used:
-                return [_plain(cell) for cell in cells if cell in needed]
-            needed += used
+    def held(self, part: str) -> Held:
+        if part not in self._held:
+            is_written = isinstance(self._answers[part], Written)
+            self._held[part] = self._essay(part) if is_written else self._answer(part)
+        return self._held[part]
+
+    def written(self) -> list[Held]:
+        return [self.held(n) for n, answer in self._answers.items() if isinstance(answer, Written)]
+
+    def carried(self, part: str) -> list[Dropped]:
+        """What a form has from earlier attempts, and could not put into a field."""
+        return self.form.earlier.get(part, []) if self.form else []
 
     def own_code(self) -> list[str]:
-        """All the code cells, but for those with a question's data."""
-        return [_plain(cell) for cell in self.sheet.code if markers.GIVEN not in cell]
+        """All the code cells, but for a question's data and the answers that are only typed."""
+        cells = [plain(cell) for cell in self.sheet.code if markers.GIVEN not in cell]
+        for part, response in self.sheet.responses.items():
+            if part in self._answers and not self.readings[part].needs_run:
+                below = {line for lines in response.continued for line in lines[1:]}
+                cells = [without_answer(cell, part, below) for cell in cells]
+        return cells
 
-    def everything(self, part: str) -> list[Sequence[str]]:
-        """It is empty if the part is blank."""
-        saved = self.sheet.saved.get(part, []) if self.readings[part].needs_run else []
-        pieces = [self.texts(part), self.code(part), saved]
-        if isinstance(self._answers[part], Written):
-            pieces += self._rest_of_essay(part)
-        return list(pieces) if any(pieces) else []
+    def _answer(self, part: str) -> Held:
+        reading, code = self.readings[part], self.sheet.code
+        response = self.sheet.responses.get(part, Response())
+        texts = ["\n".join(lines) for lines in response.continued]
+        texts += [*response.typed, *response.written, *response.computed]
+        if not any(texts) and reading.typed != distinct(self.sheet.dynamic):
+            texts = list(reading.typed)  # It is a function, or stands beside its line.
+        held = Held(tuple(dict.fromkeys(filter(None, texts))))
+        if reading.needs_run:
+            needed = with_helpers([c for c in code if not _is_another_parts(c, part)], code)
+            cells = tuple(plain(cell) for cell in code if cell in needed)
+            return replace(held, code=cells, unseen=tuple(self.sheet.saved.get(part, [])))
+        is_function = isinstance(self._answers[part], Function)
+        if is_function and (renamed := renamed_functions(part, self._answers, self.sheet)):
+            added = [cell for cell in code if markers.IN_CODE not in cell]
+            needed = with_helpers(list(renamed.values()), added)
+            return Held(other_cells=tuple(OtherCell(True, plain(c)) for c in code if c in needed))
+        return held
 
-    def _rest_of_essay(self, part: str) -> list[list[str]]:
-        other_texts = [cell.source for cell in self.other_cells]
-        pictures = [*self.pictures(part), *self.other_pictures]
-        if part not in self.sheet.essays.texts:  # Its place is gone, so it may stand anywhere.
-            other_texts = [
-                _plain(c.source) for c in self._cells if not _is_another_parts(c.source, part)
-            ]
-        if lacks_a_picture([*self.texts(part), *other_texts], pictures):
-            pictures.append(sha256(self._content).hexdigest())
-        return [other_texts, pictures]
-
-    def pictures(self, part: str) -> list[str]:
-        """Those in a written part's own place, as `data:` URIs."""
-        return pictures_in_place(self._content, self._stored_name, part)
+    def _essay(self, part: str) -> Held:
+        if self.form and part in self.form.essays:
+            pictures = Pictures(checked(photo.uri for photo in self.form.photos.get(part, [])))
+        else:
+            pictures = self._pictures([piece for piece in self._added if piece.part == part])
+        text = pictures.taken_from(written_text(part, self.sheet))
+        text = _SPELT_Q.sub(lambda found: chr(int(found[1])), text)
+        held = self._elsewhere if part in self.sheet.essays.texts else self._anywhere(part)
+        held = replace(held, texts=(text,) if text else (), pictures=pictures.uris)
+        if held.links_a_picture:  # Nothing tells what it shows.
+            return replace(held, unseen=(sha256(self._content).hexdigest(),))
+        return held
 
     @cached_property
-    def other_pictures(self) -> list[str]:
-        has_others = self.sheet.essays.others
-        return pictures_elsewhere(self._content, self._stored_name) if has_others else []
-
-    @cached_property
-    def other_cells(self) -> list[Cell]:
-        """What the student added elsewhere, in which a written answer may stand or go on.
-
-        Code that an answer's cell uses belongs to that answer.
-        """
+    def _elsewhere(self) -> Held:
+        """What the student added outside the places of the written parts."""
         if not self.sheet.essays.others:
-            return []
-        added = [
-            Cell(self._cells[number].is_code, text)
-            for number, part, text in find_added(self._cells)
-            if text and not part
+            return Held()
+        return self._among([piece for piece in self._added if not piece.part])
+
+    def _anywhere(self, part: str) -> Held:
+        """For a written part whose place is gone."""
+        pieces = [piece for piece in self._added if not piece.part] or [
+            Added(number, "", cell.source)
+            for number, cell in enumerate(self.cells)
+            if not (self._added or _is_ours(cell))
         ]
-        answer_cells = [_plain(cell) for cell in self.sheet.code if ECHO.search(cell)]
-        used = set(_WORD.findall("\n".join(answer_cells)))
-        return [cell for cell in added if not (cell.is_code and used & _names_set(cell.source))]
+        rest = [plain(c.source) for c in self.cells if not _is_another_parts(c.source, part)]
+        return replace(self._among(pieces), unseen=(sha256(repr(rest).encode()).hexdigest(),))
+
+    def _among(self, pieces: Sequence[Added]) -> Held:
+        """Code that an answer's cell uses belongs to that answer."""
+        pictures = self._pictures(pieces)
+        used = words_in(cell for cell in self.sheet.code if ECHO.search(cell))
+        cells = [OtherCell(self.cells[n].is_code, pictures.taken_from(t)) for n, _, t in pieces]
+        cells = [c for c in cells if c.source and not (c.is_code and used & names_set(c.source))]
+        return Held(other_cells=tuple(cells), other_pictures=pictures.uris)
+
+    def _pictures(self, pieces: Sequence[Added]) -> Pictures:
+        return pictures_among(pieces, self._whole_cells) if pieces else Pictures()
 
     @cached_property
-    def _cells(self) -> list[Cell]:
-        return cells_of(self._content, form_of(self._content, self._stored_name))
+    def _added(self) -> list[Added]:
+        return find_added(self.cells)
 
-
-def lacks_a_picture(texts: Sequence[str], pictures: Sequence[str]) -> bool:
-    """Whether the texts refer to more pictures than could be read, such as an SVG or a link."""
-    return len(_PICTURE_MARKUP.findall("\n".join(texts))) > len(pictures)
+    @cached_property
+    def _whole_cells(self) -> list[dict[str, Any]]:
+        return whole_cells(self._content)
 
 
 def _is_another_parts(cell: str, part: str) -> bool:
@@ -121,11 +140,6 @@ def _is_another_parts(cell: str, part: str) -> bool:
     return bool(parts) and part not in parts
 
 
-def _plain(cell: str) -> str:
-    """Without what names the variant."""
-    return markers.VARIANT.sub("", ECHO.sub("", cell)).strip()
-
-
-def _names_set(cell: str) -> set[str]:
-    statements = [line.text for line in logical_lines(cell)]
-    return {name for text in statements for name in (*assignment(text)[0], *effects(text).bound)}
+def _is_ours(cell: Cell) -> bool:
+    is_marked = markers.IN_MARKDOWN in cell.source or markers.IN_CODE in cell.source
+    return bool(is_marked or ECHO.search(cell.source) or variant_codes([cell]))

@@ -14,6 +14,8 @@ from autograder.answers.nodes import OfNodes
 from autograder.answers.written import LONGEST_TEXT
 from autograder.grading.echo import is_own_cell
 from autograder.grading.effects import parse
+from autograder.grading.held import Held
+from autograder.grading.renamed import renamed_functions
 from autograder.grading.responses import Response, Sheet
 
 _SHOWN = 5
@@ -48,7 +50,7 @@ def read_typed(answers: Mapping[str, Answer], sheet: Sheet) -> dict[str, Reading
     for name, answer in answers.items():
         response = sheet.responses.get(name, _NOTHING)
         if isinstance(answer, Written):
-            readings[name] = _read_written(name, response, sheet)
+            readings[name] = _read_written(name, sheet)
             continue
         if isinstance(answer, Function):
             reading = _read_function(name, answer, response, sheet)
@@ -66,15 +68,25 @@ def _read_blank(name: str, answers: Mapping[str, Answer], sheet: Sheet) -> Readi
         return Reading(
             distinct(whole.typed), doubt=f"The answer is given to {question}, not to {name}."
         )
-    if sheet.dynamic and not isinstance(answers[name], Function):
-        return Reading(distinct(sheet.dynamic), needs_run=True)
-    return unanswered(sheet.responses.get(name, _NOTHING).earlier)
+    if isinstance(answer := answers[name], Function):
+        found = renamed_functions(name, answers, sheet)
+        doubt = f"{answer.name} is not written, but a function in another cell may be meant for it."
+        return (
+            Reading(distinct([f"def {own}" for own in found]), doubt=doubt) if found else Reading()
+        )
+    return Reading(distinct(sheet.dynamic), needs_run=True) if sheet.dynamic else Reading()
 
 
-def unanswered(earlier: Sequence[str]) -> Reading:
-    """A part that is blank, given what an earlier attempt said for it."""
-    doubt = "An earlier attempt answers this part, and the last one does not."
-    return Reading(earlier, doubt=doubt) if earlier else Reading()
+def unanswered(answer: Answer, dropped: Sequence[Held]) -> Reading:
+    """A part that is blank, given what earlier attempts held for it."""
+    texts = next((held.texts or held.all_texts for held in dropped if held.all_texts), ())
+    shown = (
+        [_start(text) for text in texts[:_SHOWN]]
+        if isinstance(answer, Written)
+        else distinct(texts)
+    )
+    verb = "answers" if any(held.is_in_place for held in dropped) else "may answer"
+    return Reading(shown, doubt=f"An earlier attempt {verb} this part, and the last one does not.")
 
 
 def _read_response(answer: Answer, response: Response, sheet: Sheet, has_output: bool) -> Reading:
@@ -164,14 +176,17 @@ def _read_function(name: str, answer: Function, response: Response, sheet: Sheet
     return Reading(distinct(shown), needs_run=bool(shown))
 
 
-def _read_written(name: str, response: Response, sheet: Sheet) -> Reading:
+def _read_written(name: str, sheet: Sheet) -> Reading:
     """It is blank only if nothing in the notebook could be the answer."""
     if text := written_text(name, sheet) or _A_PICTURE * (name in sheet.essays.pictured):
-        shown = text[:LONGEST_TEXT] + " … (it goes on in the notebook)" * (len(text) > LONGEST_TEXT)
-        return Reading([shown], shown)
-    if not response.earlier and (name not in sheet.essays.texts or sheet.essays.others):
+        return Reading([_start(text)], _start(text))
+    if name not in sheet.essays.texts or sheet.essays.others:
         return Reading(doubt="No answer is in its place, but it may be elsewhere in the notebook.")
-    return unanswered(response.earlier)
+    return Reading()
+
+
+def _start(text: str) -> str:
+    return text[:LONGEST_TEXT] + " … (it goes on in the notebook)" * (len(text) > LONGEST_TEXT)
 
 
 def written_text(name: str, sheet: Sheet) -> str:

@@ -62,8 +62,6 @@ class Response(Struct, gc=False):
     """Statements that could change the value, if it is a list or a set."""
     is_from_form: bool = False
     """If so, nothing else in the notebook answers the part."""
-    earlier: list[str] = []
-    """An earlier attempt's answer, which a form could neither take over nor drop."""
 
 
 class Sheet(Struct, gc=False):

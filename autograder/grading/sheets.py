@@ -1,9 +1,10 @@
 """Reading every part of a notebook. Grading and `check` both come through here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from autograder.answers import Answer, Written
 from autograder.grading.computed import read_computed
+from autograder.grading.held import Held
 from autograder.grading.reading import Reading, distinct, read_typed, unanswered
 from autograder.grading.responses import Sheet
 from autograder.grading.sandbox import Sandbox
@@ -19,18 +20,22 @@ def read_sheet(answers: Mapping[str, Answer], sheet: Sheet, sandbox: Sandbox) ->
 def read_attempts(
     answers: Mapping[str, Answer],
     sheets: Sequence[Sheet],
-    earlier: Sequence[Mapping[str, Reading]],
     sandbox: Sandbox,
+    dropped: Callable[[str], Sequence[Held]] = lambda part: (),
 ) -> dict[str, Reading]:
-    """Nothing says which of the `sheets` counts, so they must agree. The `earlier` ones do not."""
+    """Nothing says which of the `sheets` counts, so they must agree.
+
+    `dropped` tells what only earlier attempts hold for a part.
+    """
     readings, *others = [read_sheet(answers, sheet, sandbox) for sheet in sheets]
     if others:
         readings = {n: _agreed([attempt[n] for attempt in (readings, *others)]) for n in answers}
-    for attempt in earlier:
-        for name, reading in attempt.items():
-            is_unwritten = isinstance(answers[name], Written) and not readings[name].typed
-            if reading.typed and (is_unwritten or readings[name] == Reading()):
-                readings[name] = unanswered(reading.typed)
+    for name, reading in readings.items():
+        is_blank = not reading.typed and (
+            isinstance(answers[name], Written) or reading == Reading()
+        )
+        if is_blank and (earlier := dropped(name)):
+            readings[name] = unanswered(answers[name], earlier)
     return readings
 
 

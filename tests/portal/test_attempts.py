@@ -18,7 +18,8 @@ from support import Classroom, cell_of, code_cell, markdown_cell
 from autograder import api
 from autograder.errors import InputError
 from autograder.grading.forms import sheet_of
-from autograder.grading.pictures import pictures_elsewhere, pictures_in_place
+from autograder.grading.given import Given
+from autograder.grading.held import can_be_shown
 from autograder.workflow.intake.submissions import content_of
 from autograder.workflow.online.downloads import as_notebook
 from autograder.workflow.online.receipts import receipt_of
@@ -83,18 +84,19 @@ def counted(room):
 
 
 def pictures(room):
-    file = counted(room)
-    return pictures_in_place(*file, PROOF) + pictures_elsewhere(*file)
+    held = Given(room.variant().answers, *counted(room)).held(PROOF)
+    return list(filter(can_be_shown, held.all_pictures))
 
 
-def download_gets_the_same_marks(room):
+def download_gets_the_same_marks(room, alone=True):
     def outcome():
         scores = {name: (mark.status, mark.score) for name, mark in marks(room).items()}
         return scores, pictures(room)
 
     before, content = outcome(), as_notebook(AssignmentState(room.hw1), *counted(room))
     assert not list(nbformat.validator.iter_validate(json.loads(content)))
-    shutil.rmtree(room.hw1.folder("submissions"))
+    if alone:
+        shutil.rmtree(room.hw1.folder("submissions"))
     service(room).hand_in_notebook(content)
     assert outcome() == before
     return content.decode()
@@ -182,7 +184,7 @@ def test_a_hand_in_has_what_another_device_added_to_the_draft(released):
         assert form.take(typed, photos) == []
         form.draft.save()
 
-    laptop = keys | {PROOF: "", f"{PROOF}-photos": "", "q4b": "", "q4a-typed": "1"}
+    laptop = keys | {PROOF: "", "q4b": "", "q4a-typed": "1"}
     save({"q4a": keys["q4a"], "q4a-typed": "1"}, {})
     save({"q4a": "999", "q4b": keys["q4b"]}, {PROOF: [picture()]})
     save({}, {PROOF: [picture(size=(9, 9))]})
@@ -254,7 +256,7 @@ def test_what_an_upload_leaves_blank_is_carried_over(portal, sandbox):
     assert receipt.count("syntax error") == receipt.count("in the line “for x in”") == 1
     page = student.get(path)
     assert "This comes from attempt 2" in page.text
-    assert "Only attempt 2 answers this" in page.text
+    assert "Only an earlier attempt has something" in page.text
     assert "q7 from attempt 2" in student.post(path, data=form_of(page) | {"q4a": ""}).text
     student.post(path, data=form_of(student.get(path)) | {"q4b": f"sum([{keys['q4b']}])"})
     expected = {"q3a": "review", "q4a": "blank", "q4b": "review", PROOF: "review"}
@@ -262,8 +264,8 @@ def test_what_an_upload_leaves_blank_is_carried_over(portal, sandbox):
     api.Staff(room.hw1).extend("s1", "2031-02-03")
     for address in ("file/1", "handout/notebook"):
         assert "**Due 3 February 2031" in student.get(f"/a/hw1/{address}").text
-    assert "**Due 3 February 2031" in download_gets_the_same_marks(room)
-    student.post(path, data=form_of(student.get(path)) | {"q3a": ""})
+    assert "**Due 3 February 2031" in download_gets_the_same_marks(room, alone=False)
+    student.post(path, data=form_of(student.get(path)) | {"q3a-clear": "on"})
     assert marks(room)["q3a"].status == "blank"
 
 
@@ -290,7 +292,7 @@ def test_long_texts_photos_and_refusals_lose_nothing(portal):
     (kept,) = [Image.open(BytesIO(b64decode(found.partition(",")[2]))) for found in pictures(room)]
     assert (kept.size, dict(kept.getexif()), marks(room)[PROOF].typed) == ((40, 60), {}, [japanese])
     page = form_of(student.get(path))
-    photo = f"/a/hw1/photo/{page[f'{PROOF}-photos']}"
+    photo = "/a/hw1/photo/" + next(id_ for field, id_ in page.items() if "-photos-" in field)
     assert [who.get(photo).status_code for who in (student, portal.sign_in("s2"))] == [200, 404]
     student.post(path, data=page | {PROOF: "", f"{PROOF}-remove-{photo[-12:]}": "on"})
     assert marks(room)[PROOF].status == "blank"

@@ -9,11 +9,12 @@ from starlette.responses import JSONResponse, Response
 
 from autograder.errors import InputError
 from autograder.formats import html
+from autograder.grading.held import can_be_shown
 from autograder.portal.routes import STUDENT, Page, Upload
 from autograder.portal.students.access import handed_in, with_variant
 from autograder.portal.visit import Visit, url
 from autograder.workflow.online.answer_form import AnswerForm
-from autograder.workflow.online.photos import LARGEST_PHOTO, MOST_PHOTOS
+from autograder.workflow.online.photos import LARGEST_PHOTO, MOST_PHOTOS, shown_ids
 from autograder.workflow.online.submitting import SubmissionService
 
 # A browser also sends a file for each field in which none was chosen.
@@ -33,6 +34,7 @@ def _page(visit: Visit, service: SubmissionService, problem: str = "") -> Respon
         problem=problem,
         largest_photo=LARGEST_PHOTO,
         most_photos=MOST_PHOTOS,
+        shown_ids=shown_ids,
     )
 
 
@@ -91,7 +93,8 @@ def discard_draft(visit: Visit, name: str) -> Response:
 
 
 def photo(visit: Visit, name: str, id_: str) -> Response:
-    if not (found := with_variant(visit, name).form.photo(id_)):
+    found = with_variant(visit, name).form.photo(id_)
+    if not (found and can_be_shown(found.uri)):
         raise HTTPException(404)
     media_type, _, data = found.uri.removeprefix("data:").partition(";base64,")
     return Response(b64decode(data), media_type=media_type)

@@ -8,6 +8,7 @@ from autograder.portal.students.access import service_of, with_variant
 from autograder.portal.visit import Visit, download
 from autograder.workflow.intake.portal import Kept, read_whole
 from autograder.workflow.online.downloads import as_notebook
+from autograder.workflow.online.photos import shown_ids
 from autograder.workflow.online.receipts import receipt_of
 from autograder.workflow.online.submitting import SubmissionService
 
@@ -21,7 +22,7 @@ def _attempt(service: SubmissionService, number: int) -> Kept:
 def receipt(visit: Visit, name: str, number: int) -> Response:
     service = with_variant(visit, name)
     found = receipt_of(service, _attempt(service, number))
-    return visit.page("student/receipt", service=service, receipt=found)
+    return visit.page("student/receipt", service=service, receipt=found, shown_ids=shown_ids)
 
 
 def own_file(visit: Visit, name: str, number: int) -> Response:

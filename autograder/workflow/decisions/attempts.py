@@ -103,6 +103,8 @@ class Attempts:
         work.replaced = [
             (a.variant, a.file) for a in usable if a.variant != work.variant and not a.doubt
         ]
+        if work.earlier or work.replaced:
+            work.order = [a.file.id for a in sorted(usable, key=self.rank)]
         judged = {digest for override in work.overrides for digest in override.files} - {*contents}
         work.judged = [
             a.file

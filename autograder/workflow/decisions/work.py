@@ -35,6 +35,8 @@ class Work(Struct, gc=False):
     earlier: list[Submission] = []
     replaced: list[tuple[str, Submission]] = []
     """Earlier attempts at another of the student's variants, each with its code."""
+    order: Sequence[str] = ()
+    """The ids of these attempts and of those that count, with the latest last."""
     judged: list[Submission] = []
     """Attempts that no longer count, and on which an override was given."""
     later_variants: Sequence[str] = ()

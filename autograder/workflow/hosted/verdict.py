@@ -32,7 +32,7 @@ class Echo(NamedTuple):
 def marked(
     variant: Variant, sheets: Sequence[Sheet], amendments: Sequence[Amend]
 ) -> list[tuple[Part, Mark]]:
-    readings = read_attempts(variant.answers, sheets, [], _NoRuns(Path()))
+    readings = read_attempts(variant.answers, sheets, _NoRuns(Path()))
     by_question = mark_variant(variant, readings)
     amend_variant(variant, by_question, amendments)
     apply_all_or_nothing(variant, by_question)
@@ -44,5 +44,5 @@ def marked(
 
 def echoed(variant: Variant, sheets: Sequence[Sheet]) -> list[Echo]:
     answers = {name: keyless(a.shape, a.details()) or a for name, a in variant.answers.items()}
-    readings = read_attempts(answers, sheets, [], _NoRuns(Path()))
+    readings = read_attempts(answers, sheets, _NoRuns(Path()))
     return [Echo(name, answer, readings[name]) for name, answer in answers.items()]

@@ -67,6 +67,7 @@ def new_form(content: bytes, kept_as: str = "") -> Form:
     is_large = len(form.cells) + len(form.metadata) > _LARGEST_REPEATED
     cells_in = form.cells_in or (kept_as if is_large else "")
     story: dict[str, Any] = {"changed": [], "carried": {}, "passed_over": {}, "opened_after": None}
+    form = replace(form, earlier_in=form.earlier_in or (kept_as if form.earlier else ""))
     return replace(form, format=2, cells_in=cells_in, photos=photos_of(form, kept_as), **story)
 
 
@@ -91,6 +92,12 @@ def stored_form(form: Form) -> bytes:
             for cell in cells
         ]
         form = replace(form, cells=Raw(msgspec.json.encode(texts)), metadata=Raw(b"{}"))
+    if form.earlier_in:
+        earlier = {
+            part: [replace(d, held=replace(d.held, pictures=(), other_pictures=())) for d in own]
+            for part, own in form.earlier.items()
+        }
+        form = replace(form, earlier=earlier)
     return msgspec.json.encode(replace(form, photos=photos))
 
 
@@ -110,11 +117,13 @@ def read_whole(path: Path) -> bytes:
         )
 
     form = form_of(content := path.read_bytes(), path.name)
-    if not (form and (form.cells_in or form.photos)):
+    if not (form and (form.cells_in or form.earlier_in or form.photos)):
         return content
     if earlier(form.cells_in):
         notebook = decode(earlier(form.cells_in), _Notebook)
         form.cells, form.metadata = notebook.cells, notebook.metadata
+    if earlier(form.earlier_in) and (holder := form_of(earlier(form.earlier_in), form.earlier_in)):
+        form.earlier = holder.earlier
     for photos in form.photos.values():
         for photo in photos:
             photo.uri = photo.uri or uris_in(photo.kept_in).get(photo.id, "")

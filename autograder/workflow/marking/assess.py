@@ -5,11 +5,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from autograder.errors import InputError
-from autograder.grading.forms import sheet_of
 from autograder.grading.marking import mark_variant
 from autograder.grading.marks import Mark, Result, Status, total, worth
-from autograder.grading.reading import Reading, read_typed
-from autograder.grading.responses import Sheet
+from autograder.grading.reading import Reading
 from autograder.grading.sandbox import Sandbox
 from autograder.grading.sheets import read_attempts
 from autograder.question import Revision, Scheme, Variant
@@ -19,9 +17,9 @@ from autograder.workflow.course.names import PartId
 from autograder.workflow.course.schedule import Schedule
 from autograder.workflow.decisions.log import Amend, Override
 from autograder.workflow.decisions.work import Work
-from autograder.workflow.intake.submissions import Submission
 from autograder.workflow.marking.digests import AnswerDigests
 from autograder.workflow.marking.effects import amend_variant, apply_all_or_nothing, override_mark
+from autograder.workflow.marking.holdings import Holdings
 from autograder.workflow.marking.sheets import mark_entered, sheet_questions, surplus
 from autograder.workflow.reasons import Reason
 
@@ -173,17 +171,12 @@ def _read(
     contents: Mapping[str, bytes],
     sandbox: Sandbox,
 ) -> dict[str, Reading]:
-    def sheet(file: Submission) -> Sheet:
-        return sheet_of(contents[file.digest], file.stored)
-
     if work.doubts or not work.counted:
         doubt = "Staff have to settle which file is yours." if work.doubts else ""
         return dict.fromkeys(variant.answers, Reading(doubt=doubt))
-    earlier = [read_typed(variant.answers, sheet(file)) for file in work.earlier]
-    for code, file in work.replaced:
-        typed = read_typed(others[code].answers, sheet(file))
-        earlier.append(variant.carried_over(others[code], typed))
-    return read_attempts(variant.answers, list(map(sheet, work.counted)), earlier, sandbox)
+    holdings = Holdings(work, variant, others, lambda file: contents[file.digest])
+    sheets = [holdings.given(file).sheet for file in work.counted]
+    return read_attempts(variant.answers, sheets, sandbox, holdings.dropped)
 
 
 def _override(

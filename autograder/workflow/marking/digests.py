@@ -1,14 +1,15 @@
 """Whether two answers are the same: those of two students, or those of two attempts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from string import ascii_lowercase
 
-from autograder.grading.given import Given
+from autograder.grading.held import Held
 from autograder.question import Variant
 from autograder.workflow.course.cache import digest
 from autograder.workflow.decisions.log import Override
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.submissions import Submission
+from autograder.workflow.marking.holdings import Holdings
 
 
 class AnswerDigests:
@@ -21,8 +22,8 @@ class AnswerDigests:
         others: Mapping[str, Variant],
         contents: Mapping[str, bytes],
     ) -> None:
-        self._work, self._variant, self._others, self._contents = work, variant, others, contents
-        self._read: dict[str, Given] = {}
+        self._work, self._variant = work, variant
+        self._holdings = Holdings(work, variant, others, lambda file: contents[file.digest])
 
     def of(self, part: str) -> str:
         """Of all that the student gave for the part, and for those that it follows from."""
@@ -31,7 +32,7 @@ class AnswerDigests:
             return digest(work.student.id, part, work.evidence(part))
         if work.entered:
             return digest([work.cell_texts(name) for name in self._variant.resting_on(part)])
-        return digest(self._given(work.counted, part), self._earlier(part))
+        return digest(self._given(work.counted, part), self._dropped(part))
 
     def is_as_judged(self, part: str, override: Override) -> bool:
         """Whether what counts for the part now is what staff saw when they gave the override.
@@ -49,7 +50,7 @@ class AnswerDigests:
             names += [part.rstrip(ascii_lowercase) + letter for letter in override.shared_by]
         return all(
             set(self._given(work.counted, name)) <= set(self._given(judged, name))
-            and not self._earlier(name)
+            and self._dropped(name) in [[], *[self._dropped(name, file) for file in judged]]
             for name in names
         )
 
@@ -59,26 +60,18 @@ class AnswerDigests:
 
     def _given(self, files: Iterable[Submission], part: str) -> list[str]:
         names = self._variant.resting_on(part)
-        answers = [[self._in(file, name, self._variant) for name in names] for file in files]
+        answers = [[self._in(file, name) for name in names] for file in files]
         return sorted(set(map(digest, answers)))
 
-    def _earlier(self, part: str) -> list[str]:
-        """If the part is now blank, staff judge what earlier attempts had for it."""
-        work = self._work
-        if any(self._in(file, part, self._variant) for file in work.counted):
-            return []
-        answers = [self._in(file, part, self._variant) for file in work.earlier]
-        for code, file in work.replaced:
-            other = self._others[code]
-            if name := self._variant.carried_over(other, {n: n for n in other.answers}).get(part):
-                answers.append(self._in(file, name, other))
-        return sorted(set(map(digest, filter(None, answers))))
-
-    def _in(self, file: Submission, part: str, variant: Variant) -> Sequence[Sequence[str]]:
-        content = self._contents[file.digest]
+    def _dropped(self, part: str, then: Submission | None = None) -> list[str]:
+        """Staff also judge what only earlier attempts hold."""
         try:
-            if file.digest not in self._read:
-                self._read[file.digest] = Given(variant.answers, content, file.stored)
-            return self._read[file.digest].everything(part)
+            return list(map(digest, self._holdings.dropped(part, then)))
+        except Exception:  # The grader fails on one of the files, so the work is like no other.
+            return [file.digest for file in ([then] if then else self._work.counted)]
+
+    def _in(self, file: Submission, part: str) -> Held | str:
+        try:
+            return self._holdings.given(file).held(part)
         except Exception:  # The grader fails on this file, which is then like no other.
-            return [[file.digest]]
+            return file.digest

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from autograder.grading.cells import UnusableError
 from autograder.grading.given import Given
+from autograder.grading.held import Held
 from autograder.workflow.intake.submissions import content_of
 from autograder.workflow.online.student_files import HeldFile, StudentFiles
 from autograder.workflow.results.state import AssignmentState
@@ -82,8 +83,8 @@ def _content(state: AssignmentState, held: HeldFile, own_variant: str) -> Conten
         return Content({}, [])
     answers = {
         state.names.name(question.slot.id, part.letter): Answer(
-            "\n".join(given.texts(question.name(part))),
-            given.everything(question.name(part)) or None,
+            "\n".join((own := given.held(question.name(part))).texts),
+            None if own == Held() else own,
         )
         for question in variant.questions
         for part in question.parts

@@ -69,9 +69,6 @@ def _filled_in(cells: list[Json], form: Form, variant: Variant, fresh: list[Json
         cells = _with_essay(cells, part, "\n\n".join([text, *pictures]).strip(), fresh)
     for part, text in form.answers.items():
         _put_line(cells, part, variant.answers[part], _as_python(part, variant.answers[part], text))
-    for part, texts in form.earlier.items():
-        remark = f"Attempt {form.carried[part]} answers this, for staff to see: {' '.join(texts)}"
-        _put_line(cells, part, variant.answers[part], json.dumps(remark, ensure_ascii=False))
     return cells
 
 

@@ -2,10 +2,12 @@
 
 import warnings
 from base64 import b64encode
+from collections.abc import Iterable
 from io import BytesIO
 
 from autograder.errors import InputError
 from autograder.grading.forms import Photo
+from autograder.grading.held import can_be_shown
 from autograder.workflow.intake.submissions import content_digest
 
 LARGEST_PHOTO = 25 * 2**20
@@ -19,6 +21,10 @@ _TAKEN = "Choose a JPEG, PNG or WebP picture"
 
 def photo_of(uri: str) -> Photo:
     return Photo(content_digest(uri.encode()), uri)
+
+
+def shown_ids(pictures: Iterable[str]) -> list[str]:
+    return [photo_of(uri).id for uri in pictures if can_be_shown(uri)]
 
 
 def read_photo(content: bytes) -> Photo:

@@ -7,14 +7,15 @@ from typing import NamedTuple
 from autograder.answers import Answer, Function, Written, keyless
 from autograder.grading.forms import Form
 from autograder.grading.functions import names_its_function, syntax_error, understood
-from autograder.grading.given import lacks_a_picture
-from autograder.grading.reading import Reading, definitions, read_typed, written_text
+from autograder.grading.held import Dropped, Held
+from autograder.grading.reading import Reading, definitions, read_typed
 from autograder.grading.responses import Sheet
 from autograder.grading.script import Script
 from autograder.workflow.intake.portal import Kept
 from autograder.workflow.intake.submissions import content_digest
 from autograder.workflow.marking.check import CheckedPart, checked_part
 from autograder.workflow.online.entries import History, OpenedAttempt
+from autograder.workflow.online.photos import shown_ids
 from autograder.workflow.online.submitting import SubmissionService
 
 _MAGIC = re.compile(r"^([ \t]*)(?:(?:[\w, ]+= ?)?[%!?].*|[\w.]+\?+[ \t]*)$", re.MULTILINE)
@@ -28,8 +29,12 @@ class Receipt(NamedTuple):
     photos: dict[str, list[str]]
     """The ids of each written answer's."""
     syntax_errors: list[str]
-    dropped: dict[str, int]
-    """Parts that an upload leaves blank, each with the earlier attempt that answers it."""
+    dropped: dict[str, list[Dropped]]
+    """What only earlier attempts have for each part."""
+    unanswered: list[str]
+    """Those of these parts whose place is empty."""
+    undone: list[str]
+    """The parts that an upload puts back to what they were before a form changed them."""
     form: Form | None
 
 
@@ -45,24 +50,25 @@ def receipt_of(service: SubmissionService, attempt: Kept) -> Receipt:
         if isinstance(answer, Function) and readings[name].needs_run:
             part = _function(part, answer, opened)
         elif isinstance(answer, Written):
-            photos[name] = [photo.id for photo in opened.entries[name].photos]
+            photos[name] = shown_ids(opened.given.held(name).pictures)
             part = _written(part, opened)
         parts.append(part)
-    dropped = {}
-    has_gaps = not all(reading.typed for reading in readings.values())
-    if has_gaps and attempt.number > 1 and not opened.form and opened.variant is service.variant:
-        entries = history.entries(attempt.number).items()
-        dropped = {name: entry.carried_from for name, entry in entries if entry.carried_from}
+    dropped, undone = {}, []
+    if attempt.number > 1 and opened.variant is history.variant:
+        dropped = {name: own for name, own in history.dropped(attempt.number).items() if own}
+        undone = [name for name, e in history.entries(attempt.number).items() if e.is_correction]
+    unanswered = [name for name in dropped if not opened.given.held(name).is_in_place]
     digest = content_digest(attempt.path.read_bytes())
     errors = _syntax_errors(answers, sheet, readings)
-    return Receipt(attempt, digest, parts, photos, errors, dropped, opened.form)
+    return Receipt(attempt, digest, parts, photos, errors, dropped, unanswered, undone, opened.form)
 
 
 def _written(part: CheckedPart, opened: OpenedAttempt) -> CheckedPart:
     if part.status != "read":
         return part
     entry = opened.entries[part.name]
-    if lacks_a_picture([written_text(part.name, opened.sheet)], [p.id for p in entry.photos]):
+    held = opened.given.held(part.name)
+    if Held(held.texts, held.pictures).lacks_a_picture:
         reason = "A picture is not in the notebook, or cannot be shown. Add it in the form."
         return part._replace(status="review", typed=[entry.text], reason=reason)
     return part._replace(typed=[entry.text], read="Staff will read it.")

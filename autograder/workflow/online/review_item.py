@@ -1,15 +1,15 @@
 """All that a marker needs to see of one part of one student's work."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from autograder.answers import Written
 from autograder.document import Document, Items
-from autograder.grading.cells import Cell, UnusableError
-from autograder.grading.given import Given, lacks_a_picture
+from autograder.grading.cells import UnusableError
+from autograder.grading.held import Held, can_be_shown
 from autograder.grading.marks import Mark
 from autograder.question import Part, Question, Variant
 from autograder.workflow.course.cache import digest
@@ -18,13 +18,12 @@ from autograder.workflow.decisions.log import Line, Override
 from autograder.workflow.decisions.rubrics import starting_share
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.submissions import Submission, content_of
+from autograder.workflow.marking.holdings import Holdings
 from autograder.workflow.online.regrades import Regrade, regrades
 from autograder.workflow.online.review import ItemId, Queue
 from autograder.workflow.results.saved import load_result
 from autograder.workflow.results.state import AssignmentState
 from autograder.workflow.staff.rubrics import lines_of, own_lines
-
-_OUR_CODE = ("# given", "# Run this cell once")
 
 
 @dataclass
@@ -144,60 +143,32 @@ class Item:
         return entered.layout.where(self.name, entered.row) if entered else ""
 
 
-@dataclass
-class Answer:
+class Answer(NamedTuple):
     """An item's answer in full. Its mark keeps only the beginning of a long one."""
 
-    texts: list[str]
-    code: list[str] = field(default_factory=list)
-    """The cells that compute it."""
-    pictures: list[str] = field(default_factory=list)
-    """As `data:` URIs."""
-    other_cells: list[Cell] = field(default_factory=list)
-    """Those in which a written answer may stand or go on."""
-    other_pictures: list[str] = field(default_factory=list)
+    held: Held
     is_earlier: bool = False
-    """Whether it is from an attempt before the one that counts."""
+    """Whether only an attempt before the one that counts has it."""
 
     @property
-    def is_blank(self) -> bool:
-        return not (self.texts or self.code or self.pictures)
+    def pictures(self) -> list[str]:
+        return list(filter(can_be_shown, self.held.pictures))
 
     @property
-    def lacks_a_picture(self) -> bool:
-        texts = [*self.texts, *[cell.source for cell in self.other_cells]]
-        return lacks_a_picture(texts, [*self.pictures, *self.other_pictures])
+    def other_pictures(self) -> list[str]:
+        return list(filter(can_be_shown, self.held.other_pictures))
 
 
 def answers_of(item: Item) -> list[Answer]:
-    """Several if it is open which file counts, or if the last attempt leaves the part blank."""
-    if item.work.doubts or item.work.entered:
-        return [Answer(item.mark.typed)]
-    answers = _answers_in(item, item.notebooks)
-    if all(answer.is_blank for answer in answers):
-        earlier = _answers_in(item, item.work.earlier[::-1])
-        earlier = [own for own in earlier if own not in (*answers, Answer([]))]
-        answers += [replace(answer, is_earlier=True) for answer in earlier]
-        if item.mark.typed and not earlier:  # It is from a variant that has been replaced.
-            return [Answer(item.mark.typed)]
-    return answers or [Answer([])]
-
-
-def _answers_in(item: Item, files: Sequence[Submission]) -> list[Answer]:
-    answers: list[Answer] = []
-    for file in files:
-        with suppress(UnusableError):
-            if (answer := _answer_in(item, file)) not in answers:
-                answers.append(answer)
-    return answers
-
-
-def _answer_in(item: Item, file: Submission) -> Answer:
-    content = content_of(item.state.assignment.course, file)
-    given = Given(item.variant.answers, content, file.stored)
-    texts = given.texts(item.name)
-    if isinstance(item.part.answer, Written):
-        pictures = given.pictures(item.name)
-        return Answer(texts, [], pictures, given.other_cells, given.other_pictures)
-    code = [cell for cell in given.code(item.name) if cell and not cell.startswith(_OUR_CODE)]
-    return Answer([] if code else texts, code)
+    """Several if it is open which file counts, or if the last attempt has dropped something."""
+    work, state = item.work, item.state
+    if work.doubts or work.entered:
+        return [Answer(Held(tuple(item.mark.typed)))]
+    others = {code: state.variant(code) for code, _ in work.replaced}
+    holdings = Holdings(work, item.variant, others, partial(content_of, state.assignment.course))
+    counted, dropped = [], []
+    with suppress(UnusableError):
+        counted = [holdings.given(file).held(item.name) for file in item.notebooks]
+        dropped = holdings.dropped(item.name) if counted else []
+    own = [Answer(held) for held in dict.fromkeys(counted or [Held()])]
+    return own + [Answer(held, is_earlier=True) for held in dropped]

@@ -195,9 +195,10 @@ class Draft {
     if (photo) {
       const name = photo.part.dataset.part;
       this.photos.shift();
-      this.times[`${name}-photos`] = reply.times[`${name}-photos`];
-      if (!this.times[`${name}-photos`]) delete this.times[`${name}-photos`];
-      if (name in reply.photos) photo.part.querySelector(".photos").innerHTML = reply.photos[name];
+      if (name in reply.photos) {
+        photo.part.querySelector("[data-photos]").innerHTML = reply.photos[name];
+        for (const [field, time] of Object.entries(reply.times)) if (field.startsWith(`${name}-photos-`)) this.times[field] = time;
+      }
       photo.part.querySelector("[data-refusal]").append(reply.problems.map((text) => `${text} `).join(""));
     }
     this.warn("");
@@ -207,7 +208,7 @@ class Draft {
     } else if (!photo && reply.problems.length) {
       this.tell(reply.problems.join(" "));
     } else if (elsewhere.length) {
-      const parts = new Set(elsewhere.map((field) => field.replace("-photos", "")));
+      const parts = new Set(elsewhere.map((field) => field.split("-")[0]));
       this.tell(`You have changed ${[...parts].join(", ")} in another tab or on another device.`);
     }
     // Work must not go in without a photo that the student takes to be part of it.
