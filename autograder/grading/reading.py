@@ -70,7 +70,7 @@ def _read_blank(name: str, answers: Mapping[str, Answer], sheet: Sheet) -> Readi
         )
     if isinstance(answer := answers[name], Function):
         found = renamed_functions(name, answers, sheet)
-        doubt = f"{answer.name} is not written, but a function in another cell may be meant for it."
+        doubt = f"The function {answer.name} is empty, but one in another cell may be meant for it."
         return (
             Reading(distinct([f"def {own}" for own in found]), doubt=doubt) if found else Reading()
         )

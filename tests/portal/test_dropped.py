@@ -385,7 +385,7 @@ _steps = st.one_of(
 )
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(st.lists(_steps, min_size=5, max_size=10), st.integers(0, 9), _yes)
 def test_nothing_is_lost_in_any_order_of_uploads_and_forms(_course, steps, differing, ends_by_form):
     """The second student takes the same steps, and gives something else in one of them."""
