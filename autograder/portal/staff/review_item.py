@@ -9,6 +9,7 @@ from starlette.responses import JSONResponse, Response
 
 from autograder.errors import InputError
 from autograder.portal.routes import STAFF, Page
+from autograder.portal.staff.listing import student_url
 from autograder.portal.staff.review import address, give, markers, part_named, shared_context
 from autograder.portal.staff.scan_pictures import picture_address
 from autograder.portal.visit import Visit, redirect
@@ -111,6 +112,7 @@ def show(
         colleagues=_colleagues(visit, item),
         neighbours=queue.neighbours(id_, visit.who.name, taken),
         digest=digest,
+        student_url=student_url,
         as_typed=as_typed,
     )
 

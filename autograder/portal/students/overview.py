@@ -79,7 +79,7 @@ def feedback(visit: Visit, name: str) -> Response:
     if (service := for_marks(visit, name)).is_updating:
         return redirect(url("a", name))
     if not service.result:
-        raise HTTPException(404)
+        raise HTTPException(404, "Your marks will be here once they are final and released.")
     page = feedback_to_give(service.assignment, service.student, url("a", name, "paper"))
     page = with_practice_links(visit, page)
     return visit.within(page, url("a", name), "Back, or ask for a regrade")
