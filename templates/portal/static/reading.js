@@ -78,17 +78,23 @@ class Box {
   }
 
   confirm(isAsWritten) {
-    if (!this.text.value.trim()) return this.say(this.text.value, "Type what is written, or - if there is no answer.", false);
+    if (!this.text.value.trim()) {
+      return "isUnread" in this.card.dataset ? this.say(this.text.value, "Type what is written, or - if there is no answer.", false) : this.moveOn();
+    }
     if ([...this.card.querySelectorAll("img")].some((picture) => !picture.naturalWidth)) return tally("Its picture has not come. Wait, or reload the page.");
     this.asWritten.checked ||= isAsWritten;
     if (this.isUnreadable) return this.text.select();
     this.confirmed.checked = true;
     this.keep();
-    // The next box gets the keys at once, or those of a quick typist would land in this one.
-    const heard = this.listen();
+    this.listen();
+    this.moveOn();
+  }
+
+  // It does not wait for the echo, or the keys of a quick typist would land in this box.
+  moveOn() {
     const next = boxes[boxes.indexOf(this) + 1];
     if (next) next.focus();
-    else finish(heard);
+    else finish();
   }
 
   focus() {
@@ -105,8 +111,8 @@ function tally(words = "") {
   document.getElementById("tally").textContent = `${done}${unreadable ? ` ${unreadable} cannot be understood.` : ""} ${words}`;
 }
 
-async function finish(heard) {
-  await heard;
+async function finish() {
+  await Promise.all(boxes.map((box) => box.listen()));
   const unreadable = boxes.find((box) => box.isUnreadable && box.text.value.trim());
   if (unreadable) unreadable.focus();
   else form.requestSubmit();
