@@ -38,7 +38,7 @@ WRONG = {
     **dict.fromkeys(["stray line", "stray curve", "untouched"], ("ticked",)),
 }
 """The readings of each style that would give a wrong mark."""
-HELD_OUT = {*HELD_OUT_ORDINARY, "looped out", "struck out"}
+HELD_OUT = {*HELD_OUT_ORDINARY, "looped out"}
 UNCLEAR = [style for style in WRONG if style not in [*ORDINARY, *HELD_OUT_ORDINARY, "untouched"]]
 
 

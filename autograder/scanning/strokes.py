@@ -75,6 +75,9 @@ def strokes_of(patch: Patch) -> Strokes | None:
     around = points[(away > 0.5) & (away < 0.85) & (points[:, 0] < 0.5)]
     if np.count_nonzero(misses(around) > reach + 0.12) > 0.9 * patch.side * pen:
         return None
+    before = points[(points[:, 0] < -0.5) & (away < 0.95) & (np.abs(points[:, 1]) < 0.25)]
+    if len(before) > 0.25 * patch.side * pen:
+        return None
     normals = np.array([line.normal for line in lines])
     on_first, on_second = (line.distances(close) < reach for line in lines)
     shorter = min(np.sum(on_first & ~on_second), np.sum(on_second & ~on_first))
@@ -84,7 +87,8 @@ def strokes_of(patch: Patch) -> Strokes | None:
     ways = np.vstack([_turned(normals), -_turned(normals)])
     along, across = ((close - meeting) @ each.T for each in (ways, _turned(ways)))
     arms = ways[((np.abs(across) < reach) & (along > 1.3 * reach)).sum(axis=0) >= 2]
-    is_cross = len(arms) == 4 and np.abs(meeting).max() < 0.35
+    is_slanted = np.abs(ways[:, 1]).min() > 0.25
+    is_cross = len(arms) == 4 and is_slanted and np.abs(meeting).max() < 0.35
     is_rising = np.count_nonzero(arms[:, 1] < -0.1) == 2
     is_check = is_rising and abs(meeting[0]) < 0.36 and -0.25 < meeting[1] < 0.65
     if not (is_cross or is_check):

@@ -101,7 +101,7 @@ def test_ticks_are_read_and_their_neighbours_stay_empty(exam, stroke):
     "stroke",
     [
         *map(Stroke, ["filled", "scribbled", "slash", "dot", "stray curve", "check beside"]),
-        *map(Stroke, ["circled box", "circled label", "underlined label"]),
+        *map(Stroke, ["circled box", "circled label", "underlined label", "struck out"]),
         Stroke("cross", darkness=0.15),
     ],
 )
