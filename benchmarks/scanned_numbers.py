@@ -296,7 +296,7 @@ def main():
     parser.add_argument("--right", type=int, default=3000)
     parser.add_argument("--wrong", type=int, default=12000)
     parser.add_argument("--spoiled", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     cv2.setNumThreads(1)
     counts = {"right": options.right, "wrong": options.wrong, "spoiled": options.spoiled}

@@ -20,8 +20,10 @@ from autograder.scanning.picture import Picture
 
 _PLAIN_NUMBER = re.compile(r"-?(\d*[.,])?\d+")
 _NUMBER = re.compile(rf"-?\d+/\d+|{_PLAIN_NUMBER.pattern}%?")
-_LEAST_SHARE = 0.85
+_LEAST_SHARE = 0.98
 """What a sure text has of the probability of all the numbers that fit the glyphs."""
+_LEAST_SLASH_SHARE = 0.85
+"""What it has of those that differ from it only by a slash for a 1."""
 _LEAST_PROBABILITY = 0.1
 """Below this a number is too far behind the free reading, so something else may be written."""
 
@@ -80,7 +82,12 @@ def _read_line(line: Line) -> _LineReading:
     spelling = spelling_of(best, line.glyphs)
     if not spelling or numbers[best] < _LEAST_PROBABILITY:
         return _LineReading(recognition.free, confidence=0)
-    confidence = 0 if is_corrected(spelling) else numbers[best] / sum(numbers.values())
+    # Nobody slips from a slash to a 1, so those two count as one text.
+    alike = sum(
+        p for text, p in numbers.items() if text.replace("/", "1") == best.replace("/", "1")
+    )
+    is_clear = numbers[best] > _LEAST_SLASH_SHARE * alike and not is_corrected(spelling)
+    confidence = alike / sum(numbers.values()) if is_clear else 0
     return _LineReading(best.replace(".", ",") if recognition.has_comma else best, confidence)
 
 
