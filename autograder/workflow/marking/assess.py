@@ -19,7 +19,7 @@ from autograder.workflow.decisions.log import Amend, Override
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.marking.digests import AnswerDigests
 from autograder.workflow.marking.effects import amend_variant, apply_all_or_nothing, override_mark
-from autograder.workflow.marking.holdings import Holdings
+from autograder.workflow.marking.held_answers import HeldAnswers
 from autograder.workflow.marking.papers import read_paper
 from autograder.workflow.marking.sheets import mark_entered, sheet_questions, surplus
 from autograder.workflow.reasons import Reason
@@ -195,9 +195,9 @@ def _read(
     if work.doubts or not work.counted:
         doubt = "Staff have to settle which file is yours." if work.doubts else ""
         return dict.fromkeys(variant.answers, Reading(doubt=doubt))
-    holdings = Holdings(work, variant, others, lambda file: contents[file.digest])
-    sheets = [holdings.given(file).sheet for file in work.counted]
-    return read_attempts(variant.answers, sheets, sandbox, holdings.dropped)
+    held_answers = HeldAnswers(work, variant, others, lambda file: contents[file.digest])
+    sheets = [held_answers.given(file).sheet for file in work.counted]
+    return read_attempts(variant.answers, sheets, sandbox, held_answers.dropped)
 
 
 def _override(

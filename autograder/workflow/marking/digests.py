@@ -9,7 +9,7 @@ from autograder.workflow.course.cache import digest
 from autograder.workflow.decisions.log import Override
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.submissions import Submission
-from autograder.workflow.marking.holdings import Holdings
+from autograder.workflow.marking.held_answers import HeldAnswers
 
 
 class AnswerDigests:
@@ -23,7 +23,7 @@ class AnswerDigests:
         contents: Mapping[str, bytes],
     ) -> None:
         self._work, self._variant = work, variant
-        self._holdings = Holdings(work, variant, others, lambda file: contents[file.digest])
+        self._held_answers = HeldAnswers(work, variant, others, lambda file: contents[file.digest])
 
     def of(self, part: str) -> str:
         """Of all that the student gave for the part, and for those that it follows from."""
@@ -69,12 +69,12 @@ class AnswerDigests:
     def _dropped(self, part: str, then: Submission | None = None) -> list[str]:
         """Staff also judge what only earlier attempts hold."""
         try:
-            return list(map(digest, self._holdings.dropped(part, then)))
+            return list(map(digest, self._held_answers.dropped(part, then)))
         except Exception:  # The grader fails on one of the files, so the work is like no other.
             return [file.digest for file in ([then] if then else self._work.counted)]
 
     def _in(self, file: Submission, part: str) -> Held | str:
         try:
-            return self._holdings.given(file).held(part)
+            return self._held_answers.given(file).held(part)
         except Exception:  # The grader fails on this file, which is then like no other.
             return file.digest

@@ -18,7 +18,7 @@ from autograder.workflow.decisions.log import Line, Override
 from autograder.workflow.decisions.rubrics import starting_share
 from autograder.workflow.decisions.work import Work
 from autograder.workflow.intake.submissions import Submission, content_of
-from autograder.workflow.marking.holdings import Holdings
+from autograder.workflow.marking.held_answers import HeldAnswers
 from autograder.workflow.online.regrades import Regrade, regrades
 from autograder.workflow.online.review import ItemId, Queue
 from autograder.workflow.results.saved import load_result
@@ -165,10 +165,12 @@ def answers_of(item: Item) -> list[Answer]:
     if work.doubts or work.is_on_paper:
         return [Answer(Held(tuple(item.mark.typed)))]
     others = {code: state.variant(code) for code, _ in work.replaced}
-    holdings = Holdings(work, item.variant, others, partial(content_of, state.assignment.course))
+    held_answers = HeldAnswers(
+        work, item.variant, others, partial(content_of, state.assignment.course)
+    )
     counted, dropped = [], []
     with suppress(UnusableError):
-        counted = [holdings.given(file).held(item.name) for file in item.notebooks]
-        dropped = holdings.dropped(item.name) if counted else []
+        counted = [held_answers.given(file).held(item.name) for file in item.notebooks]
+        dropped = held_answers.dropped(item.name) if counted else []
     own = [Answer(held) for held in dict.fromkeys(counted or [Held()])]
     return own + [Answer(held, is_earlier=True) for held in dropped]

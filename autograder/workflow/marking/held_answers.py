@@ -11,7 +11,7 @@ from autograder.workflow.intake.portal import portal_origin
 from autograder.workflow.intake.submissions import Submission
 
 
-class Holdings:
+class HeldAnswers:
     """`others` has the variants of earlier attempts. A file is read only if needed."""
 
     def __init__(
