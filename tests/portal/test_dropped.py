@@ -186,6 +186,19 @@ class Marker:
         return "s2" in self.queue.group(self.item(part).id)
 
 
+@pytest.mark.parametrize(
+    ("chosen", "statuses"), [(0, ("review", "blank")), (1, ("review", "wrong"))]
+)
+def test_counting_a_later_attempt_does_not_lose_an_earlier_proof(room, chosen, statuses):
+    student = Student(room)
+    student.upload(proof=written("It holds."))
+    student.upload(short="0.00001")
+    api.Staff(room.hw1).assign(str(student.service.attempts[chosen].path), "s1")
+    marks = {mark.name: mark for mark in api.grade(room.hw1).students[0].marks}
+    assert (marks[PROOF].status, marks[SHORT].status) == statuses
+    assert "It holds." in marks[PROOF].typed
+
+
 @pytest.mark.parametrize("is_photo", [False, True])
 def test_a_proof_in_another_cell_outlives_an_upload_and_forms_without_it(room, is_photo):
     students = [Student(room), Student(room, "s2")]

@@ -141,7 +141,7 @@ def test_an_exam_is_generated_replaced_and_printed(portal, pdflatex):
     started = staff.send_form(f"{path}/generate", format="pdf", keys="on")
     assert "wrote pdf for 2 versions" in words(ended(staff, started))
     page, own = ada.get(path), room.course.assignment("exam")
-    assert "Up to date" in words(page)
+    assert "are up to date" in words(page)
     files = {a: ada.get(a).content for a in re.findall(r'href="([^"]*/file/[^"]*)"', page.text)}
     assert (
         files[f"{path}/file/print-1"] == (room.root / "handouts/exam/exam-print.pdf").read_bytes()

@@ -135,9 +135,9 @@ def test_a_score_goes_to_the_student_who_was_seen_and_markers_do_not_collide(por
     assert whose(room, following.url) not in (student, whose(room, other.url))
     assert "Saved <b>1 of 3</b>" in following.text
     assert whose(room, re.search(r'href="([^"]+)" rel="prev"', following.text)[1]) == student
-    corrected = save(ada, first, score="2")  # After Back.
+    corrected = save(ada, first, score="2", comment="On second thoughts")  # After Back.
     assert scores(room, "q1") == {student: 2}
-    undo(ada, corrected)
+    assert "On second thoughts</textarea>" in undo(ada, corrected).text
     assert "Nothing was changed" in undo(ada, corrected).text
     assert scores(room, "q1") == {student: 1}
 

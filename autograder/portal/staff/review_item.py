@@ -163,6 +163,8 @@ def undo(visit: Visit, staff: Staff, queue: Queue, part: str, pseudonym: str) ->
     if not (override := _logged(queue, item, visit.typed.get("decision", ""))):
         raise InputError("There is no such decision on this item.")
     shown = Item.find(queue, item)
+    # Where a colleague has decided anew, the form is filled in with theirs.
+    was_in_force = shown and any(own.id == override.id for own in shown.decisions)
     if not (count := review_decisions.undo(staff, queue, override)):
         news = "Nothing was changed: that decision had been undone or replaced already."
     elif count > 1:
@@ -171,8 +173,6 @@ def undo(visit: Visit, staff: Staff, queue: Queue, part: str, pseudonym: str) ->
         news = "Undone." if shown else "The mark has been taken back."
     if not shown:
         return visit.done(give(visit, queue, []), news)
-    # Where a colleague has decided anew, the form is filled in with theirs.
-    was_in_force = any(own.id == override.id for own in shown.decisions)
     query = f"?undone={override.id}" if was_in_force else ""
     return visit.done(address(queue, item) + query, news)
 

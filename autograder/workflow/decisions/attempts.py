@@ -84,8 +84,21 @@ class Attempts:
         time, choices = self.time(attempt), filter(None, map(self.choice_of, self.chosen))
         return bool(time and all(time > choice.time for choice in choices))
 
+    def _before_the_choice(self) -> list[Attempt]:
+        """Those in the portal that staff passed over for a later one. Its receipt has promised
+        that what it leaves out will be looked at.
+        """
+        times = {a.file.id: time for a in self.all if (time := _time_in_portal(a))}
+        if not all(attempt.file.id in times for attempt in self.counted):
+            return []
+        first = min(times[attempt.file.id] for attempt in self.counted)
+        passed_over = [a for a in self.all if a not in self.open and a.variant and not a.doubt]
+        before = [a for a in passed_over if times.get(a.file.id, first) < first]
+        return sorted(before, key=lambda attempt: times[attempt.file.id])
+
     def _count(self, work: Work) -> None:
-        counted, usable = self.counted, self.usable
+        counted, before = self.counted, self._before_the_choice() if self.chosen else []
+        usable = [*before, *sorted(self.usable, key=self.rank)]
         work.doubts += [attempt.doubt for attempt in counted if attempt.doubt]
         codes = list(dict.fromkeys(attempt.variant for attempt in counted if not attempt.doubt))
         if len(codes) > 1:
@@ -104,7 +117,7 @@ class Attempts:
             (a.variant, a.file) for a in usable if a.variant != work.variant and not a.doubt
         ]
         if work.earlier or work.replaced:
-            work.order = [a.file.id for a in sorted(usable, key=self.rank)]
+            work.order = [attempt.file.id for attempt in usable]
         judged = {digest for override in work.overrides for digest in override.files} - {*contents}
         work.judged = [
             a.file
@@ -114,3 +127,8 @@ class Attempts:
         work.feedback = {
             a.origin.system: a.origin.feedback for a in counted if a.origin and a.origin.feedback
         }
+
+
+def _time_in_portal(attempt: Attempt) -> datetime | None:
+    origin = attempt.origin
+    return origin.time if origin and origin.system == "portal" else None

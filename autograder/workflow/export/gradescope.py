@@ -31,7 +31,7 @@ from autograder.workflow.results.variants import later_variants, variant_to_mark
 
 _LIBRARIES = ("msgspec",)
 """All that `hosted` imports, directly or not."""
-_LAYERS = ("answers", "document", "formats", "grading", "lms", "workflow")
+_LAYERS = ("answers", "document", "formats", "grading", "lms", "scanning", "workflow")
 
 
 def export(assignment: Assignment, request: Request, workers: Workers) -> Exported:
