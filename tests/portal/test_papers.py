@@ -151,8 +151,8 @@ def test_pages_are_settled_with_their_pictures(exam):
 
 
 def test_a_paper_is_given_back_only_to_its_student_and_after_the_release(exam):
-    exam.read(ADA, q3a="0.987")
-    exam.read(BO, q2="0.75", q3a="0.986")
+    exam.read(ADA, q3a="0.987", q3b=None, q3c=None)
+    exam.read(BO, q2="0.75", q3a="0.986", q3b=None, q3c=None)
     pages = ["/a/hw1", "/a/hw1/feedback", "/a/hw1/paper"]
     with serving(exam) as portal:
         ann, ada, bo, cy = map(portal.sign_in, ("Ann", ADA, BO, CY))

@@ -125,11 +125,16 @@ def _printed(tmp_path_factory, pdflatex):
 
 @pytest.fixture(scope="module")
 def _graded(tmp_path_factory, _printed):
-    """Ada is right. Bo ticks the wrong box, and writes wrong numbers. Cy has not been scanned."""
+    """Ada is right. Bo ticks the wrong box, and writes wrong numbers. Cy has not been scanned.
+
+    Staff have confirmed the empty boxes.
+    """
     root = shutil.copytree(_printed.root, tmp_path_factory.mktemp("graded") / "course")
     exam = Exam(root, _printed.copies)
     exam.ada, exam.bo = exam.sit(ADA, 0), exam.sit(BO, 1, q1='"A number"', q2="0.75", q3a="0.5")
     exam.take([exam.bo[1], exam.ada[0], exam.bo[0], np.rot90(exam.ada[1], 2)], "scans.pdf")
+    exam.read(ADA, q3a=None, q3b=None, q3c=None)
+    exam.read(BO, q3b=None, q3c=None)
     return exam
 
 
@@ -200,7 +205,7 @@ def test_an_exam_that_was_not_scanned_is_entered_and_a_later_scan_is_held_agains
     autograder("enter", "hw1", CY, "q1=A number", "q2=1/4", "--code", code.lower(), *course)
     assert [*exam.statuses(CY).values()][:3] == ["wrong", "correct", "review"]
     exam.take(exam.sit(CY, 2))
-    assert [*exam.statuses(CY).values()][:3] == ["review", "correct", "blank"]
+    assert [*exam.statuses(CY).values()][:3] == ["review", "correct", "review"]
 
 
 def test_a_missing_page_is_no_blank_answer(exam):
@@ -286,19 +291,32 @@ def test_an_unnumbered_copy_is_put_together_by_staff(exam):
     assert exam.causes() == [reasons.PageOfNoPaper, reasons.CodeNotUnique, reasons.PageMissing]
     exam.staff.give_papers({"more.pdf:2": CY})
     exam.staff.place_page("more.pdf:1", CY)
-    assert (exam.causes(), exam.statuses(CY)["q3c"]) == ([], "blank")
+    assert (exam.causes(), exam.statuses(CY)["q2"]) == ([], "correct")
 
 
 def test_a_corrected_tick_goes_to_a_person(exam):
     boxes = exam.copies[2].layout.parts["q1"]
     exam.take(exam.sit(CY, 2, {box: Stroke("filled") for box in boxes if box.value == "B"}))
-    assert "To read from the paper: q1." in exam.row(CY).note
+    assert "To read from the paper: q1, q3a" in exam.row(CY).note
 
 
-def test_with_an_extra_sheet_no_box_is_blank(exam):
+def test_an_empty_box_is_blank_only_once_a_person_has_seen_the_room_around_it(exam):
+    exam.take(exam.sit(CY, 2, q1="", q2="", q4=""))
+    assert set(exam.statuses(CY).values()) == {"review"}
+    with opened(exam.hw1) as state:
+        work = state.work(state.roster.student(CY))
+        part = PaperView(exam.hw1, work.paper, state.variant(work.variant)).part("q2")
+    left, _, _, bottom = part.cuttings[0].rect
+    assert part.is_blank and left == 0 and bottom > part.boxes[0].rect[3] + 100
+    exam.read(CY, q1=None, q2=None, q4=None)
+    assert [exam.statuses(CY)[name] for name in ("q1", "q2", "q4")] == ["blank"] * 3
 
+
+def test_an_extra_sheet_reopens_a_box_that_was_confirmed_as_empty(exam):
     sheet = next(copies_in(exam.hw1, exam.hw1.extra_sheets))
-    exam.take(exam.sit(CY, 2) + sheet.filled_in(cover_entries(sheet.layout, CY, "Cy"), exam.rng))
+    exam.take(exam.sit(CY, 2), "paper.pdf")
+    exam.read(CY, q3c=None)
+    exam.take(sheet.filled_in(cover_entries(sheet.layout, CY, "Cy"), exam.rng))
     assert (exam.causes(), exam.statuses(CY)["q3c"]) == ([], "review")
     exam.read(CY, q3c="")
     assert exam.statuses(CY)["q3c"] == "blank"

@@ -9,8 +9,9 @@ from autograder.question import Variant
 from autograder.workflow.decisions.work import OnPaper, PartOnPaper
 
 State = Literal["ticked", "confirmed", "empty", "read", "unread", "to mark", "no page"]
-"""The machine has settled the first three, and staff the one that is `read`. The others wait: for
-staff to read the boxes, to mark a proof or code, or to find the page."""
+"""The machine has settled the first two, and staff the next two: a part is `empty` if they say that
+its page was not handed in. The others wait: for staff to read the boxes, to mark a proof or code,
+or to find the page."""
 
 
 _WAITING: dict[State, Reading] = {
@@ -48,7 +49,8 @@ def read_part(answer: Answer, name: str, paper: OnPaper) -> PaperReading:
 def _state(answer: Answer, part: PartOnPaper, has_extra_sheets: bool) -> State:
     if part.state == "no page":
         return "no page"
-    if part.state == "empty" and not has_extra_sheets:
+    # An empty box proves nothing: the answer may stand elsewhere, or be too faint for the scanner.
+    if part.state == "empty" and not (part.pages or has_extra_sheets):
         return "empty"
     is_read = part.state == "read" and not _is_contradicted(answer, part)
     if isinstance(answer, Written | Function):

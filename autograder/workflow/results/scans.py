@@ -21,6 +21,7 @@ _BESIDE, _ABOVE = 50, 14
 """Points around a part's boxes, so that a correction beside them shows."""
 _BEFORE_TICKS, _ABOVE_TICKS = 110, 5
 """The row of the next part is close, and must not be taken for this one."""
+_ROOM = 250
 
 
 class Cutting(NamedTuple):
@@ -58,9 +59,20 @@ class PaperView:
         part, layout = self._paper.part(name), self.layout
         boxes = layout.parts.get(name, []) if layout else []
         cuttings = [cutting_of(self._by_id[id_], layout, boxes) for id_ in part.pages]
+        if part.state == "empty":
+            cuttings = list(map(_with_room_below, cuttings))
         state = read_part(self._answers[name], name, self._paper).state
         is_blank = part.state in ("empty", "read") and not part.text
         return PartView(state, part.text, boxes, cuttings, is_blank)
+
+
+def _with_room_below(cutting: Cutting) -> Cutting:
+    """An answer that is not in its box may stand after the question, or among the working."""
+    if not cutting.rect:
+        return cutting
+    _, top, _, bottom = cutting.rect
+    width, height = cutting.size
+    return cutting._replace(rect=(0, top, width, min(bottom + _ROOM, height)))
 
 
 def _load(assignment: Assignment, id_: str) -> ScannedPage:

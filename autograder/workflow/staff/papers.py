@@ -11,7 +11,6 @@ from autograder.question import Variant
 from autograder.workflow.course.names import PartId
 from autograder.workflow.decisions.pages import ADDED, Page, Paper, is_shared
 from autograder.workflow.decisions.work import Work
-from autograder.workflow.marking.papers import read_part
 from autograder.workflow.marking.sheets import is_dash
 from autograder.workflow.results.state import AssignmentState
 from autograder.workflow.results.students import no_variant
@@ -59,7 +58,7 @@ class ReadingChecker:
         pages = paper.part(name).pages if paper else []
         text = reading.text
         if text is None:
-            is_empty = paper and read_part(parts[0].answer, name, paper).state in ("empty", "read")
+            is_empty = paper and paper.part(name).state in ("empty", "read")
             if not (paper and (paper.part(name).text or is_empty)):
                 raise InputError(f"Nothing is proposed for {name}. Type what is written.")
             text = paper.part(name).text
