@@ -226,7 +226,11 @@ class NoCover(WhosePaper, frozen=True): ...
 class IdUnclear(WhosePaper, frozen=True): ...
 
 
-class IdNearAnothers(WhosePaper, frozen=True):
+class IdNotConfirmed(WhosePaper, frozen=True):
+    student: str
+
+
+class IdsDiffer(WhosePaper, frozen=True):
     student: str
     owner: str
 
@@ -280,6 +284,9 @@ class OnOtherWork(AboutParts, frozen=True):
 
 
 class WorkIsGone(OnOtherWork, frozen=True): ...
+
+
+class PageIsGone(OnOtherWork, frozen=True): ...
 
 
 class OverrideOnOtherVariant(OnOtherWork, frozen=True): ...

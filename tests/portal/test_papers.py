@@ -14,11 +14,13 @@ from served import Portal, running
 from support import autograder
 from workflow.test_scans import ADA, BO, CY, EXAM, Exam, without_codes
 
+from autograder import api
 from autograder.workflow.decisions.log import Read, of_type, read_log
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
 from autograder.workflow.export import Request, export
 from autograder.workflow.results.saved import load_result
 from autograder.workflow.results.state import opened
+from autograder.workflow.simulated_papers import copies_in
 
 pytestmark = pytest.mark.xdist_group("papers")
 
@@ -148,6 +150,56 @@ def test_pages_are_settled_with_their_pictures(exam):
         assert load_result(exam.hw1, CY).marks
         assert "Whose paper is this?" in words(send(ann, page, "Undo that"))
         assert not load_result(exam.hw1, CY).marks
+
+
+def test_many_papers_are_confirmed_at_once(exam, browser, axe):
+    exam.enrol(ADA, BO, CY, "9999")
+    exam.take([*exam.sit_as(CY, "see below", 2), *exam.extra_sheet(BO, "see below")])
+    with serving(exam) as portal:
+        ben = portal.sign_in("Ben")
+        bens = ben.current("/staff/hw1/pages")
+        assert send(ben, bens, "Confirm those").status_code == 400
+        page = browser.new_context(base_url=portal.address).new_page()
+        page.goto(portal.links()["Ann"])
+        page.goto("/staff/hw1/pages")
+        assert not axe(page)
+        page.locator("#confirming [type=checkbox]").first.focus()
+        page.keyboard.press("Enter")
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        assert "Every scanned page has its place" in page.inner_text("main")
+        assert load_result(exam.hw1, CY).marks
+        tick = main(bens).find(".//input[@type='checkbox']")
+        assert send(ben, bens, "Confirm those", **{tick.name: tick.get("value")}).status_code == 409
+
+
+def test_a_page_of_another_exam_is_offered_to_no_paper(exam):
+    other = exam.root / "assignments/other.toml"
+    other.write_text(EXAM)
+    other = exam.course.assignment("other")
+    [pile, *_] = api.generate(other, ["pdf"]).for_printing
+    exam.take([exam.sit(CY, 2)[0], next(copies_in(other, pile)).pages[1]])
+    with serving(exam) as portal:
+        page = portal.sign_in("Ann").current("/staff/hw1/pages")
+    assert "a page of another assignment, other" in words(page)
+    buttons = [button.text for button in main(page).iter("button")]
+    assert buttons == ["Set it aside", "It was not handed in"]
+
+
+def test_a_fresh_screen_starts_on_its_first_box(exam, browser):
+    first, second = sorted([ADA, BO], key=Pseudonyms(exam.course).of)
+    exam.staff.set_pages_aside(*(f"scans.pdf:{n}" for n in range(1, 5)))
+    muddled = {exam.copies[1].layout.parts["q2"][0]: "0.2.6"}
+    exam.take([*exam.sit(first, 0, q2="0.5"), *exam.sit(second, 1, muddled)])
+    with serving(exam) as portal:
+        portal.sign_in("Ann").current("/staff/hw1/papers")
+        page = browser.new_context(base_url=portal.address).new_page()
+        page.goto(portal.links()["Ann"])
+        page.goto("/staff/hw1/papers/part/q2")
+        assert page.locator("[data-box]:nth-child(2) [aria-invalid]").count() == 1
+        with page.expect_navigation():
+            page.keyboard.type("0.1\n0.2\n")
+        assert (typed(exam, first)["q2"], typed(exam, second)["q2"]) == (["0.1"], ["0.2"])
 
 
 def test_a_paper_is_given_back_only_to_its_student_and_after_the_release(exam):

@@ -53,7 +53,7 @@ working_cm = 0
 [[question]]
 kind = "written"
 """
-ADA, BO, CY = "a11", "a12", "c45"
+ADA, BO, CY = "2043", "2047", "6385"
 RIGHT = {"q1": "", "q2": "0.25", "q4": "By the chain rule"}
 
 
@@ -77,6 +77,14 @@ class Exam(Classroom):
         entries = cover_entries(copy.layout, student, f"Name of {student}")
         entries |= answer_entries(copy.layout, variant, answers) | dict(ticks)
         return copy.filled_in(entries, self.rng)
+
+    def sit_as(self, ticked, written, copy):
+        return self.sit(ticked, copy, {self.copies[copy].layout.written_id: written})
+
+    def extra_sheet(self, ticked, written):
+        sheet = next(copies_in(self.hw1, self.hw1.extra_sheets))
+        entries = cover_entries(sheet.layout, ticked, "A Name")
+        return sheet.filled_in(entries | {sheet.layout.written_id: written}, self.rng)
 
     def scan(self, pages, name="more.pdf", device=OFFICE):
         path = self.inbox / name
@@ -256,9 +264,24 @@ def test_another_page_with_the_same_code_takes_no_decision_over(exam):
     assert any(isinstance(reason, reasons.OverrideOutdated) for reason in exam.row(BO).reasons)
 
 
-def test_an_id_one_tick_from_that_of_a_student_with_no_paper_waits(printed):
-    printed.take(printed.sit(ADA, 0))
-    assert printed.causes() == [reasons.IdNearAnothers]
+def test_a_ticked_id_settles_nothing_if_anothers_is_written(exam):
+    exam.take(exam.sit_as(CY, BO, 2))
+    assert [problem.reason for problem in exam.problems()] == [reasons.IdsDiffer(CY, BO)]
+    assert (exam.marked(CY), exam.row(BO).status) == ({}, "review")
+
+
+def test_once_everyone_has_one_paper_the_ticks_are_enough_but_not_on_an_extra_sheet(exam):
+    exam.take(exam.sit_as(CY, "see below", 2) + exam.extra_sheet(CY, "see below"))
+    [problem] = exam.problems()
+    assert (problem.reason, problem.paper.is_extra) == (reasons.IdNotConfirmed(CY), True)
+    assert exam.statuses(CY)["q1"] == "correct"
+    exam.enrol(ADA, BO, CY, "9999")
+    assert (exam.causes(), exam.marked(CY)) == ([reasons.IdNotConfirmed] * 2, {})
+
+
+def test_an_id_that_is_only_ticked_waits_while_a_student_has_no_paper(printed):
+    printed.take(printed.sit_as(ADA, "see below", 0))
+    assert printed.causes() == [reasons.IdNotConfirmed]
     assert (printed.row(ADA).status, printed.marked(ADA)) == ("review", {})
     with pytest.raises(api.InputError, match="may be that of"):
         api.erase(printed.course, ADA)
@@ -266,6 +289,15 @@ def test_an_id_one_tick_from_that_of_a_student_with_no_paper_waits(printed):
     assert (printed.row(ADA).status, printed.statuses(BO)["q1"]) == ("missing", "correct")
     printed.staff.withdraw(decision.id)
     assert not printed.marked(BO)
+
+
+def test_a_mark_on_a_paper_does_not_stay_with_its_former_owner(exam):
+    [decision] = exam.staff.override(BO, "q4", 1, reason="A full proof").decisions
+    exam.staff.give_papers({"scans.pdf:3": CY})
+    assert (exam.row(BO).score, exam.statuses(CY)["q4"]) == (0, "review")
+    assert "`withdraw`" in exam.row(BO).note
+    exam.staff.withdraw(decision.id)
+    assert exam.row(BO).status == "missing"
 
 
 def test_two_papers_for_one_student_go_to_staff(exam):
@@ -421,5 +453,7 @@ def test_the_rest_of_the_term_works_as_for_any_work(exam, tmp_path):
     assert f"{ADA},A Name,,3," in api.gradebook(exam.course).path.read_text()
     api.Staff(renamed).release()
     [archive] = api.export(renamed, api.Request("feedback")).files.values()
-    assert zipfile.ZipFile(archive).namelist() == ["a11.html", "a11.pdf", "a12.html", "a12.pdf"]
+    assert zipfile.ZipFile(archive).namelist() == [
+        f"{student}.{kind}" for student in (ADA, BO) for kind in ("html", "pdf")
+    ]
     assert not list(exam.course.new_term(tmp_path / "next").root.rglob("*.jpg"))

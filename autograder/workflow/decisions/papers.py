@@ -1,7 +1,8 @@
 """Whose each scanned paper is, and what staff still have to settle about the pages.
 
 A paper's owner is decided in this order: 1. by staff; 2. by its variant, if that is one student's;
-3. by the id that is ticked on it. Wherever that leaves a doubt, it is nobody's until staff decide.
+3. by the id that is ticked on it, if its handwritten id or the rest of the class bears that out.
+Wherever that leaves a doubt, it is nobody's until staff decide.
 """
 
 from collections import defaultdict
@@ -9,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from autograder.paper import Layout, PageCode
+from autograder.paper import Layout, PageCode, id_characters
 from autograder.workflow import reasons
 from autograder.workflow.course.layouts import load_layout
 from autograder.workflow.course.record import VariantIndex
@@ -138,21 +139,23 @@ class Papers:
                 claims[student].append(paper)
         have_papers = {s for s, own in claims.items() if not all(p.is_extra for p in own)}
         have_papers.update(self.of_student)
+        # Whoever ticks another's id by mistake leaves their own without a paper.
+        count = sum(not paper.is_extra for paper in self.pile.papers.values())
+        is_complete = have_papers == self._enrolled and count == len(have_papers)
         for student, own in claims.items():
-            exams = [paper for paper in own if not paper.is_extra]
+            has_two = sum(not paper.is_extra for paper in own) + (student in self.of_student) > 1
             for paper in own:
-                # Whoever ticks another's id by mistake leaves their own without a paper.
-                rivals = [s for s in self._near(paper) if paper.is_extra or s not in have_papers]
-                rivals = [other for other in rivals if other != student]
-                if not paper.is_unique:
+                if writers := [other for other in self._written_on(paper) if other != student]:
+                    paper.doubt = reasons.IdsDiffer(student, writers[0])
+                    paper.candidates = [*writers, student]
+                elif not paper.is_unique:
                     paper.doubt, paper.candidates = reasons.CodeNotUnique(), [student]
-                elif len(exams) > 1 and not paper.is_extra:
+                elif has_two and not paper.is_extra:
                     paper.doubt, paper.candidates = reasons.TwoPapers(student), [student]
-                elif rivals:
-                    paper.doubt = reasons.IdNearAnothers(student, rivals[0])
-                    paper.candidates = [student]
-                else:
+                elif self._is_confirmed(paper) or (is_complete and not paper.is_extra):
                     self._give(paper, student)
+                else:
+                    paper.doubt, paper.candidates = reasons.IdNotConfirmed(student), [student]
         for paper in papers:
             if isinstance(paper.doubt, reasons.IdUnclear) and not paper.is_extra:
                 paper.candidates = [s for s in paper.candidates if s not in have_papers]
@@ -173,12 +176,22 @@ class Papers:
         paper.candidates = found
         return ""
 
-    def _near(self, paper: Paper) -> list[str]:
-        """Those who may have ticked this id by a slip. Handwriting that agrees rules that out."""
+    def _is_confirmed(self, paper: Paper) -> bool:
         cover = paper.page(1)
-        if not (cover and self._has_grid(paper)) or cover.scan.is_id_written:
-            return []
-        return self._near_ticks(paper)
+        return not self._has_grid(paper) or bool(cover and cover.scan.is_id_written)
+
+    def _written_on(self, paper: Paper) -> list[str]:
+        """Those whose id the handwritten one reads as, however unsurely."""
+        cover = paper.page(1)
+        written = id_characters(cover.scan.written_id) if cover else ""
+        return self._by_characters.get(written, []) if written else []
+
+    @cached_property
+    def _by_characters(self) -> dict[str, list[str]]:
+        students = defaultdict[str, list[str]](list)
+        for student, id_ in self._ids.items():
+            students[id_characters(id_)].append(student)
+        return students
 
     def _near_ticks(self, paper: Paper) -> list[str]:
         grid = self._grid(paper)
@@ -200,7 +213,7 @@ class Papers:
         """For staff to choose from, the likeliest first."""
         near = self._near_ticks(paper)
         free = [student for student in near if paper.is_extra or student not in self.of_student]
-        return list(dict.fromkeys([*paper.candidates, *free]))
+        return list(dict.fromkeys([*self._written_on(paper), *paper.candidates, *free]))
 
     def file_of(self, page: Page) -> Submission:
         return self.scans.files[page.scan.file]

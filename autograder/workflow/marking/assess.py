@@ -149,7 +149,7 @@ def _is_on_work_that_is_gone(reason: reasons.AboutParts, marks: Mapping[PartId, 
     """A part that the new variant has too is simply marked again."""
     if isinstance(reason, reasons.OverrideOnOtherVariant):
         return any(part not in marks for part in reason.parts)
-    return isinstance(reason, reasons.WorkIsGone)
+    return isinstance(reason, reasons.WorkIsGone | reasons.PageIsGone)
 
 
 def _rivalry(

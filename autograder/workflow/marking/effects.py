@@ -9,8 +9,15 @@ from autograder.exact import trimmed
 from autograder.grading.marks import Mark
 from autograder.question import Part, Question, Variant
 from autograder.workflow.decisions.log import Amend, Override
+from autograder.workflow.intake.scans.stored import is_page_id
 from autograder.workflow.marking.digests import AnswerDigests
-from autograder.workflow.reasons import AboutParts, OverrideOutdated, OverridesDiffer, WorkIsGone
+from autograder.workflow.reasons import (
+    AboutParts,
+    OverrideOutdated,
+    OverridesDiffer,
+    PageIsGone,
+    WorkIsGone,
+)
 
 
 def amend_variant(
@@ -69,6 +76,8 @@ def override_mark(
         mark.status, mark.score = "review", Fraction(0)
         mark.remark = "Staff have to agree on this mark."
         return [OverridesDiffer(parts, [f"{trimmed(o.score)} ({o.author})" for o in overrides])]
+    if not has_work and all(any(map(is_page_id, override.files)) for override in overrides):
+        return [PageIsGone(parts)]
     mark.decided = "overridden"
     _give(mark, last.score / last.out_of, f"Marked by staff. {last.comment}".strip())
     if not has_work and all(override.files for override in overrides):

@@ -18,6 +18,10 @@ from autograder.workflow.results.state import AssignmentState
 from autograder.workflow.staff.decide import Decided, Staff
 
 _MOST_PROPOSED = 6
+_OVERTAKEN = (
+    "Nothing was saved: that has been settled, or its pages have changed, since you opened this "
+    "page. This is how things stand now."
+)
 
 
 @dataclass
@@ -42,7 +46,18 @@ class OpenPage:
         """It changes with the pictures, and with whose they are."""
         paper = self.problem.paper
         pages = paper.all_pages if paper and self.kind == "whose" else self.problem.pages
-        return digest(self.key, [page.scan.id for page in pages], paper and paper.student)
+        whose = self.to_confirm or (paper and paper.student)
+        return digest(self.key, [page.scan.id for page in pages], whose)
+
+    @property
+    def to_confirm(self) -> str:
+        """The student whose id is ticked, if a look at the name is all that it needs."""
+        reason = self.problem.reason
+        return reason.student if isinstance(reason, reasons.IdNotConfirmed) else ""
+
+    @property
+    def is_of_other_exam(self) -> bool:
+        return isinstance(self.problem.reason, reasons.PageOfOtherExam)
 
     @property
     def cause(self) -> str:
@@ -67,14 +82,16 @@ def name_on(state: AssignmentState, paper: Paper) -> Cutting | None:
 
 
 def open_pages(state: AssignmentState) -> list[OpenPage]:
-    return [OpenPage(state, problem) for problem in state.papers.problems]
+    """Those to confirm come last, as settling the others may settle them too."""
+    listed = [OpenPage(state, problem) for problem in state.papers.problems]
+    return sorted(listed, key=lambda own: bool(own.to_confirm))
 
 
 def gaps_for(page: Page, missing: Sequence[PageProblem]) -> list[PageProblem]:
     """The missing pages that it may be. Those whose papers were scanned beside it come first."""
 
     def fits(gap: PageProblem) -> bool:
-        return bool(gap.paper and (not page.code or gap.paper.has_code_of(page, gap.number)))
+        return bool(gap.paper and (not page.scan.code or gap.paper.has_code_of(page, gap.number)))
 
     def distance(gap: PageProblem) -> float:
         scans = [other.scan for other in gap.paper.all_pages] if gap.paper else []
@@ -90,12 +107,11 @@ def described(student: Student) -> str:
 
 def settle(staff: Staff, state: AssignmentState, form: Mapping[str, str]) -> tuple[Decided, str]:
     """Also says what it did. The form names the `problem`, what was `seen`, and the `action`."""
+    if form.get("action") == "confirm":
+        return _confirm(staff, state, form)
     found = next((own for own in open_pages(state) if own.key == form.get("problem")), None)
     if not found or found.seen != form.get("seen"):
-        raise OvertakenError(
-            "Nothing was saved: that has been settled, or its pages have changed, since you opened "
-            "this page. This is how things stand now."
-        )
+        raise OvertakenError(_OVERTAKEN)
     problem, (action, _, subject) = found.problem, form.get("action", "").partition(" ")
     paper, page = problem.paper, next((p for p in problem.pages if p.id == form.get("page")), None)
     match found.kind, action:
@@ -119,6 +135,20 @@ def settle(staff: Staff, state: AssignmentState, form: Mapping[str, str]) -> tup
             student = student_named(state, form.get("student"))
             return _place(staff, state, page, student, form.get("number", "").strip())
     raise InputError("Choose what is to be done with it.")
+
+
+def _confirm(staff: Staff, state: AssignmentState, form: Mapping[str, str]) -> tuple[Decided, str]:
+    """All the papers that are ticked in the form, or none."""
+    waiting = {own.seen: own for own in open_pages(state) if own.to_confirm}
+    if not (ticked := [seen for name, seen in form.items() if name.startswith("theirs ")]):
+        raise InputError("Nothing was saved. Tick each paper that has that student's name on it.")
+    if not all(seen in waiting for seen in ticked):
+        raise OvertakenError(_OVERTAKEN)
+    owners = {
+        own.problem.id: unmistakable_name(state, student_named(state, own.to_confirm))
+        for own in (waiting[seen] for seen in ticked)
+    }
+    return staff.give_papers(owners), f"Papers confirmed: {len(owners)}."
 
 
 def student_named(state: AssignmentState, typed: str | None) -> Student:

@@ -75,8 +75,10 @@ _SENTENCES: dict[type[Reason], str] = {
     reasons.Rescanned: "Of a page that was scanned twice, the later picture counts: {pages}.",
     reasons.NoCover: "Its paper has no one first page to tell whose it is.",
     reasons.IdUnclear: "The id on its paper is not clearly that of one student on the roster.",
-    reasons.IdNearAnothers: "Its paper has the id of {student}, which is one tick from that of "
-    "{owner}, whose it may be.",
+    reasons.IdNotConfirmed: "The id of {student} is ticked on its paper, but the machine cannot "
+    "confirm that from the handwritten id.",
+    reasons.IdsDiffer: "The id of {student} is ticked on its paper, but the handwritten id reads "
+    "as that of {owner}.",
     reasons.TwoPapers: "Its paper is not the only one that names {student}.",
     reasons.CodeNotUnique: "Its paper is a copy with no number of its own, so its pages are "
     "together only because they were scanned together.",
@@ -94,6 +96,8 @@ _SENTENCES: dict[type[Reason], str] = {
     "a decision on another part has changed since. Override it again.",
     reasons.WorkIsGone: "{parts} was overridden on work that no longer counts or is no longer "
     "held. Restore that, or override it again.",
+    reasons.PageIsGone: "{parts} was marked on a scanned page that does not count for them now, so "
+    "that mark is left out. If the page is not theirs, withdraw the mark.",
     reasons.OverrideOnOtherVariant: "{parts} was overridden on another variant: override it again, "
     "or withdraw that.",
     reasons.KeyInDoubt: "The text and the key of {parts} have both changed since this variant.",
@@ -120,6 +124,7 @@ _COMMANDS: dict[type[Reason], str] = {
         reasons.WhosePaper.__subclasses__(), "Say whose it is with `place`, or set it aside."
     ),
     reasons.PaperMayBeTheirs: "If it is, use `place {assignment} {paper} STUDENT`.",
+    reasons.PageIsGone: "`withdraw` takes the id that `decisions {assignment}` lists for it.",
     reasons.NotebookAndPaper: "Reject {files} with `assign --nobody`, or set the paper aside.",
     reasons.VersionOfNobody: "Put the student's id in its name, or use `assign`.",
     reasons.ChoiceNeeded: "Use `assign` on the file that counts: {files}.",

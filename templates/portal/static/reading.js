@@ -125,7 +125,8 @@ if (form) {
   tally();
   // Reload and Back then show the boxes, and do not ask to send the refused form again.
   if ("isRefused" in form.dataset) history.replaceState(null, "", form.getAttribute("action"));
-  const troubled = boxes.find((box) => box.card.querySelector(".trouble") || box.isUnreadable);
+  // A proposal that cannot be understood waits for its turn, as readers type in the boxes' order.
+  const troubled = boxes.find((box) => box.card.querySelector(".trouble") || ("isRefused" in form.dataset && box.isUnreadable));
   (troubled ?? boxes.find((box) => !box.confirmed.checked && "isUnread" in box.card.dataset) ?? boxes[0])?.focus();
 
   form.addEventListener("input", () => (hasTyped = true));

@@ -69,7 +69,8 @@ class PageReader:
         if layout.id_grid and code.page == 1:
             ticks = read_id(straight, layout.id_grid)
             page.ticked_id = [UNCLEAR if tick is None else tick for tick in ticks]
-            page.is_id_written = _is_id_written(straight, layout, page.ticked_id)
+            written = _written_id(straight, layout, page.ticked_id)
+            page.written_id, page.is_id_written = written.text, written.is_sure
         return straight.jpeg()
 
 
@@ -120,15 +121,15 @@ def _numbers(
     return read_numbers([page.crop(with_margin(box.rect)) for box in boxes], checks)
 
 
-def _is_id_written(page: StraightPage, layout: Layout, ticks: Sequence[str]) -> bool:
+def _written_id(page: StraightPage, layout: Layout, ticks: Sequence[str]) -> NumberReading:
     ticked = "".join(ticks)
-    if not (layout.written_id and ticked.isdigit()):
-        return False
+    if not layout.written_id:
+        return NumberReading("", is_sure=False)
 
     def agrees(text: str) -> bool:
         return text.isdigit() and id_characters(text)[layout.id_start :] == ticked
 
-    return _numbers(page, [layout.written_id], [agrees])[0].is_sure
+    return _numbers(page, [layout.written_id], [agrees])[0]
 
 
 def _differ(one: PartSeen, other: PartSeen) -> bool:

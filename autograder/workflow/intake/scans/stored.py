@@ -50,6 +50,8 @@ class ScannedPage(Struct, gc=False, omit_defaults=True):
     """Those that have a box on it, by their names on that paper."""
     ticked_id: list[str] = []
     """For each row of the grid."""
+    written_id: str = ""
+    """The likeliest reading of the handwritten id."""
     is_id_written: bool = False
     """Whether the handwritten id is surely the ticked one."""
     rescan_of: str = ""
@@ -58,6 +60,11 @@ class ScannedPage(Struct, gc=False, omit_defaults=True):
     @property
     def id(self) -> str:
         return f"{self.file}-{self.number}"
+
+
+def is_page_id(text: str) -> bool:
+    """Unlike a digest, it has a page's number."""
+    return "-" in text
 
 
 class ScanArrival(Struct):
