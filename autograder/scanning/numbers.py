@@ -34,6 +34,8 @@ class NumberReading(NamedTuple):
     and is empty if there is nothing to propose."""
     is_sure: bool
     """Whether the text is right, and is beyond doubt all that the box holds."""
+    is_corrected: bool = False
+    """Whether a digit seems struck or overwritten, or there is ink that the text leaves out."""
 
 
 def with_margin(box: Rect) -> Rect:
@@ -56,6 +58,7 @@ def read_numbers(
 class _LineReading(NamedTuple):
     text: str
     confidence: float
+    is_corrected: bool = False
 
 
 def _read(crop: Picture, is_right: Callable[[str], bool]) -> NumberReading:
@@ -69,7 +72,8 @@ def _read(crop: Picture, is_right: Callable[[str], bool]) -> NumberReading:
         texts = [f"({text})" for text in texts]
     text = arrangement.sign + "/".join(texts) if all(line.text for line in lines) else ""
     is_clear = writing.is_whole and math.prod(line.confidence for line in lines) > _LEAST_SHARE
-    return NumberReading(text, is_clear and bool(is_right(text)))
+    has_correction = not writing.is_whole or any(line.is_corrected for line in lines)
+    return NumberReading(text, is_clear and bool(is_right(text)), has_correction)
 
 
 def _read_line(line: Line) -> _LineReading:
@@ -86,9 +90,12 @@ def _read_line(line: Line) -> _LineReading:
     alike = sum(
         p for text, p in numbers.items() if text.replace("/", "1") == best.replace("/", "1")
     )
-    is_clear = numbers[best] > _LEAST_SLASH_SHARE * alike and not is_corrected(spelling)
+    has_correction = is_corrected(spelling)
+    is_clear = numbers[best] > _LEAST_SLASH_SHARE * alike and not has_correction
     confidence = alike / sum(numbers.values()) if is_clear else 0
-    return _LineReading(best.replace(".", ",") if recognition.has_comma else best, confidence)
+    return _LineReading(
+        best.replace(".", ",") if recognition.has_comma else best, confidence, has_correction
+    )
 
 
 def _as_number(text: str, glyphs: list[Glyph]) -> str | None:

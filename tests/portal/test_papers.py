@@ -15,6 +15,7 @@ from support import autograder
 from workflow.test_scans import ADA, BO, CY, EXAM, Exam, without_codes
 
 from autograder import api
+from autograder.scanning.simulated import Stroke
 from autograder.workflow.decisions.log import Read, of_type, read_log
 from autograder.workflow.decisions.pseudonyms import Pseudonyms
 from autograder.workflow.export import Request, export
@@ -200,6 +201,23 @@ def test_a_fresh_screen_starts_on_its_first_box(exam, browser):
         with page.expect_navigation():
             page.keyboard.type("0.1\n0.2\n")
         assert (typed(exam, first)["q2"], typed(exam, second)["q2"]) == (["0.1"], ["0.2"])
+
+
+def test_a_doubtful_box_says_why_and_shows_the_page_around_it(exam):
+    layout = exam.copies[2].layout
+    exam.take(exam.sit(CY, 2, dict.fromkeys(layout.parts["q1"], Stroke())))
+    exam.take(exam.extra_sheet(CY, CY), "extra.pdf")
+    with serving(exam) as portal:
+        ann = portal.sign_in("Ann")
+        ann.current("/staff/hw1/papers")
+        ticks = ann.get("/staff/hw1/papers/part/q1")
+        assert "Its ticks contradict each other" in words(ticks)
+        assert main(ticks).xpath(".//input[@type='text']/@value") == [""]
+        page = main(ann.get("/staff/hw1/papers/part/q3c"))
+        [empty] = page.xpath(".//*[@data-box=$box]", box=box(exam, "q3c", CY))
+        assert "Its box looks empty" in empty.text_content()
+        picture = Image.open(BytesIO(ann.get(empty.find(".//img").get("src")).content))
+        assert picture.width > 1200 and picture.height > 200
 
 
 def test_a_paper_is_given_back_only_to_its_student_and_after_the_release(exam):

@@ -329,6 +329,8 @@ def test_an_unnumbered_copy_is_put_together_by_staff(exam):
 def test_a_corrected_tick_goes_to_a_person(exam):
     boxes = exam.copies[2].layout.parts["q1"]
     exam.take(exam.sit(CY, 2, {box: Stroke("filled") for box in boxes if box.value == "B"}))
+    with pytest.raises(api.InputError, match="Nothing is proposed"):
+        exam.read(CY, q1=None)
     assert "To read from the paper: q1, q3a" in exam.row(CY).note
 
 

@@ -14,16 +14,23 @@ from autograder.workflow.course.cache import digest
 from autograder.workflow.course.names import PartId
 from autograder.workflow.decisions.log import Read
 from autograder.workflow.decisions.work import OnPaper
+from autograder.workflow.intake.scans.stored import Flaw
 from autograder.workflow.marking.papers import agree
 from autograder.workflow.marking.sheets import is_dash
 from autograder.workflow.online.one_student import unmistakable_name
 from autograder.workflow.online.review import ItemId, Queue
-from autograder.workflow.results.scans import PaperView, PartView
+from autograder.workflow.results.scans import Cutting, PaperView, PartView
 from autograder.workflow.staff.decide import Decided, Staff
 from autograder.workflow.staff.papers import ReadingChecker, StaffReading
 
 NO_ANSWER = "-"
 ILLEGIBLE = "?"
+_WARNINGS: dict[Flaw, str] = {
+    "ticks contradict": "Its ticks contradict each other.",
+    "tick unclear": "A tick is crossed out, faint or unusual, or there is ink beside a box.",
+    "ink unclear": "There is ink beside the box, or the box is faint or torn.",
+    "corrected": "Something may be crossed out, overwritten or outside the box.",
+}
 
 
 class Echo(NamedTuple):
@@ -85,6 +92,23 @@ class PaperPart:
         if self.view.state == "confirmed":
             return ""
         return self.view.text or (NO_ANSWER if self.view.is_blank else "")
+
+    @property
+    def warning(self) -> str:
+        """Why it needs more than a glance."""
+        if self.view.state != "unread" or not self.view.cuttings:
+            return ""
+        if self.view.is_blank:
+            return "Its box looks empty. Is the answer written elsewhere?"
+        return _WARNINGS.get(self.view.flaw, "")
+
+    @property
+    def cuttings(self) -> Sequence[Cutting]:
+        """Where the answer may not be in its box, they show the page around it."""
+        if not self.warning:
+            return self.view.cuttings
+        names = [self.question.name(part) for part in self.question.parts]
+        return [self.paper.with_working(cutting, names) for cutting in self.view.cuttings]
 
     @property
     def seen(self) -> str:

@@ -4,23 +4,24 @@ The class's open problems are `state.papers.problems`, and `state.papers.likely_
 students for a paper. A `Row` has the parts that are `unread`, and those that are `confirmed`.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from io import BytesIO
 from itertools import groupby
 from typing import NamedTuple
 
-from autograder.paper import Box, Layout, Point, Rect
+from autograder.paper import BAND, Box, Layout, Point, Rect
 from autograder.question import Variant
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.layouts import load_layout
 from autograder.workflow.decisions.work import OnPaper
-from autograder.workflow.intake.scans.stored import ScannedPage, load_batch, picture_path
+from autograder.workflow.intake.scans.stored import Flaw, ScannedPage, load_batch, picture_path
 from autograder.workflow.marking.papers import State, read_part
 
 _BESIDE, _ABOVE = 50, 14
 """Points around a part's boxes, so that a correction beside them shows."""
 _BEFORE_TICKS, _ABOVE_TICKS = 110, 5
 """The row of the next part is close, and must not be taken for this one."""
+_ABOVE_LINE = 36
 _ROOM = 250
 
 
@@ -43,6 +44,7 @@ class PartView(NamedTuple):
     """One for each page that it is on. There is none if it was not scanned."""
     is_blank: bool
     """Whether the machine or staff have found no answer in its boxes."""
+    flaw: Flaw
 
 
 class PaperView:
@@ -63,7 +65,23 @@ class PaperView:
             cuttings = list(map(_with_room_below, cuttings))
         state = read_part(self._answers[name], name, self._paper).state
         is_blank = part.state in ("empty", "read") and not part.text
-        return PartView(state, part.text, boxes, cuttings, is_blank)
+        seen = [own for cutting in cuttings if (own := cutting.page.parts.get(name))]
+        flaw = seen[0].flaw if seen else ""
+        return PartView(state, part.text, boxes, cuttings, is_blank, flaw)
+
+    def with_working(self, cutting: Cutting, names: Collection[str]) -> Cutting:
+        """The page's whole width, down to the next question. `names` are this question's parts."""
+        if not (cutting.rect and self.layout and cutting.page.code):
+            return cutting
+        (_, top, _, bottom), (width, height) = cutting.rect, cutting.size
+        following = [
+            box.rect[1]
+            for name, boxes in self.layout.parts.items()
+            for box in boxes
+            if name not in names and box.page == cutting.page.code.page and box.rect[1] > bottom
+        ]
+        end = max(min(following, default=height - BAND), bottom)
+        return cutting._replace(rect=(0, max(top - _ABOVE_LINE, 0), width, end))
 
 
 def _with_room_below(cutting: Cutting) -> Cutting:

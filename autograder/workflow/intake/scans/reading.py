@@ -82,12 +82,15 @@ def _seen(page: StraightPage, answer: Answer, boxes: Sequence[Box]) -> PartSeen:
         return PartSeen("empty")
     checks = _checks(answer)
     if len(checks) != len(boxes) or set(inks) != {"written"}:
-        return PartSeen("doubtful" if "doubtful" in inks else "written")
+        return (
+            PartSeen("doubtful", flaw="ink unclear") if "doubtful" in inks else PartSeen("written")
+        )
     numbers = _numbers(page, boxes, checks)
     text = _text(answer, boxes, [number.text for number in numbers])
     if all(number.is_sure for number in numbers) and is_right(answer, text):
         return PartSeen("confirmed", text, answer.key_text())
-    return PartSeen("written", text)
+    is_corrected = any(number.is_corrected for number in numbers)
+    return PartSeen("written", text, flaw="corrected" if is_corrected else "")
 
 
 def _ticks(page: StraightPage, answer: Answer, boxes: Sequence[Box]) -> PartSeen:
@@ -96,7 +99,10 @@ def _ticks(page: StraightPage, answer: Answer, boxes: Sequence[Box]) -> PartSeen
         return PartSeen("empty")
     pairs = zip(boxes, ticks, strict=True)
     text = _text(answer, boxes, [b.value or "" if tick == "ticked" else "" for b, tick in pairs])
-    return PartSeen("ticked" if text and "doubtful" not in ticks else "doubtful", text)
+    # The plain tick may be the one that was taken back, so nothing is proposed.
+    if "doubtful" in ticks:
+        return PartSeen("doubtful", flaw="tick unclear")
+    return PartSeen("ticked", text) if text else PartSeen("doubtful", flaw="ticks contradict")
 
 
 def _text(answer: Answer, boxes: Sequence[Box], contents: Sequence[str]) -> str:

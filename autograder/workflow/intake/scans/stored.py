@@ -21,6 +21,8 @@ UNCLEAR = "?"
 """In a ticked id, it stands for a row that is in doubt."""
 _REMEDY = "Restore it from your backup, or delete it to have its pages read again."
 
+Flaw = Literal["", "ticks contradict", "tick unclear", "ink unclear", "corrected"]
+
 
 class PartSeen(Struct, frozen=True, gc=False, array_like=True, omit_defaults=True):
     """What the machine made of a part's boxes."""
@@ -31,6 +33,8 @@ class PartSeen(Struct, frozen=True, gc=False, array_like=True, omit_defaults=Tru
     """As the part's answer type reads it. If `written` or `doubtful`, it is only a proposal."""
     key: str = ""
     """The one that it was confirmed against."""
+    flaw: Flaw = ""
+    """What a person who reads it has to look out for."""
 
 
 class ScannedPage(Struct, gc=False, omit_defaults=True):
