@@ -85,7 +85,7 @@ def _read_line(line: Line) -> _LineReading:
     best = max(numbers, key=numbers.__getitem__, default="")
     spelling = spelling_of(best, line.glyphs)
     if not spelling or numbers[best] < _LEAST_PROBABILITY:
-        return _LineReading(recognition.free, confidence=0)
+        return _LineReading(recognition.free, confidence=0, is_corrected=not spelling)
     # Nobody slips from a slash to a 1, so those two count as one text.
     alike = sum(
         p for text, p in numbers.items() if text.replace("/", "1") == best.replace("/", "1")

@@ -105,7 +105,7 @@ class PaperPart:
     @property
     def cuttings(self) -> Sequence[Cutting]:
         """Where the answer may not be in its box, they show the page around it."""
-        if not self.warning:
+        if not (self.warning or self.view.is_blank):
             return self.view.cuttings
         names = [self.question.name(part) for part in self.question.parts]
         return [self.paper.with_working(cutting, names) for cutting in self.view.cuttings]

@@ -22,7 +22,6 @@ _BESIDE, _ABOVE = 50, 14
 _BEFORE_TICKS, _ABOVE_TICKS = 110, 5
 """The row of the next part is close, and must not be taken for this one."""
 _ABOVE_LINE = 36
-_ROOM = 250
 
 
 class Cutting(NamedTuple):
@@ -61,8 +60,6 @@ class PaperView:
         part, layout = self._paper.part(name), self.layout
         boxes = layout.parts.get(name, []) if layout else []
         cuttings = [cutting_of(self._by_id[id_], layout, boxes) for id_ in part.pages]
-        if part.state == "empty":
-            cuttings = list(map(_with_room_below, cuttings))
         state = read_part(self._answers[name], name, self._paper).state
         is_blank = part.state in ("empty", "read") and not part.text
         seen = [own for cutting in cuttings if (own := cutting.page.parts.get(name))]
@@ -82,15 +79,6 @@ class PaperView:
         ]
         end = max(min(following, default=height - BAND), bottom)
         return cutting._replace(rect=(0, max(top - _ABOVE_LINE, 0), width, end))
-
-
-def _with_room_below(cutting: Cutting) -> Cutting:
-    """An answer that is not in its box may stand after the question, or among the working."""
-    if not cutting.rect:
-        return cutting
-    _, top, _, bottom = cutting.rect
-    width, height = cutting.size
-    return cutting._replace(rect=(0, top, width, min(bottom + _ROOM, height)))
 
 
 def _load(assignment: Assignment, id_: str) -> ScannedPage:
