@@ -34,12 +34,12 @@ def extent(writing):
     "text", ["7", "110", "0.375", "0.37512", "0,375", ".375", "-1.25", "9/35", "11/17", "37.5%"]
 )
 def test_a_right_number_is_confirmed_as_it_is_written(text):
-    assert read(boxed(write(text)), text) == (text, True)
+    assert read(boxed(write(text)), text) == (text, True, False)
 
 
 @pytest.mark.parametrize("text", ["3/8", "-12/35"])
 def test_a_stacked_fraction_is_read_with_a_slash(text):
-    assert read(boxed(write(text, stacked=True)), text) == (text, True)
+    assert read(boxed(write(text, stacked=True)), text)[:2] == (text, True)
 
 
 def test_pencil_is_confirmed():
@@ -48,7 +48,7 @@ def test_pencil_is_confirmed():
 
 @pytest.mark.parametrize("slip", ["0.875", "0.35", "0.3375", "0.357", "-0.375", "0375"])
 def test_a_slip_is_proposed_as_it_is_written_whatever_the_key(slip):
-    assert read(boxed(write(slip)), "0.375") == (slip, False)
+    assert read(boxed(write(slip)), "0.375")[:2] == (slip, False)
 
 
 def test_a_long_stroke_among_decimals_is_a_slash():
@@ -56,12 +56,13 @@ def test_a_long_stroke_among_decimals_is_a_slash():
     for text, left in (("0.3", 30), ("5", 96)):
         cv2.putText(writing, text, (left, 36), cv2.FONT_HERSHEY_SIMPLEX, 1, 0, 1)
     cv2.line(writing, (86, 8), (84, 44), 0, 2)
-    assert read(boxed(writing), "0.315") == ("0.3/5", False)
+    assert read(boxed(writing), "0.315")[:2] == ("0.3/5", False)
 
 
 def test_each_box_of_a_batch_has_its_own_key():
     crops = [boxed(write("12")), boxed(write("34"))]
-    assert read_numbers(crops, ["12".__eq__, "12".__eq__]) == [("12", True), ("34", False)]
+    readings = read_numbers(crops, ["12".__eq__, "12".__eq__])
+    assert [reading[:2] for reading in readings] == [("12", True), ("34", False)]
 
 
 @pytest.mark.parametrize("text", ["27", "304", "0.375"])
@@ -75,7 +76,7 @@ def test_a_digit_that_is_gone_over_again_is_not_sure():
     writing = write("2453")
     last = np.s_[:, np.flatnonzero((writing > 128).all(axis=0)[: extent(writing)[2]])[-1] :]
     writing[last] = cv2.erode(writing[last], np.ones((3, 3)))
-    assert read(boxed(writing)) == ("2453", False)
+    assert read(boxed(writing)) == ("2453", False, True)
 
 
 def test_a_digit_with_another_on_top_is_not_sure():
@@ -98,7 +99,7 @@ def test_an_exponent_is_not_taken_for_a_digit():
 
 
 def test_arithmetic_is_proposed_whole():
-    assert read(boxed(write("2+3"))) == ("2+3", False)
+    assert read(boxed(write("2+3")))[:2] == ("2+3", False)
 
 
 def test_a_faint_minus_is_not_passed_over():
@@ -111,20 +112,20 @@ def test_a_faint_minus_is_not_passed_over():
 def test_writing_may_stand_on_the_border_but_not_cross_it():
     writing = write("375")
     room = HEIGHT - extent(writing)[3]
-    assert read(boxed(writing, (room - 2, 0))) == ("375", True)
+    assert read(boxed(writing, (room - 2, 0)))[:2] == ("375", True)
     assert not read(boxed(writing, (room + 5, 0))).is_sure
 
 
 def test_a_minus_before_the_box_is_not_passed_over():
     crop = boxed(write("25"))
     cv2.line(crop, (0, MARGIN + 25), (MARGIN - 3, MARGIN + 25), 0, 2)
-    assert read(crop) == ("25", False)
+    assert read(crop)[:2] == ("25", False)
 
 
 def test_the_next_box_of_a_matrix_is_not_taken_for_writing():
     crop = boxed(write("25"))
     cv2.rectangle(crop, (MARGIN + WIDTH + 7, MARGIN), (2 * WIDTH, MARGIN + HEIGHT), 60, 1)
-    assert read(crop) == ("25", True)
+    assert read(crop)[:2] == ("25", True)
 
 
 @pytest.mark.parametrize(
@@ -138,4 +139,4 @@ def test_the_next_box_of_a_matrix_is_not_taken_for_writing():
     ids=["empty", "black", "tiny", "noise"],
 )
 def test_a_picture_without_writing_has_no_proposal(crop):
-    assert read(crop) == ("", False)
+    assert read(crop)[:2] == ("", False)

@@ -339,8 +339,9 @@ def test_an_empty_box_is_blank_only_once_a_person_has_seen_the_room_around_it(ex
     assert set(exam.statuses(CY).values()) == {"review"}
     with opened(exam.hw1) as state:
         work = state.work(state.roster.student(CY))
-        part = PaperView(exam.hw1, work.paper, state.variant(work.variant)).part("q2")
-    left, _, _, bottom = part.cuttings[0].rect
+        view = PaperView(exam.hw1, work.paper, state.variant(work.variant))
+    part = view.part("q2")
+    left, _, _, bottom = view.with_working(part.cuttings[0], ["q2"]).rect
     assert part.is_blank and left == 0 and bottom > part.boxes[0].rect[3] + 100
     exam.read(CY, q1=None, q2=None, q4=None)
     assert [exam.statuses(CY)[name] for name in ("q1", "q2", "q4")] == ["blank"] * 3
