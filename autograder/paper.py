@@ -96,6 +96,8 @@ class Layout(Struct, omit_defaults=True):
     """
     id_start: int = 0
     """How many characters at the start of an id the grid leaves out, since everyone shares them."""
+    printed: list[tuple[int, Rect]] = []
+    """By page, the print in the `surroundings` of the parts' boxes, without their own frames."""
 
     def id_ticks(self, student: str) -> list[str]:
         """The value that this student ticks in each row of the grid, or "" for none."""
@@ -110,6 +112,13 @@ class Layout(Struct, omit_defaults=True):
 def id_characters(student: str) -> str:
     """What the grid asks of an id: its digits and plain letters, as capitals."""
     return re.sub("[^0-9A-Z]", "", unicodedata.normalize("NFKD", student).upper())
+
+
+def surroundings(box: Box) -> Rect:
+    """Where handwriting may add to what is in the box, or take it back."""
+    left, top, right, bottom = box.rect
+    # A box to tick has its label on the right, and one to write in stands at the page's margin.
+    return left - 36, top - 14, right + (24 if box.value is None else 64), bottom + 20
 
 
 def corner_marks(size: Point) -> list[Point]:

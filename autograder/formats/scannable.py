@@ -14,8 +14,9 @@ from autograder.answers.boxes import entry_count, tick_values
 from autograder.formats.id_grid import IdGrid
 from autograder.formats.pdf import Compiled
 from autograder.formats.pdf_frames import Frame
+from autograder.formats.printed_areas import printed_areas
 from autograder.formats.stamps import Fit, page_size, stamp
-from autograder.paper import EXTRA, Box, Layout, PageCode
+from autograder.paper import EXTRA, Box, Layout, PageCode, Rect, surroundings
 
 _ID_LENGTH = 6
 """With more, the QR code would need smaller modules or correct fewer errors."""
@@ -44,9 +45,34 @@ def scannable(
         if grid and (rows := _grid_rows(cover, grid)):
             layout.id_grid, layout.id_start = rows, len(grid.prefix)
         layout.id = sha256(msgspec.json.encode([source, layout])).hexdigest()[:_ID_LENGTH]
+        layout.printed = _print_near_boxes(pdf, layout, fit)
         stamp(pdf, PageCode(code, layout.id, 0, 1, is_extra=code == EXTRA), fit)
         pdf.save(saved := BytesIO(), deterministic_id=True, fix_metadata_version=False)
     return saved.getvalue(), layout
+
+
+def _print_near_boxes(pdf: Pdf, layout: Layout, fit: Fit) -> list[tuple[int, Rect]]:
+    boxes = [box for own in layout.parts.values() for box in own]
+    printed = []
+    for number in sorted({box.page for box in boxes}):
+        own = [box for box in boxes if box.page == number]
+        near = list(map(surroundings, own))
+        printed += [
+            (number, area)
+            for area in dict.fromkeys(map(fit.moved, printed_areas(pdf.pages[number - 1])))
+            if any(_overlap(area, rect) for rect in near)
+            and not any(_is_frame_of(area, box) for box in own)
+        ]
+    return printed
+
+
+def _overlap(one: Rect, other: Rect) -> bool:
+    return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
+
+
+def _is_frame_of(area: Rect, box: Box) -> bool:
+    left, top, right, bottom = box.rect
+    return area[0] > left - 1 and area[1] > top - 1 and area[2] < right + 1 and area[3] < bottom + 1
 
 
 def _box(frame: Frame, value: str | None = None) -> Box:

@@ -1,21 +1,22 @@
-"""Whether there is handwriting beside a box. It is told from print by its size and shape."""
+"""Whether there is handwriting beside a box."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from autograder.paper import Rect
 from autograder.scanning.frames import Frame
-from autograder.scanning.ink import grown
+from autograder.scanning.ink import grown, slices
 from autograder.scanning.picture import SCALE, Picture, window
 
 _LEAST_DARKNESS = 38
-_NEAR = round(36 * SCALE)
-_CAPITAL = 9.3 * SCALE
-"""No printed letter or digit is taller, even if it is blurred."""
-_PARENTHESIS = 12.5 * SCALE
-_FIGURE = 45 * SCALE
+_PRINT_SPREAD = 4
+"""How many pixels print may be from its place, on a page that is blurred or bent."""
+_SHORTEST_STROKE = 7
+"""In pixels. Dust is smaller, and a minus sign is longer."""
 
 
 class Blot(NamedTuple):
@@ -28,10 +29,21 @@ class Blot(NamedTuple):
     is_line: bool
 
 
-def is_written_beside(darkness: Picture, frame: Frame) -> bool:
-    near = _blots(darkness, grown(frame, _NEAR))
-    tall = [blot for blot in near if _CAPITAL < blot.height < _FIGURE and not _is_bracket(blot)]
-    return not all(_is_in_printed_line(blot, darkness) for blot in tall)
+def without_print(darkness: Picture, printed: Iterable[Rect]) -> Picture:
+    handwriting = darkness.copy()
+    for rect in printed:
+        handwriting[slices(grown(_in_pixels(rect), _PRINT_SPREAD))] = 0
+    return handwriting
+
+
+def has_strokes(handwriting: Picture, area: Rect) -> bool:
+    blots = _blots(handwriting, _in_pixels(area))
+    return any(max(blot.width, blot.height) >= _SHORTEST_STROKE for blot in blots)
+
+
+def _in_pixels(rect: Rect) -> Frame:
+    left, top, right, bottom = (round(each * SCALE) for each in rect)
+    return left, top, right, bottom
 
 
 def is_circled(darkness: Picture, frame: Frame, side: float) -> bool:
@@ -76,24 +88,3 @@ def _is_line(blot: Picture) -> bool:
     tops = sliding_window_view(blot.argmax(axis=0), 40)
     chords = np.linspace(tops[:, 0], tops[:, -1], 40, axis=1)
     return bool((np.abs(tops - chords).max(axis=1) < 1.2).any())
-
-
-def _is_bracket(blot: Blot) -> bool:
-    """Of a vector or a matrix."""
-    return blot.height > 18 * SCALE and blot.width < 5 * SCALE
-
-
-def _is_in_printed_line(blot: Blot, darkness: Picture) -> bool:
-    """A parenthesis, or letters that have run together, stand among smaller letters."""
-    if blot.height > _PARENTHESIS:
-        return False
-    bottom = blot.top + blot.height
-    line = _blots(darkness, (blot.left - _NEAR, blot.top, blot.left + blot.width + _NEAR, bottom))
-    letters = [
-        other
-        for other in line
-        if 4 * SCALE < other.height <= _CAPITAL
-        and other.top >= blot.top - 2
-        and other.top + other.height <= bottom + 2
-    ]
-    return sum(letter.width for letter in letters) > 12 * SCALE

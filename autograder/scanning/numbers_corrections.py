@@ -6,11 +6,14 @@ import cv2
 import numpy as np
 
 from autograder.scanning.numbers_glyphs import Mask, Spelling
+from autograder.scanning.picture import Points
 
 # Any other digit may have one loop.
 _MOST_LOOPS = {"1": 0, "7": 0, "8": 2}
 _BOLDEST = 1.42
 """How many times as wide as the other digits' strokes those of one digit may be."""
+_LONGEST = 1.4
+"""How many times as long as the digits are high a straight stroke of one of them may be."""
 
 
 def is_corrected(spelling: Spelling) -> bool:
@@ -23,7 +26,34 @@ def is_corrected(spelling: Spelling) -> bool:
         most_loops = sum(_MOST_LOOPS.get(digit, 1) for digit in text) + len(text) - 1
         if is_bold or _loops(mask) > most_loops or _is_struck(text, mask, is_alone=not others):
             return True
+        heights = [len(other) for _, other in digits[:place] + digits[place + 1 :]]
+        if "/" not in text and _is_slashed(mask, heights):
+            return True
     return False
+
+
+def _is_slashed(mask: Mask, other_heights: list[int]) -> bool:
+    """Whether it has a straight stroke, at any angle, that is too long to be a digit's own."""
+    start, way = _longest_stroke(mask)
+    length = float(np.hypot(*way))
+    if other_heights:
+        return length > _LONGEST * median(other_heights)
+    # A lone digit's height is that of what lies on the two sides of the stroke.
+    points = np.argwhere(mask)
+    across = (points - start) @ (way[::-1] * (1, -1)) / max(length, 1)
+    is_off = np.abs(across) > _stroke_width(mask)
+    is_crossed = min(np.mean(is_off & (across > 0)), np.mean(is_off & (across < 0))) > 0.08
+    return bool(is_crossed and length > _LONGEST * np.ptp(points[is_off, 0]))
+
+
+def _longest_stroke(mask: Mask) -> tuple[Points, Points]:
+    """Its start, and the way to its end. Only those that stick out at both ends are tried."""
+    tips = cv2.convexHull(np.argwhere(mask).astype(np.int32)).reshape(-1, 2)
+    starts, ends = (tips[places] for places in np.triu_indices(len(tips)))
+    rows, columns = np.linspace(starts, ends, 40).round().astype(int).T
+    is_inked = cv2.dilate(mask, np.ones((3, 3), np.uint8))[rows, columns].mean(axis=1) > 0.94
+    longest = (np.hypot(*(ends - starts).T) * is_inked).argmax()
+    return starts[longest], ends[longest] - starts[longest]
 
 
 def _stroke_width(mask: Mask) -> float:

@@ -78,6 +78,8 @@ def strokes_of(patch: Patch) -> Strokes | None:
     before = points[(points[:, 0] < -0.5) & (away < 0.95) & (np.abs(points[:, 1]) < 0.25)]
     if len(before) > 0.25 * patch.side * pen:
         return None
+    if _is_stroke(inside[misses(inside) > reach], reach, patch.side):
+        return None
     normals = np.array([line.normal for line in lines])
     on_first, on_second = (line.distances(close) < reach for line in lines)
     shorter = min(np.sum(on_first & ~on_second), np.sum(on_second & ~on_first))
@@ -99,6 +101,15 @@ def strokes_of(patch: Patch) -> Strokes | None:
     long_arms = [way for way in arms if _length(patch, points, strokes, way) > longest]
     is_tick = len(long_arms) <= 1 and (is_cross or all(way[1] < -0.45 for way in long_arms))
     return strokes if is_tick else None
+
+
+def _is_stroke(points: Points, reach: float, side: float) -> bool:
+    """Whether what two strokes leave over lines up across the box, as a third one."""
+    if len(points) < 4:
+        return False
+    line = _best_line(points, reach)
+    along = points[line.distances(points) < reach] @ (line.normal[::-1] * (1, -1))
+    return len(set(np.rint(along * side).tolist())) >= 4 and bool(np.ptp(along) > 0.45)
 
 
 def _length(patch: Patch, points: Points, strokes: Strokes, way: Points) -> float:

@@ -11,8 +11,8 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from autograder.paper import Box
-from autograder.scanning.beside import is_circled, is_missed, is_written_beside
+from autograder.paper import Box, Layout, surroundings
+from autograder.scanning.beside import has_strokes, is_circled, is_missed, without_print
 from autograder.scanning.frames import Frame
 from autograder.scanning.ink import PLAIN, PageInk, grown, slices
 from autograder.scanning.pages import StraightPage
@@ -21,6 +21,9 @@ from autograder.scanning.strokes import Patch, Strokes, strokes_of
 
 Tick = Literal["ticked", "empty", "doubtful"]
 Ink = Literal["empty", "written", "doubtful"]
+
+_PALEST = 0.6
+"""A tick with less than this share of the darkness of its page's darkest may have been erased."""
 
 
 def read_tick(page: StraightPage, box: Box) -> Tick:
@@ -44,8 +47,15 @@ def read_id(page: StraightPage, grid: Sequence[Sequence[Box]]) -> list[str | Non
 
 
 def ink_in(page: StraightPage, box: Box) -> Ink:
-    """Doubtful if the box is not shown whole, its ink is faint, or it is empty with ink beside."""
+    """Doubtful if the box is not shown whole, or its ink is faint."""
     return _reader(page).writing(box)
+
+
+def is_written_beside(page: StraightPage, layout: Layout, boxes: Sequence[Box]) -> bool:
+    """Whether there is ink around these boxes of one page that is neither print nor a tick."""
+    printed = [rect for number, rect in layout.printed if number == boxes[0].page]
+    handwriting = without_print(_reader(page).beside, printed)
+    return any(has_strokes(handwriting, surroundings(box)) for box in boxes)
 
 
 class _Reader:
@@ -54,7 +64,7 @@ class _Reader:
     def __init__(self, page: StraightPage) -> None:
         self._page = page
         self._ink = PageInk(page)
-        self._beside = self._ink.outside()
+        self.beside = self._ink.outside()
         self._ticks: dict[Box, Strokes] = {}
         inked = [box for box in page.frames if box.value is not None and not self._ink.is_bare(box)]
         # A tick that another has run up against gets a second try, once the other is known.
@@ -62,37 +72,41 @@ class _Reader:
             if box not in self._ticks and (strokes := self._strokes(box)):
                 self._ticks[box] = strokes
                 self._remove_overshoots(box)
+        self._darkest = max(map(self._darkness, self._ticks), default=0)
 
     def tick(self, box: Box) -> Tick:
         if not self._page.shows(box):
             return "doubtful"
-        if is_circled(self._beside, self._ink.outer(box), self._side(box)):
+        if is_circled(self.beside, self._ink.outer(box), self._side(box)):
             return "doubtful"
         if box in self._ticks:
-            return "ticked"
+            return "ticked" if self._darkness(box) > _PALEST * self._darkest else "doubtful"
         is_bare = self._ink.is_bare(box) or self._has_only_overshoots(box)
         return "empty" if is_bare else "doubtful"
 
     def is_missed(self, box: Box) -> bool:
         """Not for the id grid, where the name of a row stands before its first box."""
-        return is_missed(self._beside, self._ink.outer(box), self._side(box))
+        return is_missed(self.beside, self._ink.outer(box), self._side(box))
 
     def writing(self, box: Box) -> Ink:
         if not self._page.shows(box):
             return "doubtful"
         if self._ink.is_bare(box):
-            return "doubtful" if is_written_beside(self._beside, self._ink.outer(box)) else "empty"
+            return "empty"
         inside = self._ink.part(self._ink.inner(box))
         return "written" if np.count_nonzero(inside > PLAIN) >= 12 else "doubtful"
 
+    def _darkness(self, box: Box) -> int:
+        return int(np.sort(self._ink.part(self._ink.inner(box)), axis=None)[-12:].min())
+
     def _remove_overshoots(self, box: Box) -> None:
         rows, columns = slices(grown(self._page.frames[box], round(2 * self._side(box))))
-        pixels = np.argwhere(self._beside[rows, columns] > 20)[:, ::-1] + (
+        pixels = np.argwhere(self.beside[rows, columns] > 20)[:, ::-1] + (
             columns.start,
             rows.start,
         )
         across, down = pixels[self._is_overshoot(pixels, box)].T
-        self._beside[down, across] = 0
+        self.beside[down, across] = 0
 
     def _has_only_overshoots(self, box: Box) -> bool:
         return bool(self._is_of_any_tick(self._ink.traces(box), box).all())

@@ -72,6 +72,16 @@ def test_a_crossed_out_number_is_not_sure(text):
         assert not read(boxed(writing), text).is_sure
 
 
+@pytest.mark.parametrize("text", ["6", "269", "0.302", "0.678"])
+def test_a_number_that_is_cancelled_by_one_thin_slash_is_not_sure(text):
+    for seed in range(4):
+        writing = write(text, seed)
+        left, top, right, bottom = extent(writing)
+        middle, lean = (left + right) // 2, (bottom - top) // 2
+        cv2.line(writing, (middle - lean, bottom + 4), (middle + lean, top - 6), 0, 1, cv2.LINE_AA)
+        assert not read(boxed(writing), text).is_sure
+
+
 def test_a_digit_that_is_gone_over_again_is_not_sure():
     writing = write("2453")
     last = np.s_[:, np.flatnonzero((writing > 128).all(axis=0)[: extent(writing)[2]])[-1] :]

@@ -21,7 +21,7 @@ from autograder.scanning.simulated import (
     printed,
     scanned,
 )
-from autograder.scanning.ticks import ink_in, read_id, read_tick
+from autograder.scanning.ticks import ink_in, is_written_beside, read_id, read_tick
 from autograder.workflow.course.layouts import layouts_of
 
 STUDENT = "3907"
@@ -118,13 +118,35 @@ def test_a_row_of_the_id_with_no_tick_or_two_gives_no_character(exam):
     assert read_id(page, grid) == [None, None, "", "2"]
 
 
-@pytest.mark.parametrize("height", [20, 36])
-def test_handwriting_beside_an_empty_box_is_doubtful(exam, height):
-    first, *_, last = exam.boxes(1, to_tick=False)
-    left, _, right, bottom = last.rect
-    below = Box(1, (left, bottom + 2, right, bottom + 2 + height))
-    page = exam.straight(exam.filled({below: "0.25"}, 1))
-    assert [ink_in(page, first), ink_in(page, last)] == ["empty", "doubtful"]
+def test_a_tick_that_is_much_paler_than_the_others_may_have_been_erased(exam):
+    dark, pale = exam.boxes(2, to_tick=True)[:8:4]
+    pencil = {pale: Stroke("cross", 0.4)}
+    assert read_tick(exam.straight(exam.filled(pencil, 2)), pale) == "ticked"
+    page = exam.straight(exam.filled(pencil | {dark: Stroke("cross", 0.9)}, 2))
+    assert [read_tick(page, dark), read_tick(page, pale)] == ["ticked", "doubtful"]
+
+
+def test_a_cross_with_a_third_stroke_is_doubtful(exam):
+    boxes, page = exam.boxes(2, to_tick=True)[::2], exam.pages[1].copy()
+    for box in boxes:
+        left, top, right, bottom = (round(each * SCALE) for each in box.rect)
+        cv2.line(page, (left + 3, top + 3), (right - 3, bottom - 3), 30, 2)
+        cv2.line(page, (left + 3, bottom - 3), (right - 3, top + 3), 30, 2)
+    assert read_tick(exam.straight(page), boxes[0]) == "ticked"
+    for box in boxes:
+        left, top, right, bottom = (round(each * SCALE) for each in box.rect)
+        cv2.line(page, (left, (top + bottom) // 2), (right, (top + bottom) // 2), 30, 1)
+    straight = exam.straight(page)
+    assert {read_tick(straight, box) for box in boxes} == {"doubtful"}
+
+
+@pytest.mark.parametrize("device", [Device(colours="black and white", printed_scale=0.94), PHONE])
+def test_neither_print_nor_ticks_are_taken_for_handwriting_beside_a_box(exam, device):
+    ticks = dict.fromkeys(exam.boxes(2, to_tick=True)[::3], Stroke("large check"))
+    for number in (1, 2):
+        page = exam.straight(exam.filled(ticks, number), device)
+        parts = [boxes for boxes in exam.layout.parts.values() if boxes[0].page == number]
+        assert not any(is_written_beside(page, exam.layout, boxes) for boxes in parts)
 
 
 def test_a_box_that_is_torn_or_covered_is_never_empty(exam):

@@ -18,7 +18,7 @@ from support import Classroom, autograder
 
 from autograder import api
 from autograder.api import StaffReading
-from autograder.paper import code_rects
+from autograder.paper import Box, code_rects
 from autograder.scanning.files import pictures
 from autograder.scanning.pages import locate
 from autograder.scanning.picture import SCALE
@@ -332,6 +332,19 @@ def test_a_corrected_tick_goes_to_a_person(exam):
     with pytest.raises(api.InputError, match="Nothing is proposed"):
         exam.read(CY, q1=None)
     assert "To read from the paper: q1, q3a" in exam.row(CY).note
+
+
+@pytest.mark.parametrize(
+    ("part", "text", "across", "down"),
+    [("q2", "1 -", -30, 0), ("q2", "0", 112, 0), ("q2", "no! 0.9", 0, 28), ("q1", "no", -36, 0)],
+)
+def test_handwriting_beside_a_right_answer_sends_it_to_a_person(exam, part, text, across, down):
+    box = exam.copies[2].layout.parts[part][0]
+    left, top = box.rect[0] + across, box.rect[1] + down
+    beside = Box(box.page, (left, top, left + 9 * len(text) + 3, top + 20))
+    exam.take(exam.sit(CY, 2, {beside: text}))
+    expected = {"q1": "correct", "q2": "correct"} | {part: "review"}
+    assert expected.items() <= exam.statuses(CY).items()
 
 
 def test_an_empty_box_is_blank_only_once_a_person_has_seen_the_room_around_it(exam):

@@ -19,7 +19,7 @@ from autograder.scanning.likeness import have_same_ink
 from autograder.scanning.numbers import NumberReading, read_numbers, with_margin
 from autograder.scanning.pages import StraightPage, is_blank, locate, straighten
 from autograder.scanning.picture import Picture, as_jpeg
-from autograder.scanning.ticks import ink_in, read_id, read_tick
+from autograder.scanning.ticks import ink_in, is_written_beside, read_id, read_tick
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.layouts import load_layout
 from autograder.workflow.intake.scans.stored import UNCLEAR, PartSeen, ScannedPage, picture_path
@@ -63,7 +63,10 @@ class PageReader:
         page.state, page.length = "read", layout.pages
         for name, boxes in layout.parts.items():
             if all(box.page == code.page for box in boxes):
-                page.parts[name] = _seen(straight, self._answers(code.variant)[name], boxes)
+                seen = _seen(straight, self._answers(code.variant)[name], boxes)
+                if seen.state != "written" and is_written_beside(straight, layout, boxes):
+                    seen = PartSeen("doubtful", seen.text)
+                page.parts[name] = seen
             elif any(box.page == code.page for box in boxes):
                 page.parts[name] = PartSeen("doubtful")
         if layout.id_grid and code.page == 1:
