@@ -34,14 +34,20 @@ def notebook(cover: Cover, variant: Variant, overrides: Path | None) -> bytes:
         name = f"notebook/{template}.j2"
         return _templates(overrides).render(name, cover=cover, variant=variant, **context).strip()
 
-    cells = [
-        _markdown_cell("title", render("title.md"), variant.code),
-        _code_cell("setup", render("setup.py"), variant.code) | _FOLDED,
-    ]
+    has_written = any(answer.shape == "written" for answer in variant.answers.values())
+
+    def text_marker(text: str, below: dict[str, Any]) -> str:
+        return f"text {_checksums(text, ''.join(below['source']))}" if has_written else "text"
+
+    title, setup = render("title.md"), _code_cell("setup", render("setup.py"), variant.code)
+    if has_written:
+        title += f"\n\n<!-- autograder:{text_marker(title, setup)} -->"
+    cells = [_markdown_cell("title", title, variant.code), setup | _FOLDED]
     for question in variant.questions:
         text, given = (render(name, question=question) for name in ("question.md", "given.py"))
-        cells.append(_markdown_cell(f"{question.id}-text", text, "text"))
-        cells.append(_code_cell(f"{question.id}-given", given, "given") | _FOLDED)
+        given_cell = _code_cell(f"{question.id}-given", given, "given")
+        cells.append(_markdown_cell(f"{question.id}-text", text, text_marker(text, given_cell)))
+        cells.append(given_cell | _FOLDED)
         for part in question.parts:
             name = question.name(part)
             prompt = render("part.md", question=question, part=part)
@@ -54,7 +60,8 @@ def notebook(cover: Cover, variant: Variant, overrides: Path | None) -> bytes:
                 cells.append(_markdown_cell(f"{name}-part", prompt, f"{name} {checksums}"))
                 cells.append(_markdown_cell(f"{name}-written", placeholder))
             else:
-                cells.append(_markdown_cell(f"{name}-part", prompt, "text"))
+                marker = text_marker(prompt, answer_cell)
+                cells.append(_markdown_cell(f"{name}-part", prompt, marker))
             cells.append(answer_cell)
     content = {"cells": cells, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
     return msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n"

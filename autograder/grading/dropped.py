@@ -29,7 +29,8 @@ def find_dropped(
         for part, trail in trails.items():
             if name := names.get(part):
                 held = given.held(name)
-                trail.add([Dropped(number, held), *given.carried(name)], held)
+                lasting = trail.without_redrawn(held, given)
+                trail.add([Dropped(number, lasting), *given.carried(name)], held)
     return {part: trail.dropped for part, trail in trails.items()}
 
 
@@ -44,6 +45,14 @@ class _Trail:
         self._last, self._placed = last, placed
         self._answers = {held.texts for held in last if held.is_in_place}
         self.dropped: list[Dropped] = []
+
+    def without_redrawn(self, held: Held, given: Given) -> Held:
+        """An output is no page of an answer that stands in its place."""
+        if not (held.all_pictures and any(own.is_in_place for own in self._last)):
+            return held
+        rest = held.without_pictures(given.drawn())
+        is_redrawn = any(own.pictures for own in self._last)
+        return rest if is_redrawn else replace(rest, pictures=held.pictures)
 
     def add(self, candidates: Sequence[Dropped], attempts_own: Held) -> None:
         is_replaced = bool(self._answers - {attempts_own.texts, ()})

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from autograder.grading import markers
 from autograder.grading.cells import Cell
-from autograder.grading.echo import ECHO, PART
+from autograder.grading.echo import ECHO, PART, is_own_cell
 
 _INVITATION = re.compile(rf"\*Write your answer to ({PART}) in the cell below\.\*")
 _OUR_LINES = re.compile(
     rf"^(?:Double-click here, and replace this line\.(?: Formulas go between dollar signs\.)?"
-    rf"|# Answer with .*|{PART} = \.\.\.$)",
+    rf"|# Answer with .*|{PART} = \.\.\.$)|  {markers.GIVEN}$",
     re.MULTILINE,
 )
 _OUR_CODE = re.compile(r"# given\d+ holds|# Run this cell once")
@@ -21,14 +21,17 @@ _PROGRAM = re.compile(
 _WORDS = re.compile(r"(?:\b[A-Za-z]+,? ){4}[A-Za-z]|[^\x00-\x7f]")
 _ASSIGNED = re.compile(rf"^({PART}) ?=", re.MULTILINE)
 _CALLED = re.compile(r"\b(\w+)\(")
+_OUR_HEAD = re.compile(rf"{markers.IN_MARKDOWN}[\w\s-]*?-->|^\*\*Due .*", re.MULTILINE)
+_REMARK = re.compile(r'''^(?:#.*|"""(?s:.*?)""")''', re.MULTILINE)
+_NO_PROOF = re.compile(rf"(?:{PART} ?=[^#\n]*+|[\d\s.+*/()-])*+")
 _PICTURE_OUTPUT = re.compile(rb'"image/')
 
 
 class Essays(NamedTuple):
     texts: dict[str, str] = {}  # noqa: RUF012
     """Of each part whose place was found."""
-    others: bool = False
-    """Whether the student added cells elsewhere, which could hold one."""
+    others: frozenset[str] = frozenset()
+    """The places of all that could answer any written part. One that is no part's has no name."""
     pictured: frozenset[str] = frozenset()
     """The parts that have a picture of which the text need not tell."""
 
@@ -40,18 +43,25 @@ class Added(NamedTuple):
     part: str
     """The written part in whose place it is, if any."""
     text: str
+    is_below: bool = False
+    """Whether it follows that part's answer cell, as all does that is appended to a notebook."""
+
+    def may_answer(self, other: str) -> bool:
+        """Whether it could be meant for a written part in whose place it is not."""
+        return self.part != other and (self.is_below or not self.part)
 
 
 def find_essays(cells: Sequence[Cell]) -> Essays:
     pieces: dict[str, list[str]] = {}
-    pictured = set()
-    for number, part, text in find_added(cells):
+    pictured, others = set(), set()
+    for number, part, text, is_below in find_added(cells):
         pieces.setdefault(part, []).append(text)
         if _PICTURE_OUTPUT.search(cells[number].outputs):
             pictured.add(part)
-    others = any(pieces.pop("", []))
-    texts = {part: "\n\n".join(filter(None, own)) for part, own in pieces.items()}
-    return Essays(texts, others, frozenset(pictured))
+        if text and (is_below or not part):
+            others.add(part)
+    texts = {part: "\n\n".join(filter(None, own)) for part, own in pieces.items() if part}
+    return Essays(texts, frozenset(others), frozenset(pictured))
 
 
 def find_added(cells: Sequence[Cell]) -> list[Added]:
@@ -64,9 +74,13 @@ def find_added(cells: Sequence[Cell]) -> list[Added]:
         found = _by_wording(sources)
     else:
         return []
-    added = [
-        Added(n, part, _OUR_LINES.sub("", ECHO.sub("", text)).strip()) for n, part, text in found
-    ]
+    added, passed = [], ""
+    for n, part, text, _ in found:
+        text = text and _OUR_LINES.sub("", ECHO.sub("", text)).strip()
+        if part or (text and not (cells[n].is_code and _NO_PROOF.fullmatch(text))):
+            added.append(Added(n, part, text, is_below=bool(part) and part == passed))
+        if part and is_own_cell(sources[n], part):
+            passed = part
     unrelated = _unrelated_code(added, cells, whole)
     return [piece._replace(part="") if piece in unrelated else piece for piece in added]
 
@@ -121,13 +135,23 @@ def _by_markers(sources: Sequence[str]) -> Iterator[Added]:
             yield Added(number, name, added(above))
             name, our_lines = written[1], set(written[2].split())
             yield Added(number, name, added(below))
-        elif markers.TEXT in source:
-            yield Added(number, name, added(source.partition(markers.TEXT)[0]))
+        elif text := markers.TEXT.search(source):
+            above, below = added(source[: text.start()]), source[text.end() :]
+            our_lines = set(text[1].split())
+            yield Added(number, name, above and added(_OUR_HEAD.sub("", above)))
             name = ""
-        elif markers.GIVEN in source or _answers_another(source, name):
+            if our_lines:
+                yield Added(number, name, added(below))
+        elif _answers_another(source, name):
+            if our_lines and not name:
+                yield Added(number, name, added("\n".join(_REMARK.findall(source))))
             name = ""
-        elif name or not markers.VARIANT.search(source):
-            yield Added(number, name, added(source))
+        elif markers.GIVEN in source or (not name and markers.VARIANT.search(source)):
+            if our_lines and not name:
+                yield Added(number, name, added(source))
+            name = ""
+        else:
+            yield Added(number, name, added(source) if name else source)
 
 
 def _by_wording(sources: Sequence[str]) -> Iterator[Added]:

@@ -12,11 +12,13 @@ from autograder.grading import markers
 from autograder.grading.cells import Cell
 from autograder.grading.echo import ECHO
 from autograder.grading.lines import logical_lines
-from autograder.grading.reading import defines, stub_pattern
+from autograder.grading.reading import defines
+from autograder.grading.renamed import stub_pattern
 from autograder.grading.responses import assignment, restored, without_answer
-from autograder.grading.uses import blocks_of
+from autograder.grading.uses import blocks_of, names_set, plain, with_helpers
 
 _OUR_COMMENT = re.compile(r"^# Leave the dots, .*\n?", re.MULTILINE)
+_IMPORTS_ALL = re.compile(r"from \S+ import \*")
 _DEFINITION = re.compile(r"^[ \t]*def ", re.MULTILINE)
 
 
@@ -148,6 +150,15 @@ class FunctionCells:
         if self._values and self._values[-1] != understood(self._answer, code).function:
             code += f"\n\n{self._part} = {self._values[-1]}"
         return code.strip() or self._answer.stub
+
+    def helpers_beyond(self, code: Sequence[str]) -> list[str]:
+        """What it uses from other cells, such as an import, and the `code` does not define."""
+        known = {name for cell in code for name in names_set(cell)}
+        others = [plain(cell) for n, cell in self._code.items() if n not in self._cells]
+        blocks = [block.strip() for cell in others for block in blocks_of(cell)]
+        blocks = [b for b in blocks if known.isdisjoint(names_set(b)) and not assignment(b)[0]]
+        needed = with_helpers([self.shown()], blocks)
+        return [block for block in blocks if block in needed or _IMPORTS_ALL.match(block)]
 
     def replaced_by(self, typed: str) -> dict[int, str]:
         """The new source of each cell that changes. No older code names the part any more."""

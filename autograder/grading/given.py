@@ -15,11 +15,11 @@ from autograder.grading.echo import ECHO
 from autograder.grading.essays import Added, find_added
 from autograder.grading.forms import cells_of, form_of, sheet_with
 from autograder.grading.held import Dropped, Held, OtherCell
-from autograder.grading.pictures import Pictures, checked, pictures_among
+from autograder.grading.pictures import Pictures, checked, drawn_by, pictures_among
 from autograder.grading.reading import Reading, distinct, read_typed, written_text
 from autograder.grading.renamed import renamed_functions
 from autograder.grading.responses import Response, variant_codes, without_answer
-from autograder.grading.uses import names_set, plain, with_helpers, words_in
+from autograder.grading.uses import plain, with_helpers
 
 # A download spells it so, where a line of a written answer looks like `q1 = 3`.
 _SPELT_Q = re.compile(r"&#(81|113);(?=\d)")
@@ -57,6 +57,31 @@ class Given:
         """What a form has from earlier attempts, and could not put into a field."""
         return self.form.earlier.get(part, []) if self.form else []
 
+    def drawn(self) -> tuple[str, ...]:
+        """The pictures that are outputs of code."""
+        if not any(b'"image/' in bytes(cell.outputs) for cell in self.cells):
+            return ()
+        return checked(uri for cell in self._whole_cells for uri in drawn_by(cell))
+
+    def everything(self) -> Held:
+        """All that the student added, for whichever part, but for short answers that are typed."""
+        whole = {n: cell.source for n, cell in enumerate(self.cells) if not _is_ours(cell)}
+        pieces = [piece for piece in self._added if piece.text and piece.cell not in whole]
+        for number, cell in enumerate(self.cells):
+            readings = [self.readings.get(part) for part, _, _ in ECHO.findall(cell.source)]
+            if any(reading and reading.needs_run for reading in readings):
+                whole[number] = plain(cell.source)
+        ours = {p.cell for p in self._added if not (p.text or self.cells[p.cell].is_code)}
+        pieces = [piece for piece in pieces if piece.cell not in whole]
+        pieces += [Added(n, "", text) for n, text in whole.items() if n not in ours]
+        held = self._among(sorted(pieces))
+        typed = [self.held(p) for p in self.form.essays if p in self._answers] if self.form else []
+        texts = [OtherCell(False, text) for own in typed for text in own.texts]
+        return Held(
+            other_cells=(*held.other_cells, *texts),
+            other_pictures=(*held.other_pictures, *[uri for own in typed for uri in own.pictures]),
+        )
+
     def own_code(self) -> list[str]:
         """All the code cells, but for a question's data and the answers that are only typed."""
         cells = [plain(cell) for cell in self.sheet.code if markers.GIVEN not in cell]
@@ -82,7 +107,8 @@ class Given:
         if is_function and (renamed := renamed_functions(part, self._answers, self.sheet)):
             added = [cell for cell in code if markers.IN_CODE not in cell]
             needed = with_helpers(list(renamed.values()), added)
-            return Held(other_cells=tuple(OtherCell(True, plain(c)) for c in code if c in needed))
+            found = [plain(cell) for cell in (*code, *self.sheet.quoted_code) if cell in needed]
+            return Held(other_cells=tuple(OtherCell(True, cell) for cell in found))
         return held
 
     def _essay(self, part: str) -> Held:
@@ -92,22 +118,20 @@ class Given:
             pictures = self._pictures([piece for piece in self._added if piece.part == part])
         text = pictures.taken_from(written_text(part, self.sheet))
         text = _SPELT_Q.sub(lambda found: chr(int(found[1])), text)
-        held = self._elsewhere if part in self.sheet.essays.texts else self._anywhere(part)
+        held = self._elsewhere(part) if part in self.sheet.essays.texts else self._anywhere(part)
         held = replace(held, texts=(text,) if text else (), pictures=pictures.uris)
         if held.links_a_picture:  # Nothing tells what it shows.
             return replace(held, unseen=(sha256(self._content).hexdigest(),))
         return held
 
-    @cached_property
-    def _elsewhere(self) -> Held:
-        """What the student added outside the places of the written parts."""
-        if not self.sheet.essays.others:
+    def _elsewhere(self, part: str) -> Held:
+        if not self.sheet.essays.others - {part}:
             return Held()
-        return self._among([piece for piece in self._added if not piece.part])
+        return self._among([piece for piece in self._added if piece.may_answer(part)])
 
     def _anywhere(self, part: str) -> Held:
         """For a written part whose place is gone."""
-        pieces = [piece for piece in self._added if not piece.part] or [
+        pieces = [piece for piece in self._added if piece.may_answer(part)] or [
             Added(number, "", cell.source)
             for number, cell in enumerate(self.cells)
             if not (self._added or _is_ours(cell))
@@ -116,12 +140,9 @@ class Given:
         return replace(self._among(pieces), unseen=(sha256(repr(rest).encode()).hexdigest(),))
 
     def _among(self, pieces: Sequence[Added]) -> Held:
-        """Code that an answer's cell uses belongs to that answer."""
         pictures = self._pictures(pieces)
-        used = words_in(cell for cell in self.sheet.code if ECHO.search(cell))
-        cells = [OtherCell(self.cells[n].is_code, pictures.taken_from(t)) for n, _, t in pieces]
-        cells = [c for c in cells if c.source and not (c.is_code and used & names_set(c.source))]
-        return Held(other_cells=tuple(cells), other_pictures=pictures.uris)
+        cells = [OtherCell(self.cells[p.cell].is_code, pictures.taken_from(p.text)) for p in pieces]
+        return Held(other_cells=tuple(c for c in cells if c.source), other_pictures=pictures.uris)
 
     def _pictures(self, pieces: Sequence[Added]) -> Pictures:
         return pictures_among(pieces, self._whole_cells) if pieces else Pictures()

@@ -66,6 +66,17 @@ class Held(Struct, frozen=True, omit_defaults=True):
         unseen = self.unseen if self.other_cells else ()
         return replace(self, texts=(), code=(), unseen=unseen)
 
+    def beyond(self, shown: "Held") -> "Held":
+        """Without what the other has too, in whichever place."""
+        known = {*shown.all_texts, *shown.code}
+        return Held(
+            texts=tuple(text for text in self.texts if text not in known),
+            code=tuple(cell for cell in self.code if cell not in known),
+            other_cells=tuple(cell for cell in self.other_cells if cell.source not in known),
+            pictures=self.pictures,
+            other_pictures=self.other_pictures,
+        ).without_pictures(shown.all_pictures)
+
     def without_pictures(self, pictures: tuple[str, ...]) -> "Held":
         return replace(
             self,

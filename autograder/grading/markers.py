@@ -8,6 +8,9 @@
     autograder:q4 1c29a3f0  the text of a written part, with a checksum of each line that
                             we wrote in it, in the placeholder and in the answer cell
 
+In a notebook with a written part, each `text` has the checksums of its own cell and of the code
+cell below it, and the title ends with those of itself and the setup. Any other line is a student's.
+
 Notebooks that were handed out without markers are known by their English wording.
 """
 
@@ -19,7 +22,7 @@ from autograder.grading.echo import PART
 
 IN_MARKDOWN = "<!-- autograder:"
 IN_CODE = "# autograder:"
-TEXT = f"{IN_MARKDOWN}text -->"
+TEXT = re.compile(rf"{IN_MARKDOWN}text([\s0-9a-f]*+)-->")
 GIVEN = f"{IN_CODE}given"
 VARIANT = re.compile(rf"autograder:({variant_code.PATTERN})\b")
 WRITTEN = re.compile(rf"{IN_MARKDOWN}({PART})([\s0-9a-f]*+)-->")

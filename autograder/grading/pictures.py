@@ -40,7 +40,7 @@ class Pictures(NamedTuple):
 
 def pictures_among(pieces: Sequence[Added], cells: Sequence[dict[str, Any]]) -> Pictures:
     # A typed function may have added a cell, which has no picture.
-    found = [pair for n, _, text in pieces if n < len(cells) for pair in _of(cells[n], text)]
+    found = [pair for n, _, text, _ in pieces if n < len(cells) for pair in _of(cells[n], text)]
     return Pictures(checked(uri for _, uri in found), frozenset(n for n, uri in found if uri))
 
 
@@ -52,12 +52,17 @@ def _of(cell: dict[str, Any], added: str) -> Iterator[tuple[str, str]]:
         uris = [next(inline, "") for _ in range(line.count("\0"))]
         if line.replace("\0", "").strip() in own_lines:
             yield from (("", uri) for uri in uris)
-    attachments, outputs = cell.get("attachments"), cell.get("outputs")
+    attachments = cell.get("attachments")
     for name, bundle in attachments.items() if isinstance(attachments, dict) else ():
         if f"attachment:{name}" in f"{added} {unquote(added)}":
             yield name, _in_bundle(bundle)
+    yield from (("", uri) for uri in drawn_by(cell))
+
+
+def drawn_by(cell: dict[str, Any]) -> Iterator[str]:
+    outputs = cell.get("outputs")
     for output in outputs if isinstance(outputs, list) else ():
-        yield "", _in_bundle(isinstance(output, dict) and output.get("data"))
+        yield _in_bundle(isinstance(output, dict) and output.get("data"))
 
 
 def _in_bundle(bundle: object) -> str:

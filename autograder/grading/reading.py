@@ -15,7 +15,7 @@ from autograder.answers.written import LONGEST_TEXT
 from autograder.grading.echo import is_own_cell
 from autograder.grading.effects import parse
 from autograder.grading.held import Held
-from autograder.grading.renamed import renamed_functions
+from autograder.grading.renamed import renamed_functions, stub_pattern
 from autograder.grading.responses import Response, Sheet
 
 _SHOWN = 5
@@ -180,7 +180,7 @@ def _read_written(name: str, sheet: Sheet) -> Reading:
     """It is blank only if nothing in the notebook could be the answer."""
     if text := written_text(name, sheet) or _A_PICTURE * (name in sheet.essays.pictured):
         return Reading([_start(text)], _start(text))
-    if name not in sheet.essays.texts or sheet.essays.others:
+    if name not in sheet.essays.texts or sheet.essays.others - {name}:
         return Reading(doubt="No answer is in its place, but it may be elsewhere in the notebook.")
     return Reading()
 
@@ -194,12 +194,6 @@ def written_text(name: str, sheet: Sheet) -> str:
     text, response = sheet.essays.texts.get(name, ""), sheet.responses.get(name, _NOTHING)
     elsewhere = [t for t in response.typed + response.written + response.computed if t not in text]
     return "\n\n".join([text, *elsewhere]).strip()
-
-
-def stub_pattern(function: str) -> re.Pattern[str]:
-    """A definition with nothing in it."""
-    empty = r'\s*(?:"""(?:[^"]|"(?!"")){0,2000}"""\s*)?(?:\.\.\.|pass)[ \t]*(?:#.*)?'
-    return re.compile(rf"^def {function}\([^)]{{0,500}}\):{empty}(?=\s*?\n\S|\s*\Z)", re.MULTILINE)
 
 
 def definitions(function: str, sheet: Sheet) -> list[str]:

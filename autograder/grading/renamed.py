@@ -1,58 +1,69 @@
-"""A function that may be meant for a code question, though it has another name."""
+"""A function that may be meant for a code question, though it has another name or is not run."""
 
 import re
-from collections.abc import Mapping
-from itertools import takewhile
+from collections.abc import Iterator, Mapping
 
 from autograder.answers import Answer, Function
 from autograder.grading import markers
-from autograder.grading.echo import ECHO, is_own_cell
-from autograder.grading.responses import Sheet
-from autograder.grading.uses import blocks_of, names_set, with_helpers, words_in
+from autograder.grading.echo import ECHO
+from autograder.grading.responses import Response, Sheet
+from autograder.grading.uses import blocks_of
 
 _HEADING = re.compile(
-    r"^(?:def (\w+) ?\(([^)]{0,500})\)|(\w+) ?= ?lambda ([^:\n]{0,200}):)", re.MULTILINE
+    r"\bdef (\w+) ?\(((?:[^()]|\([^()]{0,200}\)){0,500})\)"
+    r"|^(\w+) ?= ?lambda ([^:\n]{0,200}):",
+    re.MULTILINE,
 )
-_BRACKETS = re.compile(r"\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*\]")
-_PARAMETER = re.compile(r"(?:^|,)\s*(\w+)")
+_BRACKETS = re.compile(r"\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*\]|\([^()]*\)")
+_PARAMETER = re.compile(r"(?:^|,)\s*(\*?\w[^,]*)")
+
+
+def stub_pattern(function: str) -> re.Pattern[str]:
+    """A definition with nothing in it but comments."""
+    gap, text = r"(?:\s|#.*+)*+", r'"""(?:[^"]|"(?!"")){0,2000}"""'
+    empty = rf"{gap}(?:{text}{gap})?(?:\.\.\.|pass)[ \t]*(?:#.*)?(?:\n\s*[ \t]#.*)*"
+    return re.compile(rf"^def {function}\([^)]{{0,500}}\):{empty}(?=\s*?\n\S|\s*\Z)", re.MULTILINE)
 
 
 def renamed_functions(part: str, answers: Mapping[str, Answer], sheet: Sheet) -> dict[str, str]:
-    """The cell of each, by its name. It has the question's parameters, or as many and stands
-    right below the question. Those that another part uses are left out.
-    """
+    """The cell of each that takes as many arguments, by its name, but for other parts' own."""
     answer = answers[part]
     assert isinstance(answer, Function)
-    headings = [pair for cell in (answer.stub, *sheet.code) for pair in _headings(cell)]
-    asked = next((parameters for name, parameters in headings if name == answer.name), None)
-    if not asked:
+    # Without the keys, only the notebook has the stub.
+    stubs = (pair for code in (answer.stub, *sheet.code) for pair in _headings(code))
+    if (count := next((len(own) for name, own in stubs if name == answer.name), None)) is None:
         return {}
-    own = next((n for n, cell in enumerate(sheet.code) if is_own_cell(cell, part)), len(sheet.code))
-    below = list(takewhile(_is_added, sheet.code[own + 1 :]))
-    found = {
-        name: cell
-        for cell in sheet.code
-        for name, parameters in _headings(cell)
-        if name != answer.name
-        and (parameters[: len(asked)] == asked or (len(parameters) == len(asked) and cell in below))
-    }
-    used = _used_by_others(part, answers, sheet) if found else set()
-    return {name: cell for name, cell in found.items() if name not in used}
+    others = set()
+    for name, other in answers.items():
+        if name != part and isinstance(other, Function):
+            response = sheet.responses.get(name, Response())
+            given = [text.rpartition("=")[2].strip() for text in response.typed + response.computed]
+            others |= {name, other.name, *given}
+    stub, found = stub_pattern(answer.name), dict[str, str]()
+    for cell in (*sheet.code, *sheet.quoted_code):
+        code = stub.sub("", _without_setup(cell))
+        for headings in map(list, map(_headings, blocks_of(code) if _has_one(code) else ())):
+            if headings and headings[0][0] not in others:
+                found |= {name: cell for name, own in headings if _takes(own, count)}
+    return found
 
 
-def _headings(cell: str) -> list[tuple[str, list[str]]]:
-    found = _HEADING.findall(cell) if "def " in cell or "lambda " in cell else ()
-    return [(a or c, _PARAMETER.findall(_BRACKETS.sub("", b or d))) for a, b, c, d in found]
+def _has_one(code: str) -> bool:
+    return "def " in code or "lambda " in code
 
 
-def _is_added(cell: str) -> bool:
-    return not (markers.IN_CODE in cell or ECHO.search(cell) or cell.startswith("# given"))
+def _headings(code: str) -> Iterator[tuple[str, list[str]]]:
+    for a, b, c, d in _HEADING.findall(code):
+        yield a or c, _PARAMETER.findall(_BRACKETS.sub("", b or d))
 
 
-def _used_by_others(part: str, answers: Mapping[str, Answer], sheet: Sheet) -> set[str]:
-    others = {name: answer for name, answer in answers.items() if name != part}
-    names = {*others, *[answer.name for answer in others.values() if isinstance(answer, Function)]}
-    blocks = [block for cell in sheet.code for block in blocks_of(cell)]
-    uses = [cell for cell in sheet.code if any(is_own_cell(cell, name) for name in others)]
-    uses += [block for block in blocks if names & names_set(block)]
-    return words_in(with_helpers(uses, blocks))
+def _takes(parameters: list[str], count: int) -> bool:
+    needed = [text for text in parameters if "=" not in text and text[0] != "*"]
+    takes_more = any(text[0] == "*" for text in parameters)
+    return len(needed) <= count and (count <= len(parameters) or takes_more)
+
+
+def _without_setup(cell: str) -> str:
+    """Our own functions stand above the marker of their cell."""
+    is_setup = "def show_answer(" in cell and not ECHO.search(cell)
+    return cell.partition(markers.IN_CODE)[2] if is_setup else cell

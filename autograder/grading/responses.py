@@ -14,7 +14,7 @@ from autograder.grading import markers
 from autograder.grading.cells import Cell
 from autograder.grading.echo import ECHO, MENTION, PART, saved_values
 from autograder.grading.effects import effects, parse
-from autograder.grading.essays import Essays, find_essays
+from autograder.grading.essays import Essays, find_essays, is_prompt
 from autograder.grading.lines import STRING, Line, logical_lines
 from autograder.grading.strays import find_strays
 
@@ -75,6 +75,8 @@ class Sheet(Struct, gc=False):
     saved: dict[str, list[str]]
     """What saved outputs show for each part."""
     essays: Essays
+    quoted_code: list[str]
+    """The student's text cells that have a function in them."""
 
 
 def variant_codes(cells: Sequence[Cell]) -> list[str]:
@@ -105,7 +107,8 @@ def find_responses(cells: Sequence[Cell]) -> Sheet:
         responses[name].stray.append(text)
     dynamic = responses.pop("", Response()).computed
     code = [cell.source for cell in cells if cell.is_code]
-    return Sheet(dict(responses), dynamic, code, saved, find_essays(cells))
+    quoted = [s for is_code, s, _ in cells if not is_code and "def " in s and not is_prompt(s)]
+    return Sheet(dict(responses), dynamic, code, saved, find_essays(cells), quoted)
 
 
 def restored(cell: Cell) -> Cell:

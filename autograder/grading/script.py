@@ -14,7 +14,8 @@ from autograder.answers import Answer, Assignment, Function, UnreadableError
 from autograder.grading.echo import is_own_cell
 from autograder.grading.effects import parse
 from autograder.grading.lines import Line, logical_lines
-from autograder.grading.reading import continuation, stub_pattern
+from autograder.grading.reading import continuation
+from autograder.grading.renamed import stub_pattern
 from autograder.grading.responses import Response, Sheet, assignment
 from autograder.grading.sandbox.protocol import Calls, Job
 

@@ -92,7 +92,8 @@ def test_a_written_answer_is_found_without_our_words(room, name, where):
         cell["source"] = [*cell["source"], "\n\n", PROOF] if "below" in where else PROOF
     _, marks = graded(room, notebook)
     assert (marks[name].status, marks[name].typed) == ("review", [PROOF])
-    assert marks["q3" if name == "q1" else "q1"].status == "blank"
+    other = marks["q3" if name == "q1" else "q1"]
+    assert other.status == ("review" if where == "new cell" else "blank")
 
 
 def test_a_written_answer_that_may_be_elsewhere_is_not_blank(room):

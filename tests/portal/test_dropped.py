@@ -38,6 +38,10 @@ text = "Show that it holds."
 rubric = ["It does."]
 [[question]]
 kind = "posterior"
+[[question]]
+kind = "written"
+text = "How long did it take?"
+rubric = ["Any time"]
 """
 CODE, PROOF, SHORT = "q1", "q2", "q3a"
 RENAMED = "def marry(nodes, edges):\n    return edges"
@@ -204,7 +208,7 @@ def test_a_proof_in_another_cell_outlives_an_upload_and_forms_without_it(room, i
     students = [Student(room), Student(room, "s2")]
     for n, student in enumerate(students):
         student.upload(elsewhere=written("", n) if is_photo else written(f"Proof {n}"))
-        assert list(student.upload(short="0.1").dropped) == [PROOF]
+        assert list(student.upload(short="0.1").dropped) == [PROOF, "q4"]
     for _ in range(3):
         marker = Marker(room)
         assert (marker.status(PROOF), marker.are_grouped(PROOF)) == ("review", False)
@@ -245,8 +249,9 @@ def test_the_photos_of_two_devices_are_merged_one_by_one(room, removes):
     [
         (RENAMED, "...", "review"),
         (RENAMED.replace("nodes, ", "v, ") + "\nprint(marry([], []))", "...", "review"),
-        (RENAMED, "len(marry([], []))", "blank"),
-        (f"{RENAMED}\ndef size():\n    return len(marry([], []))", "size()", "blank"),
+        (RENAMED, "len(marry([], []))", "review"),
+        (f"{RENAMED}\ndef size():\n    return len(marry([], []))", "size()", "review"),
+        (RENAMED.replace("return", "result ="), "len(result)", "review"),
         ("def marry(p):\n    return p", "...", "blank"),
     ],
 )
@@ -255,6 +260,107 @@ def test_a_function_under_another_name_goes_to_review(room, code, short, status)
     marker = Marker(room)
     assert (marker.status(CODE), receipt.parts[0].status) == (status, status)
     assert ("def marry" in marker.shown(CODE)) == (status == "review")
+
+
+def edited(student, cell_id, text, *appended, **cells):
+    """With a text below that of one of our cells, and with new cells at the end."""
+    filled = json.loads(student.notebook(**cells))
+    own = next(cell for cell in filled["cells"] if cell.get("id") == cell_id)
+    own["source"] = "".join(own["source"]) + text
+    filled["cells"] += appended
+    return json.dumps(filled).encode()
+
+
+def plot(shade):
+    data = {"image/png": b64encode(png(shade)).decode()}
+    return code_cell("draw()") | {"outputs": [{"output_type": "display_data", "data": data}]}
+
+
+@pytest.mark.parametrize("cell", [code_cell, markdown_cell])
+def test_a_function_anywhere_may_be_meant(room, cell):
+    student = Student(room)
+    student.upload(edited(student, "title", "", cell(RENAMED.replace("nodes, ", "v, "))))
+    marker = Marker(room)
+    assert (marker.status(CODE), "def marry" in marker.shown(CODE)) == ("review", True)
+
+
+@pytest.mark.parametrize(
+    "cell_id", ["title", "setup", "q2-text", "q2-given", "q3a-part", "q1-answer", "q4-answer"]
+)
+def test_a_proof_in_one_of_our_cells_is_shown(room, cell_id):
+    student = Student(room)
+    if cell_id == "q4-answer":  # It is the last cell, and that of another written part.
+        student.upload(edited(student, cell_id, "", written("Sum out C.")))
+    else:
+        student.upload(edited(student, cell_id, "\n# Sum out C."))
+    marker = Marker(room)
+    (answer,) = answers_of(marker.item(PROOF))
+    assert marker.status(PROOF) == "review"
+    assert [text.lstrip("# ") for text in answer.held.all_texts] == ["Sum out C."]
+
+
+def test_a_photo_at_the_end_is_shown_with_each_written_part(room):
+    for n, student in enumerate([Student(room), Student(room, "s2")]):
+        student.upload(edited(student, "title", "", written("", n), proof=written("See the end.")))
+    marker = Marker(room)
+    assert (pasted_uri(0) in marker.shown(PROOF), marker.are_grouped(PROOF)) == (True, False)
+
+
+def test_a_proof_in_a_code_cell_is_shown_and_waits_again_if_it_changes(room):
+    for proof in ("# My proof\na = [0.3, 0.7]", "# Another proof\na = [0.3, 0.7]"):
+        Student(room).upload(elsewhere=code_cell(proof))
+        item = Marker(room).item(PROOF)
+        assert (item.is_waiting, answers_of(item)[0].held.all_texts) == (True, [proof])
+        api.Staff(room.hw1).override("s1", PROOF, 0, reason="x")
+
+
+def test_a_note_in_place_of_an_answer_does_not_hide_the_earlier_one(room):
+    for n, student in enumerate([Student(room, "s2"), Student(room)]):
+        student.change(**{CODE: RENAMED, PROOF: f"Proof {n}."})
+        content = student.notebook(proof=written("Typed in the form."))
+        assert b'"    ...' in content
+        receipt = student.upload(content.replace(b'"    ...', b'"    # in the form\\n    ...'))
+    marker = Marker(room)
+    assert (receipt.unanswered, marker.status(CODE)) == ([CODE], "review")
+    assert "def marry" in marker.shown(CODE)
+    item = marker.item(PROOF)
+    assert "Proof 1." in repr(item.rest_beside(answers_of(item)))
+    assert not marker.are_grouped(PROOF)
+    student.change(**{SHORT: "0.2"})
+    item = Marker(room).item(PROOF)
+    assert "Proof 1." in repr(item.rest_beside(answers_of(item)))
+
+
+def test_a_function_that_the_form_takes_over_brings_its_imports(room):
+    student, imports = Student(room), "from collections import deque"
+    function = student.service.variant.answers[CODE].stub.replace("...", "return deque()")
+    student.upload(elsewhere=code_cell(f"{imports}\nunused = 1"), below_stub=function)
+    student.upload(proof=written("Proof."))
+    student.change()
+    assert student.field(CODE).text == f"{imports}\n\n{function}"
+
+
+def test_a_scratch_cell_of_arithmetic_is_no_proof(room):
+    student = Student(room)
+    student.upload(elsewhere=code_cell("0.3*0.2"), short="0.06")
+    assert not student.upload(short="0.06").dropped
+    assert [Marker(room).status(part) for part in (CODE, PROOF, "q4")] == ["blank"] * 3
+
+
+@pytest.mark.parametrize("is_plot", [True, False])
+def test_a_marked_proof_stays_marked_when_a_form_changes_another_part(room, is_plot):
+    student = Student(room)
+    for n in range(2):
+        picture = plot(n) if is_plot else written("", n)
+        receipt = student.upload(proof=written("Proof."), elsewhere=picture)
+    assert (PROOF in receipt.dropped) == (not is_plot)
+    api.Staff(room.hw1).override("s1", PROOF, 1, reason="x")
+    student.change(**{SHORT: "0.2"})
+    assert not Marker(room).item(PROOF).is_waiting
+    student.upload(proof=written("Proof."), elsewhere=written("", 5))
+    student.upload(proof=written("Proof."), elsewhere=picture)
+    student.change()
+    assert Marker(room).item(PROOF).is_waiting
 
 
 def test_an_upload_that_undoes_a_correction_is_told_so(room):

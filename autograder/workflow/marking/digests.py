@@ -1,8 +1,9 @@
 """Whether two answers are the same: those of two students, or those of two attempts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from string import ascii_lowercase
 
+from autograder.answers import Written
 from autograder.grading.held import Held
 from autograder.question import Variant
 from autograder.workflow.course.cache import digest
@@ -35,7 +36,7 @@ class AnswerDigests:
             return digest([(work.evidence(name), work.paper.part(name).text) for name in names])
         if work.entered:
             return digest([work.cell_texts(name) for name in self._variant.resting_on(part)])
-        return digest(self._given(work.counted, part), self._dropped(part))
+        return digest(self._given(work.counted, part), self._dropped(part), self._replaced(part))
 
     def is_as_judged(self, part: str, override: Override) -> bool:
         """Whether what counts for the part now is what staff saw when they gave the override.
@@ -53,9 +54,22 @@ class AnswerDigests:
             names += [part.rstrip(ascii_lowercase) + letter for letter in override.shared_by]
         return all(
             set(self._given(work.counted, name)) <= set(self._given(judged, name))
-            and self._dropped(name) in [[], *[self._dropped(name, file) for file in judged]]
+            and (
+                self._dropped(name) in [[], *[self._dropped(name, file) for file in judged]]
+                or self._carries_nothing_since(name, judged)
+            )
             for name in names
         )
+
+    def _carries_nothing_since(self, part: str, judged: Sequence[Submission]) -> bool:
+        """Whether all that a form has from earlier attempts is from one of these, or older."""
+        work, attempts = self._work, enumerate(self._held_answers.portal_attempts, start=1)
+        if work.earlier or work.replaced:
+            return False
+        digests = {file.digest for file in judged}
+        first = next((number for number, file in attempts if file.digest in digests), 0)
+        carried = [own for f in work.counted for own in self._held_answers.given(f).carried(part)]
+        return all(0 < own.attempt <= first for own in carried)
 
     def files_differ(self, part: str) -> bool:
         """Whether it matters for the part which of several notebooks counts."""
@@ -72,6 +86,19 @@ class AnswerDigests:
             return list(map(digest, self._held_answers.dropped(part, then)))
         except Exception:  # The grader fails on one of the files, so the work is like no other.
             return [file.digest for file in ([then] if then else self._work.counted)]
+
+    def _replaced(self, part: str) -> list[str]:
+        """A written answer such as "Typed in the form." may refer to an earlier one."""
+        if not isinstance(self._variant.answers[part], Written):
+            return []
+        try:
+            before = self._held_answers.attempts_before(part)
+            texts = {text for given, name in before for text in given.held(name).texts}
+            for file in self._work.counted if texts else ():
+                texts -= set(self._held_answers.given(file).held(part).texts)
+        except Exception:  # As above.
+            return [file.digest for file in self._work.counted]
+        return sorted(texts)
 
     def _in(self, file: Submission, part: str) -> Held | str:
         try:

@@ -1,6 +1,7 @@
 """What one student's files hold for each part, as it is marked and as a marker sees it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from autograder.grading.dropped import Earlier, find_dropped
 from autograder.grading.given import Given
@@ -44,14 +45,30 @@ class HeldAnswers:
         before = self._before(files, order)
         return [own.held for own in find_dropped([part], last, before)[part]]
 
+    def attempts_before(self, part: str) -> Iterator[tuple[Given, str]]:
+        """All that have the part, each with its own name of it. The latest comes first."""
+        for file, own in self._earlier(self._work.order):
+            if name := self._names(own).get(part):
+                yield self.given(file, own), name
+
+    @cached_property
+    def portal_attempts(self) -> list[Submission]:
+        """In the order of their numbers, with those that a form has taken over."""
+        own = [file for file in self._work.files if portal_origin(file.stored)]
+        return sorted(own, key=lambda file: file.stored)
+
+    def _earlier(self, order: Sequence[str]) -> list[tuple[Submission, Variant]]:
+        files = {file.id: (file, self._variant) for file in self._work.earlier}
+        files |= {file.id: (file, self._others[code]) for code, file in self._work.replaced}
+        return [files[id_] for id_ in reversed(order) if id_ in files]
+
+    def _names(self, own: Variant) -> Mapping[str, str]:
+        names = {name: name for name in own.answers}
+        return names if own is self._variant else self._variant.carried_over(own, names)
+
     def _before(self, last: Sequence[Submission], order: Sequence[str]) -> Iterator[Earlier]:
-        work, variant = self._work, self._variant
-        files = {file.id: (file, variant) for file in work.earlier}
-        files |= {file.id: (file, self._others[code]) for code, file in work.replaced}
         is_taken_over = all(self.given(file).has_taken_over for file in last)
-        for file, own in [files[id_] for id_ in reversed(order) if id_ in files]:
+        for file, own in self._earlier(order):
             if not (is_taken_over and portal_origin(file.stored)):
-                given, names = self.given(file, own), {name: name for name in own.answers}
-                names = names if own is variant else variant.carried_over(own, names)
-                yield Earlier(0, given, names)
+                yield Earlier(0, given := self.given(file, own), self._names(own))
                 is_taken_over |= given.has_taken_over

@@ -16,7 +16,8 @@ from autograder.grading.echo import ECHO, is_own_cell
 from autograder.grading.effects import parse
 from autograder.grading.essays import find_added, is_prompt
 from autograder.grading.forms import Form, form_of
-from autograder.grading.reading import continuation, defines, read_typed, stub_pattern
+from autograder.grading.reading import continuation, defines, read_typed
+from autograder.grading.renamed import stub_pattern
 from autograder.grading.responses import find_responses, variant_codes, without_answer
 from autograder.grading.valid import Json, valid_notebook
 from autograder.question import Variant
@@ -146,11 +147,11 @@ def _with_essay(cells: list[Json], part: str, essay: str, fresh: list[Json]) -> 
     if not own:  # Its place has been deleted.
         place = [fresh[piece.cell] for piece in find_added(_read(fresh)) if piece.part == part]
         return [*cells, dict(place[0]), _cell("markdown", essay)]
-    for number, _, text in own:
+    for number, _, text, _ in own:
         if text and is_prompt(read[number].source):
             added = {markers.checksum(line) for line in text.split("\n") if line.strip()}
             cells[number]["source"] = _without_lines(cells[number]["source"], added)
-    gone = {n for n, _, _ in own if not (read[n].is_code or is_prompt(read[n].source))}
+    gone = {n for n, *_ in own if not (read[n].is_code or is_prompt(read[n].source))}
     after = own[0].cell + 1
     rest = [cell for number, cell in enumerate(cells) if number >= after and number not in gone]
     return [*cells[:after], _cell("markdown", essay), *rest]

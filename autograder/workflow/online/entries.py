@@ -11,7 +11,7 @@ from autograder.answers.written import LONGEST_TEXT
 from autograder.grading.cells import read_cells
 from autograder.grading.dropped import Earlier, find_dropped
 from autograder.grading.forms import SUFFIX, Photo
-from autograder.grading.functions import FunctionCells
+from autograder.grading.functions import FunctionCells, understood
 from autograder.grading.given import Given
 from autograder.grading.held import Dropped, Held
 from autograder.grading.reading import Reading, distinct
@@ -147,7 +147,7 @@ class History:
         if last and last.form:
             return {part: entry._replace(earlier=dropped[part]) for part, entry in entries.items()}
         numbers = {own.attempt for found in dropped.values() for own in found if own.held.texts}
-        sources = {number: self._own_entries(self.opened(number)) for number in numbers}
+        sources = {number: self._to_carry(self.opened(number), last) for number in numbers}
         # Where `exec` or the like may compute an answer, an older text must not replace it.
         may_compute = bool(last and last.sheet.dynamic)
         return {
@@ -163,6 +163,20 @@ class History:
 
     def _own_entries(self, attempt: OpenedAttempt) -> dict[str, Entry]:
         return {part: attempt.entries[name] for part, name in attempt.names.items()}
+
+    def _to_carry(self, attempt: OpenedAttempt, last: OpenedAttempt | None) -> dict[str, Entry]:
+        """Its entries. A function takes along what it needs and the last attempt lacks."""
+        entries, answers = self._own_entries(attempt), attempt.variant.answers
+        for part, name in attempt.names.items():
+            if last and entries[part].text and isinstance(answer := answers[name], Function):
+                cells = FunctionCells(name, answers, attempt.given.cells)
+                text = entries[part].text
+                # Helpers cannot stand above a text that is only the function's body.
+                whole = understood(answer, text)
+                if helpers := cells.helpers_beyond(last.sheet.code):
+                    text = "\n\n".join([*helpers, whole.code if whole.is_body else text])
+                    entries[part] = entries[part]._replace(text=text)
+        return entries
 
     def _with_corrections(self, upload: OpenedAttempt) -> dict[str, Entry]:
         """Where an upload has what a part had before a form changed it, that change is put back."""

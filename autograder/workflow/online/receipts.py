@@ -37,6 +37,11 @@ class Receipt(NamedTuple):
     """The parts that an upload puts back to what they were before a form changed them."""
     form: Form | None
 
+    @property
+    def were_answered(self) -> bool:
+        """Whether each of the `unanswered` had an answer in its place, and not just other cells."""
+        return all(any(d.held.is_in_place for d in self.dropped[name]) for name in self.unanswered)
+
 
 def receipt_of(service: SubmissionService, attempt: Kept) -> Receipt:
     history = History(service.assignment, service.variant, service.attempts[: attempt.number])

@@ -1,14 +1,16 @@
 """All that a marker needs to see of one part of one student's work."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from autograder.answers import Written
+from autograder.answers import Function, Written
 from autograder.document import Document, Items
 from autograder.grading.cells import UnusableError
+from autograder.grading.given import Given
 from autograder.grading.held import Held, can_be_shown
 from autograder.grading.marks import Mark
 from autograder.question import Part, Question, Variant
@@ -136,6 +138,35 @@ class Item:
         """Those that count. A form is one too."""
         return [f for f in self.work.counted if f.variants and not (f.refusal or f.is_sheet)]
 
+    @cached_property
+    def held_answers(self) -> HeldAnswers:
+        others = {code: self.state.variant(code) for code, _ in self.work.replaced}
+        read = partial(content_of, self.state.assignment.course)
+        return HeldAnswers(self.work, self.variant, others, read)
+
+    def rest_beside(self, answers: Sequence["Answer"]) -> list["Answer"]:
+        """All else that the student added, in any attempt, if the part is written or code."""
+        work, rest = self.work, list[Answer]()
+        if work.doubts or work.is_on_paper or not isinstance(self.part.answer, Written | Function):
+            return rest
+
+        def add(given: Given, name: str, is_earlier: bool) -> None:
+            for held in (given.held(name), given.everything()):
+                for shown in (*answers, *rest):
+                    held = held.beyond(shown.held)
+                if not held.is_empty:
+                    rest.append(Answer(held, is_earlier))
+
+        with suppress(UnusableError):
+            for file in self.notebooks:
+                add(self.held_answers.given(file), self.name, is_earlier=False)
+            for given, name in self.held_answers.attempts_before(self.name):
+                add(given, name, is_earlier=True)
+            for file in reversed(self.held_answers.portal_attempts):
+                if list(file.variants) == [self.variant.code] and not file.refusal:
+                    add(self.held_answers.given(file), self.name, is_earlier=True)
+        return rest
+
     @property
     def cell(self) -> str:
         """Its place on an answer sheet, by which the paper can be found."""
@@ -161,13 +192,10 @@ class Answer(NamedTuple):
 
 def answers_of(item: Item) -> list[Answer]:
     """Several if it is open which file counts, or if the last attempt has dropped something."""
-    work, state = item.work, item.state
+    work = item.work
     if work.doubts or work.is_on_paper:
         return [Answer(Held(tuple(item.mark.typed)))]
-    others = {code: state.variant(code) for code, _ in work.replaced}
-    held_answers = HeldAnswers(
-        work, item.variant, others, partial(content_of, state.assignment.course)
-    )
+    held_answers = item.held_answers
     counted, dropped = [], []
     with suppress(UnusableError):
         counted = [held_answers.given(file).held(item.name) for file in item.notebooks]
