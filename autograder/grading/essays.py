@@ -141,7 +141,7 @@ def _by_markers(sources: Sequence[str]) -> Iterator[Added]:
             yield Added(number, name, above and added(_OUR_HEAD.sub("", above)))
             name = ""
             if our_lines:
-                yield Added(number, name, added(below))
+                yield Added(number, name, _OUR_HEAD.sub("", added(below)))
         elif _answers_another(source, name):
             if our_lines and not name:
                 yield Added(number, name, added("\n".join(_REMARK.findall(source))))

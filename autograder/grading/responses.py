@@ -107,8 +107,14 @@ def find_responses(cells: Sequence[Cell]) -> Sheet:
         responses[name].stray.append(text)
     dynamic = responses.pop("", Response()).computed
     code = [cell.source for cell in cells if cell.is_code]
-    quoted = [s for is_code, s, _ in cells if not is_code and "def " in s and not is_prompt(s)]
-    return Sheet(dict(responses), dynamic, code, saved, find_essays(cells), quoted)
+    return Sheet(dict(responses), dynamic, code, saved, find_essays(cells), _quoted_code(cells))
+
+
+def _quoted_code(cells: Sequence[Cell]) -> list[str]:
+    texts = [source for is_code, source, _ in cells if not is_code and "def " in source]
+    if texts and not any(markers.IN_MARKDOWN in cell.source for cell in cells):
+        texts = [text for text in texts if not text.startswith(("## Question", "**("))]
+    return [text for text in texts if not is_prompt(text)]
 
 
 def restored(cell: Cell) -> Cell:

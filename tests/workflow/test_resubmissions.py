@@ -79,7 +79,9 @@ def test_only_a_changed_part_goes_back_to_review(homework):
     }
     for part, change in changes.items():
         result = hand_in(homework, notebook(homework, q2c="0.123", **change))
-        assert (result.status, outdated(result)) == ("review", [part])
+        # A cell that the student added may also be meant for a written part.
+        waiting = ["q1", "q3", "q4"] if "helper" in change else [part]
+        assert (result.status, outdated(result)) == ("review", waiting)
         [mark] = [mark for mark in result.marks if mark.name == part]
         assert mark.score and f"On {part}." in mark.remark
 
