@@ -345,6 +345,9 @@ def test_handwriting_beside_a_right_answer_sends_it_to_a_person(exam, part, text
     exam.take(exam.sit(CY, 2, {beside: text}))
     expected = {"q1": "correct", "q2": "correct"} | {part: "review"}
     assert expected.items() <= exam.statuses(CY).items()
+    with opened(exam.hw1) as state:
+        work = state.work(state.roster.student(CY))
+        assert PaperView(exam.hw1, work.paper, state.variant(work.variant)).part(part).flaw
 
 
 def test_an_empty_box_is_blank_only_once_a_person_has_seen_the_room_around_it(exam):

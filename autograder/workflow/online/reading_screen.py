@@ -28,7 +28,8 @@ ILLEGIBLE = "?"
 _WARNINGS: dict[Flaw, str] = {
     "ticks contradict": "Its ticks contradict each other.",
     "tick unclear": "A tick is crossed out, faint or unusual, or there is ink beside a box.",
-    "ink unclear": "There is ink beside the box, or the box is faint or torn.",
+    "ink unclear": "The box is faint or torn, or there is ink beside it.",
+    "ink beside": "There is ink beside the box, which may change the answer.",
     "corrected": "Something may be crossed out, overwritten or outside the box.",
 }
 

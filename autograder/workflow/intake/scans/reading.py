@@ -64,8 +64,9 @@ class PageReader:
         for name, boxes in layout.parts.items():
             if all(box.page == code.page for box in boxes):
                 seen = _seen(straight, self._answers(code.variant)[name], boxes)
-                if seen.state != "written" and is_written_beside(straight, layout, boxes):
-                    seen = PartSeen("doubtful", seen.text)
+                if not seen.flaw and is_written_beside(straight, layout, boxes):
+                    unsettled = seen if seen.state == "written" else PartSeen("doubtful")
+                    seen = replace(unsettled, flaw="ink beside")
                 page.parts[name] = seen
             elif any(box.page == code.page for box in boxes):
                 page.parts[name] = PartSeen("doubtful")

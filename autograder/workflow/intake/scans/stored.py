@@ -21,7 +21,7 @@ UNCLEAR = "?"
 """In a ticked id, it stands for a row that is in doubt."""
 _REMEDY = "Restore it from your backup, or delete it to have its pages read again."
 
-Flaw = Literal["", "ticks contradict", "tick unclear", "ink unclear", "corrected"]
+Flaw = Literal["", "ticks contradict", "tick unclear", "ink unclear", "ink beside", "corrected"]
 
 
 class PartSeen(Struct, frozen=True, gc=False, array_like=True, omit_defaults=True):
