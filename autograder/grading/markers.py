@@ -15,6 +15,7 @@ Notebooks that were handed out without markers are known by their English wordin
 """
 
 import re
+from functools import lru_cache
 from zlib import crc32
 
 from autograder import variant_code
@@ -28,5 +29,6 @@ VARIANT = re.compile(rf"autograder:({variant_code.PATTERN})\b")
 WRITTEN = re.compile(rf"{IN_MARKDOWN}({PART})([\s0-9a-f]*+)-->")
 
 
+@lru_cache(maxsize=4096)  # Most lines recur across a class.
 def checksum(line: str) -> str:
     return f"{crc32(line.strip().encode()):08x}"
