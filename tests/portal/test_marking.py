@@ -303,10 +303,11 @@ def test_an_override_on_a_replaced_variant_is_given_again_or_taken_back(portal):
         api.Staff(room.hw1).override("stud1", part, 1, reason="x", comment="On the old one.")
     gone = address(room, "q4", "stud1")
     room.hw1.file.write_text(ASSIGNMENT.rpartition("[[question]]")[0])
+    old = json.dumps(room.notebook("stud2", q1="Old.")).encode()
     room.generate(replace=True)
-    portal.sign_in("stud1").upload(
-        json.dumps(room.notebook("stud1", q1="New.", q3="'No.'")).encode()
-    )
+    assert "have since been replaced" in portal.sign_in("stud2").upload(old).text
+    new = json.dumps(room.notebook("stud1", q1="New.", q3="'No.'")).encode()
+    assert "have since been replaced" not in portal.sign_in("stud1").upload(new).text
     page = ada.current(address(room, "q1", "stud1"))
     assert all(words in page.text for words in ("has been replaced", "On the old one.</textarea>"))
     assert "The mark has been taken back" in undo(ada, ada.get(gone)).text

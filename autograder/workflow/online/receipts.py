@@ -36,6 +36,8 @@ class Receipt(NamedTuple):
     undone: list[str]
     """The parts that an upload puts back to what they were before a form changed them."""
     form: Form | None
+    is_replaced: bool
+    """Whether it is of questions that the student no longer has."""
 
     @property
     def were_answered(self) -> bool:
@@ -59,13 +61,25 @@ def receipt_of(service: SubmissionService, attempt: Kept) -> Receipt:
             part = _written(part, opened)
         parts.append(part)
     dropped, undone = {}, []
-    if attempt.number > 1 and opened.variant is history.variant:
+    is_replaced = opened.variant is not history.variant
+    if attempt.number > 1 and not is_replaced:
         dropped = {name: own for name, own in history.dropped(attempt.number).items() if own}
         undone = [name for name, e in history.entries(attempt.number).items() if e.is_correction]
     unanswered = [name for name in dropped if not opened.given.held(name).is_in_place]
     digest = content_digest(attempt.path.read_bytes())
     errors = _syntax_errors(answers, sheet, readings)
-    return Receipt(attempt, digest, parts, photos, errors, dropped, unanswered, undone, opened.form)
+    return Receipt(
+        attempt,
+        digest,
+        parts,
+        photos,
+        errors,
+        dropped,
+        unanswered,
+        undone,
+        opened.form,
+        is_replaced,
+    )
 
 
 def _written(part: CheckedPart, opened: OpenedAttempt) -> CheckedPart:
