@@ -24,7 +24,6 @@ bench: .venv/installed .venv-peers/installed
 	$(BIN)/python benchmarks/printing.py
 	$(BIN)/python benchmarks/portal_load.py
 	$(BIN)/python benchmarks/staff_pages.py
-	$(BIN)/python benchmarks/scanned_pages.py
 	$(MAKE) bench-solver
 
 bench-solver: .venv-peers/installed
