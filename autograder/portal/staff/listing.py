@@ -32,11 +32,11 @@ class Paged(NamedTuple, Generic[T]):
     total: int
 
 
-def paged(items: Sequence[T], query: Mapping[str, str]) -> Paged[T]:
+def paged(items: Sequence[T], query: Mapping[str, str], size: int = ON_A_PAGE) -> Paged[T]:
     """A number past the end gives the last page, as a list may have shrunk since."""
-    text, last = query.get("page", ""), max(1, ceil(len(items) / ON_A_PAGE))
+    text, last = query.get("page", ""), max(1, ceil(len(items) / size))
     number = min(max(int(text), 1), last) if text.isdecimal() and len(text) < 9 else 1
-    return Paged(items[(number - 1) * ON_A_PAGE : number * ON_A_PAGE], number, last, len(items))
+    return Paged(items[(number - 1) * size : number * size], number, last, len(items))
 
 
 class Selection(NamedTuple):

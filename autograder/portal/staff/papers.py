@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from math import ceil
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -10,6 +9,7 @@ from starlette.responses import Response
 
 from autograder.errors import InputError
 from autograder.portal.routes import STAFF, Page
+from autograder.portal.staff.listing import paged
 from autograder.portal.staff.scan_pictures import picture_address
 from autograder.portal.visit import Visit, url
 from autograder.workflow.decisions.log import Decision, Read
@@ -66,8 +66,7 @@ def overview(visit: Visit, name: str, problem: object = "") -> Response:
 def pages(visit: Visit, name: str, error: InputError | None = None) -> Response:
     queue = exam_queue(visit.marked(name))
     state, listed = queue.state, settling_pages.open_pages(queue.state)
-    count, text = max(ceil(len(listed) / _ON_A_PAGE), 1), visit.query.get("page", "")
-    page = min(max(int(text), 1), count) if text.isdecimal() and len(text) < 9 else 1
+    page = paged(listed, visit.query, _ON_A_PAGE)
     missing = [own.problem for own in listed if own.kind == "missing"]
     words: Callable[[Decision], str] = partial(in_words, record=state.record, names=state.names)
     return visit.page(
@@ -75,10 +74,10 @@ def pages(visit: Visit, name: str, error: InputError | None = None) -> Response:
         200 if not error else 409 if isinstance(error, OvertakenError) else 400,
         **paper_context(visit, queue),
         problem=str(error or ""),
-        listed=listed[(page - 1) * _ON_A_PAGE : page * _ON_A_PAGE],
-        count=len(listed),
-        page=page,
-        pages=count,
+        listed=page.items,
+        count=page.total,
+        page=page.number,
+        pages=page.last,
         gaps_for=partial(settling_pages.gaps_for, missing=missing),
         longest=max((paper.length for paper in state.papers.pile.papers.values()), default=1),
         decided=[(d, words(d)) for d in state.decisions.on_pages[: -_ON_A_PAGE - 1 : -1]],

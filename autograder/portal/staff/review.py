@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, partial
-from math import ceil
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -11,14 +10,13 @@ from starlette.responses import Response
 
 from autograder.errors import InputError
 from autograder.portal.routes import STAFF, Page
+from autograder.portal.staff.listing import paged
 from autograder.portal.visit import Visit, redirect, url
 from autograder.workflow.course.folder import Assignment
 from autograder.workflow.course.names import PartId
 from autograder.workflow.decisions.log import Override
 from autograder.workflow.online.markers import Markers
 from autograder.workflow.online.review import ItemId, Queue
-
-_ROWS_ON_A_PAGE = 100
 
 
 @cache
@@ -88,15 +86,14 @@ def decided(visit: Visit, name: str) -> Response:
         for item, override in reversed(queue.overrides)
         if wanted in ("", override.question) and not (is_mine and override.author != visit.who.name)
     ]
-    pages, text = max(ceil(len(rows) / _ROWS_ON_A_PAGE), 1), visit.query.get("page", "")
-    page = min(max(int(text), 1), pages) if text.isdecimal() and len(text) < 9 else 1
+    page = paged(rows, visit.query)
     return visit.page(
         "staff/decided",
         **shared_context(visit, queue),
-        rows=rows[(page - 1) * _ROWS_ON_A_PAGE : page * _ROWS_ON_A_PAGE],
-        count=len(rows),
-        page=page,
-        pages=pages,
+        rows=page.items,
+        count=page.total,
+        page=page.number,
+        pages=page.last,
         question=wanted and queue.state.names.name(wanted),
         is_mine=is_mine,
     )
